@@ -1,0 +1,3 @@
+//! Benchmarks of classification.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Benchmarks of clustering.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Benchmarks of forest.
+
+fn main() {}

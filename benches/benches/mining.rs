@@ -1,0 +1,3 @@
+//! Benchmarks of mining.
+
+fn main() {}

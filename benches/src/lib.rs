@@ -1,0 +1,1 @@
+//! Benchmarks of seqlore and its Rust rivals.

@@ -1,0 +1,3 @@
+//! SVM, nearest neighbours, naive Bayes, trees, sparse linear models and cross-validation.
+
+pub mod linear;

@@ -1,0 +1,3 @@
+//! The `seqlore` command.
+
+fn main() {}

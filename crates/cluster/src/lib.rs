@@ -1,0 +1,3 @@
+//! Weighted linkage, k-means, k-medoids, PCA and spectral clustering.
+
+pub mod spectral;

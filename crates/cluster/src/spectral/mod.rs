@@ -1,0 +1,1 @@
+//! Neighbour graphs, their fusion and spectral clustering.

@@ -1,0 +1,134 @@
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use serde::{Deserialize, Serialize};
+
+use crate::Sequences;
+
+/// A token's number in an [`Alphabet`].
+pub type Symbol = u32;
+
+/// The two-way map between tokens and [`Symbol`]s.
+///
+/// Methods break ties by symbol, so [`sort`](Self::sort) an alphabet that you fill yourself:
+/// results then do not depend on the order in which tokens were met.
+///
+/// ```
+/// let mut alphabet = seqlore_core::Alphabet::new();
+/// let work = alphabet.intern("work");
+/// assert_eq!(alphabet.token(work), "work");
+/// assert_eq!(alphabet.symbol("rest"), None);
+/// ```
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(from = "Vec<String>", into = "Vec<String>")]
+pub struct Alphabet {
+    tokens: Vec<String>,
+    index: HashTable<Symbol>,
+    hasher: RandomState,
+}
+
+impl Alphabet {
+    /// An alphabet with no tokens.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The number of tokens.
+    pub fn len(&self) -> usize {
+        self.tokens.len()
+    }
+
+    /// Whether there are no tokens.
+    pub fn is_empty(&self) -> bool {
+        self.tokens.is_empty()
+    }
+
+    /// The tokens, in the order of their symbols.
+    pub fn tokens(&self) -> &[String] {
+        &self.tokens
+    }
+
+    /// The text of `symbol`, or `?` if the alphabet lacks it.
+    pub fn token(&self, symbol: Symbol) -> &str {
+        self.tokens.get(symbol as usize).map_or("?", String::as_str)
+    }
+
+    /// The symbol of `token`, if it has one.
+    #[inline]
+    pub fn symbol(&self, token: &str) -> Option<Symbol> {
+        self.index.find(self.hasher.hash_one(token), |&s| self.tokens[s as usize] == token).copied()
+    }
+
+    /// The symbol of `token`, which is added if it is new.
+    #[inline]
+    pub fn intern(&mut self, token: &str) -> Symbol {
+        self.symbol(token).unwrap_or_else(|| self.push(token.to_owned()))
+    }
+
+    fn push(&mut self, token: String) -> Symbol {
+        let Self { tokens, index, hasher } = self;
+        let symbol = tokens.len() as Symbol;
+        let hash = hasher.hash_one(token.as_str());
+        tokens.push(token);
+        index.insert_unique(hash, symbol, |&s| hasher.hash_one(tokens[s as usize].as_str()));
+        symbol
+    }
+
+    /// Renumbers the tokens in the order of their text, and rewrites `rows` to match.
+    pub fn sort(&mut self, rows: &mut Sequences) {
+        let mut tokens = self.tokens.clone();
+        tokens.sort_unstable();
+        let sorted = Self::from(tokens);
+        sorted.adopt(self, rows);
+        *self = sorted;
+    }
+
+    /// Rewrites `rows`, whose symbols are those of `theirs`, in this alphabet's symbols.
+    ///
+    /// Each token that this alphabet lacks gets a symbol of its own from [`len`](Self::len)
+    /// upwards, so it matches nothing that a model has seen.
+    pub fn adopt(&self, theirs: &Alphabet, rows: &mut Sequences) {
+        let mut fresh = self.len() as Symbol..;
+        let ours: Vec<Symbol> = (theirs.tokens.iter())
+            .filter_map(|token| self.symbol(token).or_else(|| fresh.next()))
+            .collect();
+        rows.map_symbols(|symbol| ours.get(symbol as usize).copied().unwrap_or(fresh.start));
+    }
+
+    /// The tokens of `sequence`, with `separator` between them.
+    pub fn join(&self, sequence: &[Symbol], separator: &str) -> String {
+        sequence.iter().map(|&symbol| self.token(symbol)).collect::<Vec<_>>().join(separator)
+    }
+
+    /// `sequence` in run-length form, such as `school×25 → work`.
+    pub fn runs(&self, sequence: &[Symbol]) -> String {
+        let runs = sequence.chunk_by(|a, b| a == b).map(|run| match run.len() {
+            1 => self.token(run[0]).to_owned(),
+            length => format!("{}×{length}", self.token(run[0])),
+        });
+        runs.collect::<Vec<_>>().join(" → ")
+    }
+}
+
+impl PartialEq for Alphabet {
+    fn eq(&self, other: &Self) -> bool {
+        self.tokens == other.tokens
+    }
+}
+
+impl From<Vec<String>> for Alphabet {
+    fn from(tokens: Vec<String>) -> Self {
+        let mut alphabet = Self::new();
+        for token in tokens {
+            alphabet.push(token);
+        }
+        alphabet
+    }
+}
+
+impl From<Alphabet> for Vec<String> {
+    fn from(alphabet: Alphabet) -> Self {
+        alphabet.tokens
+    }
+}

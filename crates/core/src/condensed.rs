@@ -1,0 +1,106 @@
+use std::ops::Range;
+
+use crate::{Context, Error, Result};
+
+/// The distances between all pairs of rows, in the order of SciPy's condensed vector.
+///
+/// ```
+/// let distances = seqlore_core::Condensed::from_vec(3, vec![1.0, 2.0, 3.0])?;
+/// assert_eq!(distances.get(2, 0), 2.0);
+/// assert_eq!(distances.after(1), [3.0]);
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Condensed {
+    rows: usize,
+    values: Vec<f32>,
+}
+
+impl Condensed {
+    /// The number of pairs among `rows` rows.
+    pub fn pairs(rows: usize) -> usize {
+        rows.saturating_mul(rows.saturating_sub(1)) / 2
+    }
+
+    /// All zeros, if they fit in the context's memory limit.
+    pub fn zeros(rows: usize, context: &Context) -> Result<Self> {
+        context.check_memory::<f32>(
+            Self::pairs(rows),
+            &format!("a distance matrix of {rows} rows"),
+            "work on a sample of the rows, or raise the limit",
+        )?;
+        Ok(Self { rows, values: vec![0.0; Self::pairs(rows)] })
+    }
+
+    /// One's own distances, which must be finite and not negative.
+    pub fn from_vec(rows: usize, values: Vec<f32>) -> Result<Self> {
+        let (pairs, given) = (Self::pairs(rows), values.len());
+        if given != pairs {
+            return Err(Error::data(format!("{rows} rows have {pairs} distances, not {given}")));
+        }
+        match values.iter().find(|value| !(0.0..f32::INFINITY).contains(*value)) {
+            Some(bad) => Err(Error::data(format!("{bad} is not a distance"))),
+            None => Ok(Self { rows, values }),
+        }
+    }
+
+    /// Calls `distance(i, j)` for each pair with `i < j`.
+    pub fn from_fn(rows: usize, mut distance: impl FnMut(usize, usize) -> f32) -> Result<Self> {
+        let pairs = (0..rows).flat_map(|i| (i + 1..rows).map(move |j| (i, j)));
+        Self::from_vec(rows, pairs.map(|(i, j)| distance(i, j)).collect())
+    }
+
+    /// The number of rows.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.rows
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.rows == 0
+    }
+
+    /// Where in [`as_slice`](Self::as_slice) the distances from `row` to the later rows lie.
+    #[inline]
+    pub fn span(&self, row: usize) -> Range<usize> {
+        let start = row * (2 * self.rows - row - 1) / 2;
+        start..start + (self.rows - row - 1)
+    }
+
+    /// The distance between two rows, in either order.
+    #[inline]
+    pub fn get(&self, i: usize, j: usize) -> f32 {
+        let (low, high) = (i.min(j), i.max(j));
+        if low == high { 0.0 } else { self.after(low)[high - low - 1] }
+    }
+
+    /// The distances from `row` to each later row.
+    #[inline]
+    pub fn after(&self, row: usize) -> &[f32] {
+        &self.values[self.span(row)]
+    }
+
+    /// For each row, its distances to the later rows; threads can fill these apart.
+    pub fn rows_mut(&mut self) -> Vec<&mut [f32]> {
+        let mut rest = self.values.as_mut_slice();
+        (0..self.rows).rev().filter_map(|later| rest.split_off_mut(..later)).collect()
+    }
+
+    /// The condensed vector.
+    #[inline]
+    pub fn as_slice(&self) -> &[f32] {
+        &self.values
+    }
+
+    /// The condensed vector, to change in place.
+    #[inline]
+    pub fn as_mut_slice(&mut self) -> &mut [f32] {
+        &mut self.values
+    }
+
+    /// The condensed vector, without a copy.
+    pub fn into_vec(self) -> Vec<f32> {
+        self.values
+    }
+}

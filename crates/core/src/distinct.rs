@@ -1,0 +1,64 @@
+use rayon::prelude::*;
+
+use crate::{Error, Result, Sequences, labels, weights};
+
+/// Equal rows collapsed into one, with their weights added, in the order of their symbols.
+///
+/// Work on these is cheaper, and its result cannot depend on the order of the input.
+///
+/// ```
+/// use seqlore_core::{Distinct, Sequences};
+///
+/// let (_, rows) = Sequences::from_chars(["ba", "ab", "ba"]);
+/// let distinct = Distinct::new(&rows, None)?;
+/// assert_eq!(distinct.weights, [1.0, 2.0]);
+/// assert_eq!(distinct.expand(&["first", "second"]), ["second", "first", "second"]);
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Distinct {
+    /// The distinct rows.
+    pub rows: Sequences,
+    /// The total weight of each one's copies.
+    pub weights: Vec<f64>,
+    /// For each input row, its place in `rows`.
+    pub of_input: Vec<usize>,
+}
+
+impl Distinct {
+    /// Collapses equal sequences.
+    pub fn new(rows: &Sequences, weights: Option<&[f64]>) -> Result<Self> {
+        Ok(Self::labelled(rows, &vec![0; rows.len()], weights)?.0)
+    }
+
+    /// Collapses equal (sequence, label) pairs, and gives the label of each.
+    pub fn labelled(
+        rows: &Sequences,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+    ) -> Result<(Self, Vec<usize>)> {
+        Error::check_len("labels", labels.len(), rows.len())?;
+        let weights = weights::or_ones(weights, rows.len())?;
+        let key = |row: usize| (&rows[row], labels[row]);
+        let mut order: Vec<usize> = (0..rows.len()).collect();
+        // Ordering copies by weight makes their sum independent of the input's order.
+        order.par_sort_unstable_by(|&a, &b| {
+            key(a).cmp(&key(b)).then_with(|| weights[a].total_cmp(&weights[b]))
+        });
+
+        let mut of_input = vec![0; rows.len()];
+        let (mut firsts, mut totals) = (Vec::new(), Vec::new());
+        for copies in order.chunk_by(|&a, &b| key(a) == key(b)) {
+            copies.iter().for_each(|&row| of_input[row] = firsts.len());
+            firsts.push(copies[0]);
+            totals.push(copies.iter().map(|&row| weights[row]).sum());
+        }
+        let distinct = Self { rows: rows.select(&firsts), weights: totals, of_input };
+        Ok((distinct, labels::select(labels, &firsts)))
+    }
+
+    /// Turns a value for each distinct row into a value for each input row.
+    pub fn expand<T: Clone>(&self, values: &[T]) -> Vec<T> {
+        labels::select(values, &self.of_input)
+    }
+}

@@ -1,0 +1,38 @@
+//! Class and cluster labels, which are numbers from 0.
+
+/// One more than the largest label.
+pub fn count(labels: &[usize]) -> usize {
+    labels.iter().max().map_or(0, |largest| largest.saturating_add(1))
+}
+
+/// The total weight of each label.
+pub fn sizes(labels: &[usize], weights: &[f64]) -> Vec<f64> {
+    let mut sizes = vec![0.0; count(labels)];
+    labels.iter().zip(weights).for_each(|(&label, weight)| sizes[label] += weight);
+    sizes
+}
+
+/// The rows of each label, in order.
+///
+/// ```
+/// assert_eq!(seqlore_core::labels::members(&[1, 0, 1]), [vec![1], vec![0, 2]]);
+/// ```
+pub fn members(labels: &[usize]) -> Vec<Vec<usize>> {
+    let mut members = vec![Vec::new(); count(labels)];
+    labels.iter().enumerate().for_each(|(row, &label)| members[label].push(row));
+    members
+}
+
+/// The place of the largest value; the first one wins a tie, and 0 stands for no values.
+pub fn argmax<T: PartialOrd>(values: impl IntoIterator<Item = T>) -> usize {
+    let best = values
+        .into_iter()
+        .enumerate()
+        .reduce(|best, next| if next.1 > best.1 { next } else { best });
+    best.map_or(0, |(place, _)| place)
+}
+
+/// The given rows of a column of labels, weights or anything else.
+pub fn select<T: Clone>(column: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| column[row].clone()).collect()
+}

@@ -1,0 +1,55 @@
+//! The types and traits that every seqlore crate shares.
+//!
+//! Data flows one way: [`Sequences`] → an [`Encoder`] or a [`Similarity`] → a matrix → a
+//! [`Clusterer`] or a [`Classifier`]. Implement one of those traits and the rest of seqlore
+//! works with it.
+//!
+//! ```
+//! use seqlore_core::{Context, Sequences, Similarity, Symbol, pairwise};
+//!
+//! struct SameStart;
+//!
+//! impl Similarity for SameStart {
+//!     fn score(&self, reference: &[Symbol], sequence: &[Symbol]) -> f64 {
+//!         f64::from(reference.first() == sequence.first())
+//!     }
+//! }
+//!
+//! let (_alphabet, rows) = Sequences::from_words(["wake eat work", "wake run", "sleep"]);
+//! let distances = pairwise::distances(&SameStart, &rows, &Context::default())?;
+//! assert_eq!(distances.as_slice(), [0.0, 1.0, 1.0]);
+//! # Ok::<(), seqlore_core::Error>(())
+//! ```
+
+mod alphabet;
+mod condensed;
+mod context;
+mod distinct;
+mod error;
+pub mod labels;
+mod learn;
+#[cfg(feature = "linalg")]
+pub mod linalg;
+pub mod pairwise;
+mod sequences;
+mod similarity;
+pub mod weights;
+
+pub use alphabet::{Alphabet, Symbol};
+pub use condensed::Condensed;
+pub use context::{Cancellation, Context, Progress, Rng, Stage};
+pub use distinct::Distinct;
+pub use error::{Error, Result};
+pub use learn::{
+    Classifier, Clusterer, Encode, Encoder, Partition, Predict, References, SelectReferences,
+    SplitScore,
+};
+pub use sequences::Sequences;
+pub use similarity::{Measure, Scorer, Similarity, ToDistance};
+pub use {ndarray, sprs};
+
+/// Dense features or scores, one row for each sequence.
+pub type Dense = ndarray::Array2<f32>;
+
+/// Sparse features in compressed rows, one row for each sequence.
+pub type Sparse = sprs::CsMatI<f32, u32, usize>;

@@ -1,0 +1,181 @@
+use std::ops::Index;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{Alphabet, Error, Result, Symbol};
+
+/// Rows of symbols in one flat buffer.
+///
+/// Number symbols densely from 0, as an [`Alphabet`] does: some methods keep a table as long as
+/// the largest symbol.
+///
+/// ```
+/// use seqlore_core::Sequences;
+///
+/// let rows: Sequences = [vec![0, 1, 0], vec![], vec![2]].into_iter().collect();
+/// assert_eq!((rows.len(), rows.token_count()), (3, 4));
+/// assert_eq!(rows[0], [0, 1, 0]);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Parts")]
+pub struct Sequences {
+    symbols: Vec<Symbol>,
+    offsets: Vec<usize>,
+}
+
+#[derive(Deserialize)]
+struct Parts {
+    symbols: Vec<Symbol>,
+    offsets: Vec<usize>,
+}
+
+impl TryFrom<Parts> for Sequences {
+    type Error = Error;
+
+    fn try_from(parts: Parts) -> Result<Self> {
+        Self::from_parts(parts.symbols, parts.offsets)
+    }
+}
+
+impl Sequences {
+    /// No rows.
+    pub fn new() -> Self {
+        Self { symbols: Vec::new(), offsets: vec![0] }
+    }
+
+    /// Rows from a flat buffer: row `i` is `symbols[offsets[i]..offsets[i + 1]]`.
+    pub fn from_parts(symbols: Vec<Symbol>, offsets: Vec<usize>) -> Result<Self> {
+        let spans_buffer = offsets.first() == Some(&0) && offsets.last() == Some(&symbols.len());
+        if spans_buffer && offsets.is_sorted() {
+            return Ok(Self { symbols, offsets });
+        }
+        Err(Error::data("row offsets must rise from 0 to the number of symbols"))
+    }
+
+    /// Rows of tokens, with their sorted alphabet.
+    pub fn from_tokens(
+        rows: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,
+    ) -> (Alphabet, Self) {
+        let (mut alphabet, mut sequences) = (Alphabet::new(), Self::new());
+        for row in rows {
+            sequences.push_iter(row.into_iter().map(|token| alphabet.intern(token.as_ref())));
+        }
+        alphabet.sort(&mut sequences);
+        (alphabet, sequences)
+    }
+
+    /// Rows whose tokens are separated by white space, with their sorted alphabet.
+    pub fn from_words<'a>(rows: impl IntoIterator<Item = &'a str>) -> (Alphabet, Self) {
+        Self::from_tokens(rows.into_iter().map(str::split_whitespace))
+    }
+
+    /// Rows in which each character is a token, with their sorted alphabet.
+    pub fn from_chars<'a>(rows: impl IntoIterator<Item = &'a str>) -> (Alphabet, Self) {
+        Self::from_tokens(rows.into_iter().map(|row| row.split_inclusive(|_| true)))
+    }
+
+    /// Appends a row.
+    #[inline]
+    pub fn push(&mut self, row: &[Symbol]) {
+        self.push_iter(row.iter().copied());
+    }
+
+    /// Appends a row from an iterator.
+    #[inline]
+    pub fn push_iter(&mut self, row: impl IntoIterator<Item = Symbol>) {
+        self.symbols.extend(row);
+        self.offsets.push(self.symbols.len());
+    }
+
+    /// The number of rows.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    /// Whether there are no rows.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The number of symbols in all rows together.
+    pub fn token_count(&self) -> usize {
+        self.symbols.len()
+    }
+
+    /// All rows, end to end.
+    #[inline]
+    pub fn symbols(&self) -> &[Symbol] {
+        &self.symbols
+    }
+
+    /// Where each row starts in [`symbols`](Self::symbols), then where the last one ends.
+    #[inline]
+    pub fn offsets(&self) -> &[usize] {
+        &self.offsets
+    }
+
+    /// One more than the largest symbol, or 0 if there is none. It scans every symbol.
+    pub fn symbol_bound(&self) -> usize {
+        self.symbols.iter().copied().max().map_or(0, |largest| largest as usize + 1)
+    }
+
+    /// The length of the longest row.
+    pub fn max_len(&self) -> usize {
+        self.iter().map(<[Symbol]>::len).max().unwrap_or(0)
+    }
+
+    /// The rows in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Symbol]> + DoubleEndedIterator + Clone {
+        self.offsets.windows(2).map(|ends| &self.symbols[ends[0]..ends[1]])
+    }
+
+    /// The rows in order, on all threads.
+    pub fn par_iter(&self) -> impl IndexedParallelIterator<Item = &[Symbol]> {
+        self.offsets.par_windows(2).map(|ends| &self.symbols[ends[0]..ends[1]])
+    }
+
+    /// A copy of the given rows, in the given order. Like indexing, it panics past the end.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let mut selected = Self::new();
+        selected.symbols.reserve_exact(rows.iter().map(|&row| self[row].len()).sum());
+        selected.extend(rows.iter().map(|&row| &self[row]));
+        selected
+    }
+
+    /// Replaces every symbol by its image.
+    pub fn map_symbols(&mut self, image: impl Fn(Symbol) -> Symbol) {
+        self.symbols.iter_mut().for_each(|symbol| *symbol = image(*symbol));
+    }
+}
+
+impl Default for Sequences {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Index<usize> for Sequences {
+    type Output = [Symbol];
+
+    #[inline]
+    fn index(&self, row: usize) -> &[Symbol] {
+        &self.symbols[self.offsets[row]..self.offsets[row + 1]]
+    }
+}
+
+impl<R: AsRef<[Symbol]>> Extend<R> for Sequences {
+    fn extend<I: IntoIterator<Item = R>>(&mut self, rows: I) {
+        rows.into_iter().for_each(|row| self.push(row.as_ref()));
+    }
+}
+
+impl<R: AsRef<[Symbol]>> FromIterator<R> for Sequences {
+    fn from_iter<I: IntoIterator<Item = R>>(rows: I) -> Self {
+        let mut sequences = Self::new();
+        sequences.extend(rows);
+        sequences
+    }
+}

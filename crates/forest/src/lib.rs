@@ -1,0 +1,1 @@
+//! Categorical decision trees and forests that encode sequences by leaf or path.

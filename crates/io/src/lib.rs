@@ -1,0 +1,1 @@
+//! Readers for sequence files, atomic writers and the model file.

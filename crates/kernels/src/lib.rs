@@ -1,0 +1,1 @@
+//! SIMD LCS, edit distances, optimal matching and string kernels for token sequences.

@@ -1,0 +1,1 @@
+//! Cluster validation indices and classification scores.

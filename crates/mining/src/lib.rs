@@ -1,0 +1,1 @@
+//! Sequential pattern mining, matching, rules and pattern trees.

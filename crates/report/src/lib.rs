@@ -1,0 +1,1 @@
+//! SVG plots and an offline HTML report for seqlore's results.

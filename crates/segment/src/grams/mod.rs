@@ -1,0 +1,1 @@
+//! N-grams, gapped pairs and positions, with their counts and TF-IDF.

@@ -1,0 +1,1 @@
+//! Comparisons between rows of sparse features.

@@ -1,0 +1,4 @@
+//! Reference selectors and the reference encoder.
+
+pub mod patterns;
+pub mod random;

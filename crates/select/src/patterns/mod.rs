@@ -1,0 +1,1 @@
+//! Selectors whose references are mined patterns.

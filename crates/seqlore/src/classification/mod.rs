@@ -1,0 +1,4 @@
+//! Classification methods.
+
+pub mod auto;
+pub mod presets;

@@ -1,0 +1,1 @@
+//! The pattern-based methods of the reference framework.

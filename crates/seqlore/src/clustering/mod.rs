@@ -1,0 +1,3 @@
+//! Clustering methods.
+
+pub mod auto;

@@ -1,0 +1,1 @@
+//! Mann-Whitney, Benjamini-Hochberg and chi-squared on plain slices.

@@ -1,0 +1,1 @@
+//! Whole-method and plug-in tests through seqlore's public APIs.
