@@ -1,1 +1,88 @@
 //! Random subsequences as references.
+
+use rand::RngExt;
+use rand::seq::index;
+use seqlore_core::weights::Sampler;
+use seqlore_core::{
+    Context, Distinct, Error, References, Result, SelectReferences, Sequences, Similarity, Symbol,
+};
+
+/// Draws short subsequences from the rows: the random projection of *Interpretable Sequence
+/// Clustering*, Algorithm 1. Repeats are dropped. The time is linear in the rows and the draws.
+///
+/// ```
+/// use seqlore_core::{Context, Sequences};
+/// use seqlore_select::random::RandomSubsequences;
+///
+/// let (_, rows) = Sequences::from_chars(["ab"]);
+/// let drawn = RandomSubsequences::default().draw(&rows, None, &Context::default())?;
+/// assert_eq!(drawn.len(), 3); // a, ab and b
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct RandomSubsequences {
+    /// How many to draw; 2,048 by default.
+    pub draws: usize,
+    /// The longest length. By default it is the shortest row's if that is above 10, else 5, and
+    /// at most 64.
+    pub max_length: Option<usize>,
+}
+
+impl Default for RandomSubsequences {
+    fn default() -> Self {
+        Self { draws: 2048, max_length: None }
+    }
+}
+
+impl RandomSubsequences {
+    /// The distinct subsequences drawn, in the order of their symbols. Rows are drawn by weight.
+    pub fn draw(
+        &self,
+        rows: &Sequences,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Sequences> {
+        let Distinct { rows, mut weights, .. } = Distinct::new(rows, weights)?;
+        let lengths = rows.iter().zip(&weights).filter(|(_, weight)| **weight > 0.0);
+        let shortest = lengths.map(|(row, _)| row.len()).min().unwrap_or(0);
+        let longest = self.max_length.unwrap_or(if shortest > 10 { shortest.min(64) } else { 5 });
+        if self.draws == 0 || longest == 0 {
+            return Err(Error::parameter("projection", "draws and length must be at least 1"));
+        }
+        let symbols = self.draws.saturating_mul(longest.min(rows.max_len()) + 2);
+        context.check_memory::<Symbol>(
+            symbols,
+            "the random projection",
+            "draw fewer subsequences",
+        )?;
+
+        // The empty row sorts first, and has nothing to give.
+        if rows.iter().next().is_some_and(<[Symbol]>::is_empty) {
+            weights[0] = 0.0;
+        }
+        let sampler = Sampler::new(&weights).map_err(|_| Error::data("every sequence is empty"))?;
+        let mut rng = context.derive("subsequences", 0).rng();
+        let mut drawn = Sequences::new();
+        for _ in 0..self.draws {
+            let row = &rows[sampler.draw(&mut rng)];
+            let length = rng.random_range(1..=longest.min(row.len()));
+            let mut places = index::sample(&mut rng, row.len(), length).into_vec();
+            places.sort_unstable();
+            drawn.push_iter(places.into_iter().map(|place| row[place]));
+        }
+        Ok(Distinct::new(&drawn, None)?.rows)
+    }
+}
+
+impl SelectReferences for RandomSubsequences {
+    fn select(
+        &self,
+        rows: &Sequences,
+        _: Option<&[usize]>,
+        weights: Option<&[f64]>,
+        _: &dyn Similarity,
+        context: &Context,
+    ) -> Result<References> {
+        self.draw(rows, weights, context).map(References::from)
+    }
+}

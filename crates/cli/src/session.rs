@@ -1,0 +1,145 @@
+//! What every command shares: the common flags, the clock, notes, and how a result is printed.
+
+use std::cell::Cell;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Result, bail, ensure};
+use seqlore::Context;
+use serde::Serialize;
+
+use crate::progress::Bars;
+use crate::terminal;
+
+const MAX_THREADS: usize = 1024;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Everywhere")]
+pub(crate) struct CommonArgs {
+    /// Print one JSON object instead of the summary
+    #[arg(long, global = true)]
+    json: bool,
+    /// Write the table of results to FILE; - is standard output
+    #[arg(short, long, global = true, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Seed of every random choice
+    #[arg(long, global = true, default_value_t = 0, value_name = "N")]
+    seed: u64,
+    /// Threads to use; results do not depend on it [default: all cores]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Refuse work in which one matrix needs more than this many GiB
+    #[arg(long, global = true, value_name = "GIB", default_value_t = (Context::DEFAULT_MEMORY_LIMIT >> 30) as f64)]
+    max_memory: f64,
+    /// Show no progress and no notes
+    #[arg(short, long, global = true)]
+    quiet: bool,
+}
+
+/// The parts of a command's wall time.
+#[derive(Clone, Copy, Default, Serialize)]
+struct Seconds {
+    read: f64,
+    compute: f64,
+    write: f64,
+}
+
+pub(crate) struct Session {
+    args: CommonArgs,
+    context: Context,
+    started: Instant,
+    reading: Cell<f64>,
+    writing: Cell<f64>,
+}
+
+impl Session {
+    pub(crate) fn start(args: CommonArgs) -> Result<Self> {
+        if let Some(threads) = args.threads {
+            ensure!(threads.get() <= MAX_THREADS, "--threads can be at most {MAX_THREADS}");
+            rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
+        }
+        ensure!(args.max_memory > 0.0, "--max-memory must be above 0");
+        let bytes = args.max_memory * f64::from(1 << 30);
+        let mut context = Context::seeded(args.seed).with_memory_limit(bytes as u64);
+        if !args.quiet && io::stderr().is_terminal() {
+            context = context.with_progress(Bars::default());
+        }
+        let (reading, writing) = Default::default();
+        let session = Self { args, context, started: Instant::now(), reading, writing };
+        if session.args.json && session.table_is_on_stdout() {
+            bail!("--json and -o - would both write to standard output; give -o a file");
+        }
+        Ok(session)
+    }
+
+    pub(crate) fn context(&self) -> &Context {
+        &self.context
+    }
+
+    pub(crate) fn wants_json(&self) -> bool {
+        self.args.json
+    }
+
+    /// The path given to `-o`.
+    pub(crate) fn output(&self) -> Option<&Path> {
+        self.args.output.as_deref()
+    }
+
+    fn table_is_on_stdout(&self) -> bool {
+        self.output().is_some_and(|path| path == "-" || path == "/dev/stdout")
+    }
+
+    /// Counts the time of `work` as reading. What is neither reading nor writing is computing.
+    pub(crate) fn reading<T>(&self, work: impl FnOnce() -> T) -> T {
+        timed(&self.reading, work)
+    }
+
+    /// Counts the time of `work` as writing.
+    pub(crate) fn writing<T>(&self, work: impl FnOnce() -> T) -> T {
+        timed(&self.writing, work)
+    }
+
+    /// Tells the user something on standard error, unless `--quiet` is given.
+    pub(crate) fn note(&self, text: impl AsRef<str>) {
+        if !self.args.quiet {
+            terminal::tell("note", text.as_ref());
+        }
+    }
+
+    /// Prints the result: with `--json` the object from `fields` plus `seconds`, otherwise the
+    /// summary. Users' text in the summary must have passed through [`terminal::safe`].
+    pub(crate) fn finish<T: Serialize>(
+        &self,
+        fields: impl FnOnce() -> T,
+        summary: impl FnOnce() -> String,
+    ) -> Result<()> {
+        #[derive(Serialize)]
+        struct Timed<T> {
+            #[serde(flatten)]
+            fields: T,
+            seconds: Seconds,
+        }
+
+        let mut out = BufWriter::new(io::stdout().lock());
+        if self.args.json {
+            let fields = self.writing(fields);
+            let (read, write) = (self.reading.get(), self.writing.get());
+            let compute = (self.started.elapsed().as_secs_f64() - read - write).max(0.0);
+            let timed = Timed { fields, seconds: Seconds { read, compute, write } };
+            serde_json::to_writer(&mut out, &timed).map_err(io::Error::from)?;
+            writeln!(out)?;
+        } else if !self.table_is_on_stdout() {
+            writeln!(out, "{}", summary().trim_end())?;
+        }
+        Ok(out.flush()?)
+    }
+}
+
+fn timed<T>(total: &Cell<f64>, work: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let result = work();
+    total.set(total.get() + start.elapsed().as_secs_f64());
+    result
+}
