@@ -1,1 +1,27 @@
-//! Seeded generators of labelled sequences.
+//! Seeded generators of labelled sequences, for tests, benchmarks and baselines.
+//!
+//! [`Planted`] hides a pattern for each cluster in uniform noise, and [`grids`] holds the settings
+//! of the nTreeClus paper's simulations. [`LifeCourses`] gives long runs of readable states.
+//! [`noise`] and [`shuffled`] give rows with no structure at all.
+//!
+//! ```
+//! use seqlore_core::Context;
+//! use seqlore_synth::{Pattern, Planted};
+//!
+//! let planted = Planted { rows: 60, clusters: 3, pattern: Pattern::Plain(8), ..Planted::default() };
+//! let data = planted.generate(&Context::seeded(1))?;
+//! assert_eq!((data.sequences.len(), data.alphabet.len()), (60, 20));
+//! assert_eq!(data.labels[..4], [0, 1, 2, 0]);
+//! # Ok::<(), seqlore_core::Error>(())
+//! ```
+
+mod generated;
+pub mod grids;
+mod life_courses;
+mod planted;
+mod unstructured;
+
+pub use generated::Generated;
+pub use life_courses::LifeCourses;
+pub use planted::{Pattern, Planted};
+pub use unstructured::{noise, shuffled};
