@@ -1,1 +1,179 @@
-//! N-grams, gapped pairs and positions, with their counts and TF-IDF.
+//! Counts and TF-IDF of n-grams, gapped pairs and positions.
+
+mod census;
+mod keys;
+#[cfg(test)]
+mod tests;
+mod vocabulary;
+
+use seqlore_core::{Alphabet, Context, Encoder, Result, Sequences, Symbol};
+use serde::{Deserialize, Serialize};
+
+pub use vocabulary::{RowBuffer, Vocabulary};
+
+/// An [`Encoder`] with a sparse column for each gram of the training rows.
+///
+/// Time is linear in the number of grams. Small alphabets use direct tables and large ones hash
+/// maps; either way, no two grams share a column.
+///
+/// ```
+/// use seqlore_core::{Context, Encode, Encoder, Sequences};
+/// use seqlore_segment::grams::Grams;
+///
+/// let (alphabet, rows) = Sequences::from_chars(["abab", "ba"]);
+/// let context = Context::default();
+/// let pairs = Grams::ngrams(2).fit(&rows, None, None, &context)?;
+/// assert_eq!(pairs.feature_names(&alphabet), ["a b", "b a"]);
+/// assert_eq!(pairs.encode(&rows, &context)?.data(), [2.0, 1.0, 1.0]);
+///
+/// let shared = Grams::marked_ngrams(2).tf_idf().min_rows(2).fit(&rows, None, None, &context)?;
+/// assert_eq!(shared.feature_names(&alphabet), ["b a"]);
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Grams {
+    /// What is counted.
+    pub kind: Kind,
+    /// How a count becomes a value; plain counts by default.
+    pub weighting: Weighting,
+    /// The fewest training rows, counted by weight, that must hold a gram. The default, 1, keeps
+    /// every gram of a row whose weight is not 0.
+    pub min_rows: usize,
+}
+
+/// What [`Grams`] counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    /// Runs of adjacent symbols, also called k-mers.
+    Ngrams {
+        /// The length of a run, marks included.
+        n: usize,
+        /// Whether one mark stands before the row and one after it. A mark alone is not counted.
+        marks: bool,
+    },
+    /// Ordered pairs of symbols. All gaps up to the limit count towards the same column.
+    Pairs {
+        /// The most symbols between the two; 0 means adjacent.
+        max_gap: usize,
+    },
+    /// A symbol together with its distance from the start.
+    Positions,
+}
+
+/// How a count becomes a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Weighting {
+    /// The count itself.
+    Counts,
+    /// `(1 + ln count) × (1 + ln((1 + rows) / (1 + rows with the gram)))`, with each row then scaled
+    /// to unit length: scikit-learn's TF-IDF with `sublinear_tf`.
+    TfIdf,
+}
+
+impl Grams {
+    /// Counts of every gram of one kind.
+    pub fn new(kind: Kind) -> Self {
+        Self { kind, weighting: Weighting::Counts, min_rows: 1 }
+    }
+
+    /// Counts of runs of `n` symbols.
+    pub fn ngrams(n: usize) -> Self {
+        Self::new(Kind::Ngrams { n, marks: false })
+    }
+
+    /// Counts of runs of `n` symbols, in which the row's start and end count as symbols.
+    pub fn marked_ngrams(n: usize) -> Self {
+        Self::new(Kind::Ngrams { n, marks: true })
+    }
+
+    /// Counts of ordered pairs with at most `max_gap` symbols between them.
+    pub fn pairs(max_gap: usize) -> Self {
+        Self::new(Kind::Pairs { max_gap })
+    }
+
+    /// A column for each symbol at each position.
+    pub fn positions() -> Self {
+        Self::new(Kind::Positions)
+    }
+
+    /// Gives [`Weighting::TfIdf`] values.
+    pub fn tf_idf(self) -> Self {
+        Self { weighting: Weighting::TfIdf, ..self }
+    }
+
+    /// Drops the grams that fewer training rows hold.
+    pub fn min_rows(self, min_rows: usize) -> Self {
+        Self { min_rows, ..self }
+    }
+}
+
+impl Encoder for Grams {
+    type Model = Vocabulary;
+
+    fn fit(
+        &self,
+        rows: &Sequences,
+        _: Option<&[usize]>,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Vocabulary> {
+        Vocabulary::fit(self, rows, weights, context)
+    }
+}
+
+impl std::fmt::Display for Kind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Ngrams { n, .. } => write!(f, "{n}-grams"),
+            Self::Pairs { max_gap } => write!(f, "pairs with gaps up to {max_gap}"),
+            Self::Positions => f.write_str("positions"),
+        }
+    }
+}
+
+/// What one column of a [`Vocabulary`] counts.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Gram {
+    /// Adjacent symbols.
+    Run {
+        /// The symbols, without marks.
+        symbols: Vec<Symbol>,
+        /// Whether they begin the row.
+        at_start: bool,
+        /// Whether they end the row.
+        at_end: bool,
+    },
+    /// One symbol, and another soon after it.
+    Pair {
+        /// The earlier symbol.
+        first: Symbol,
+        /// The later symbol.
+        second: Symbol,
+        /// The most symbols between them.
+        max_gap: usize,
+    },
+    /// A symbol in one place.
+    At {
+        /// The place, from 0.
+        position: usize,
+        /// The symbol.
+        symbol: Symbol,
+    },
+}
+
+impl Gram {
+    /// Text such as `a b`, `^ a b $` (a whole row), `a … b` (a pair) or `a @3` (the third symbol).
+    pub fn name(&self, alphabet: &Alphabet) -> String {
+        match self {
+            Self::Run { symbols, at_start, at_end } => {
+                let tokens = symbols.iter().map(|&symbol| alphabet.token(symbol));
+                let parts = at_start.then_some("^").into_iter().chain(tokens);
+                parts.chain(at_end.then_some("$")).collect::<Vec<_>>().join(" ")
+            }
+            Self::Pair { first, second, .. } => alphabet.join(&[*first, *second], " … "),
+            Self::At { position, symbol } => {
+                format!("{} @{}", alphabet.token(*symbol), position + 1)
+            }
+        }
+    }
+}

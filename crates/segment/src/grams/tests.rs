@@ -1,0 +1,143 @@
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use seqlore_core::{Encode, Sparse};
+
+use super::*;
+
+const START: i64 = -1;
+const END: i64 = i64::MAX;
+
+fn naive(kind: Kind, row: &[Symbol]) -> Vec<Vec<i64>> {
+    let mut row: Vec<i64> = row.iter().map(|&symbol| symbol.into()).collect();
+    match kind {
+        Kind::Ngrams { n, marks } => {
+            if marks && n > 1 {
+                row = [vec![START], row, vec![END]].concat();
+            }
+            row.windows(n).map(<[i64]>::to_vec).collect()
+        }
+        Kind::Pairs { max_gap } => (0..row.len())
+            .flat_map(|j| (0..j).filter(move |i| j - i - 1 <= max_gap).map(move |i| (i, j)))
+            .map(|(i, j)| vec![row[i], row[j]])
+            .collect(),
+        Kind::Positions => row.iter().zip(0..).map(|(&symbol, at)| vec![at, symbol]).collect(),
+    }
+}
+
+fn spelled(gram: Gram) -> Vec<i64> {
+    match gram {
+        Gram::Run { symbols, at_start, at_end } => (at_start.then_some(START).into_iter())
+            .chain(symbols.into_iter().map(i64::from))
+            .chain(at_end.then_some(END))
+            .collect(),
+        Gram::Pair { first, second, .. } => vec![first.into(), second.into()],
+        Gram::At { position, symbol } => vec![position as i64, symbol.into()],
+    }
+}
+
+fn encode(grams: Grams, rows: &Sequences, weights: Option<&[f64]>, new: &Sequences) -> Sparse {
+    let context = Context::default();
+    grams.fit(rows, None, weights, &context).unwrap().encode(new, &context).unwrap()
+}
+
+fn kinds() -> impl Strategy<Value = Kind> {
+    prop_oneof![
+        4 => (1..7usize, any::<bool>()).prop_map(|(n, marks)| Kind::Ngrams { n, marks }),
+        1 => (0..4usize).prop_map(|max_gap| Kind::Pairs { max_gap }),
+        1 => Just(Kind::Pairs { max_gap: usize::MAX }),
+        1 => Just(Kind::Positions),
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    /// The strides reach tables, hash maps and keys that overflow 64 bits.
+    #[test]
+    fn counts_match_the_naive_ones(
+        kind in kinds(),
+        rows in prop::collection::vec(prop::collection::vec(0..3u32, 0..12), 0..10),
+        new in prop::collection::vec(prop::collection::vec(0..5u32, 0..14), 0..6),
+        stride in prop::sample::select(vec![1, 300, 100_000]),
+        min_rows in 1..3usize,
+    ) {
+        let spread = |rows: &[Vec<u32>]| -> Sequences {
+            rows.iter().map(|row| row.iter().map(|s| s * stride).collect::<Vec<_>>()).collect()
+        };
+        let (new, rows) = (spread(&[new, rows.clone()].concat()), spread(&rows));
+        let mut holders = BTreeMap::new();
+        for (number, row) in rows.iter().enumerate() {
+            for gram in naive(kind, row) {
+                holders.entry(gram).or_insert_with(std::collections::BTreeSet::new).insert(number);
+            }
+        }
+        holders.retain(|_, rows| rows.len() >= min_rows);
+
+        let context = Context::default();
+        let model = Grams::new(kind).min_rows(min_rows).fit(&rows, None, None, &context).unwrap();
+        let found: Vec<_> = (0..model.len()).map(|column| spelled(model.gram(column))).collect();
+        prop_assert_eq!(&found, &holders.into_keys().collect::<Vec<_>>());
+        let table = model.encode(&new, &context).unwrap();
+        for (number, row) in new.iter().enumerate() {
+            let grams = naive(kind, row);
+            for (column, gram) in found.iter().enumerate() {
+                let expected = grams.iter().filter(|other| *other == gram).count() as f32;
+                prop_assert_eq!(table.get(number, column).copied().unwrap_or(0.0), expected);
+            }
+        }
+    }
+}
+
+#[test]
+fn tf_idf_matches_scikit_learn() {
+    // TfidfVectorizer(analyzer="char", sublinear_tf=True).fit_transform(["aab", "bc", "b"]).data
+    let expected = [0.94420, 0.32936, 0.50854, 0.86104, 1.00000];
+    let (_, rows) = Sequences::from_chars(["aab", "bc", "b"]);
+    let table = encode(Grams::ngrams(1).tf_idf(), &rows, None, &rows);
+    assert_eq!(table.nnz(), expected.len());
+    assert!(table.data().iter().zip(expected).all(|(a, b): (&f32, f32)| (a - b).abs() < 1e-5));
+}
+
+#[test]
+fn weights_act_as_counts() {
+    let (_, rows) = Sequences::from_chars(["abc", "bca", "ccc"]);
+    let grams = Grams::marked_ngrams(2).tf_idf().min_rows(2);
+    let weighted = encode(grams, &rows, Some(&[2.0, 1.0, 0.0]), &rows);
+    assert_eq!(weighted, encode(grams, &rows.select(&[0, 1, 0]), None, &rows));
+    assert_eq!(weighted.cols(), 4);
+}
+
+#[test]
+fn threads_and_saving_change_nothing() {
+    let row = |i: u32, size: u32| (0..i % 90).map(|j| (i * j * j + j) % size).collect::<Vec<_>>();
+    for size in [7, 5003] {
+        let rows: Sequences = (0..1500).map(|i| row(i, size)).collect();
+        let grams = Grams::marked_ngrams(3).tf_idf();
+        let on = |threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            pool.install(|| encode(grams, &rows, None, &rows))
+        };
+        let model = grams.fit(&rows, None, None, &Context::default()).unwrap();
+        let saved: Vocabulary =
+            serde_json::from_str(&serde_json::to_string(&model).unwrap()).unwrap();
+        assert_eq!(on(1), on(3));
+        assert_eq!(on(1), saved.encode(&rows, &Context::default()).unwrap());
+    }
+}
+
+#[test]
+fn names_are_readable_and_an_empty_gram_is_refused() {
+    let (alphabet, rows) = Sequences::from_chars(["ab"]);
+    let fit = |grams: Grams| grams.fit(&rows, None, None, &Context::default());
+    let names = |grams| fit(grams).unwrap().feature_names(&alphabet);
+    assert_eq!(names(Grams::marked_ngrams(3)), ["^ a b", "a b $"]);
+    assert_eq!(names(Grams::pairs(2)), ["a … b"]);
+    assert_eq!(names(Grams::positions()), ["a @1", "b @2"]);
+    assert!(fit(Grams::ngrams(0)).is_err());
+}

@@ -1,0 +1,217 @@
+//! Fitted grams, which encode rows.
+
+use std::sync::OnceLock;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashMap;
+use rayon::prelude::*;
+use seqlore_core::{Alphabet, Context, Encode, Error, Result, Sequences, Sparse, Symbol, weights};
+use serde::{Deserialize, Serialize};
+
+use super::census::census;
+use super::keys::Keys;
+use super::{Gram, Grams, Kind, Weighting};
+
+/// The grams that [`Grams`] found: a column for each, in the order of their symbols.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Vocabulary {
+    keys: Keys,
+    columns: Vec<u64>,
+    /// The inverse document frequency of each column; none for plain counts.
+    idf: Option<Vec<f32>>,
+    #[serde(skip)]
+    index: OnceLock<Index>,
+}
+
+/// From keys to columns. A key that has none maps to one past the last column.
+#[derive(Clone, Debug)]
+enum Index {
+    Table(Vec<u32>),
+    Map(HashMap<u64, u32, RandomState>),
+}
+
+/// Room for the features of one row, to be reused from row to row and between vocabularies.
+#[derive(Clone, Debug, Default)]
+pub struct RowBuffer {
+    /// All zero between rows.
+    counts: Vec<u32>,
+    columns: Vec<u32>,
+    values: Vec<f32>,
+}
+
+impl Vocabulary {
+    pub(super) fn fit(
+        grams: &Grams,
+        rows: &Sequences,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Self> {
+        if matches!(grams.kind, Kind::Ngrams { n: 0, .. }) {
+            return Err(Error::parameter("n", "an n-gram has at least one symbol"));
+        }
+        let weights = weights::or_ones(weights, rows.len())?;
+        let keys = Keys::new(grams.kind, rows, context)?;
+        let least = if grams.min_rows > 1 { grams.min_rows as f64 } else { 0.0 };
+        let found = census(&keys, rows, &weights, least, context)?;
+        let total: f64 = weights.iter().sum();
+        let idf =
+            |&(_, holders): &(u64, f64)| (((1.0 + total) / (1.0 + holders)) as f32).ln() + 1.0;
+        let idf = (grams.weighting == Weighting::TfIdf).then(|| found.iter().map(idf).collect());
+        let columns = found.into_iter().map(|(key, _)| key).collect();
+        Ok(Self { keys, columns, idf, index: OnceLock::new() })
+    }
+
+    /// The number of columns.
+    pub fn len(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// Whether there are no columns.
+    pub fn is_empty(&self) -> bool {
+        self.columns.is_empty()
+    }
+
+    /// What a column counts. Like indexing, it panics past the end.
+    pub fn gram(&self, column: usize) -> Gram {
+        self.keys.gram(self.columns[column])
+    }
+
+    /// The columns that `row` has, in the order in which they were met, and their values.
+    ///
+    /// ```
+    /// use seqlore_core::{Context, Encoder, Sequences};
+    /// use seqlore_segment::grams::{Grams, RowBuffer};
+    ///
+    /// let (_, rows) = Sequences::from_chars(["bab"]);
+    /// let symbols = Grams::ngrams(1).fit(&rows, None, None, &Context::default())?;
+    /// let mut buffer = RowBuffer::default();
+    /// assert_eq!(symbols.encode_row(&rows[0], &mut buffer), (&[1, 0][..], &[2.0, 1.0][..]));
+    /// # Ok::<(), seqlore_core::Error>(())
+    /// ```
+    pub fn encode_row<'b>(
+        &self,
+        row: &[Symbol],
+        buffer: &'b mut RowBuffer,
+    ) -> (&'b [u32], &'b [f32]) {
+        let found = self.count(row, buffer);
+        self.weigh(found, buffer)
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| {
+            let columns = self.columns.iter().copied().zip(0..);
+            match self.keys.bound().filter(|&bound| bound <= 16_384 + 32 * self.len() as u64) {
+                Some(bound) => {
+                    let mut table = vec![self.len() as u32; bound as usize];
+                    columns.for_each(|(key, column)| table[key as usize] = column);
+                    Index::Table(table)
+                }
+                None => Index::Map(columns.collect()),
+            }
+        })
+    }
+
+    /// Counts the grams of `row`, lists their columns, and gives the length of that list.
+    fn count(&self, row: &[Symbol], buffer: &mut RowBuffer) -> usize {
+        let absent = self.len();
+        let room = self.keys.most_in(row.len()).min(absent) + 1;
+        if buffer.counts.len() <= absent {
+            buffer.counts = vec![0; absent + 1];
+        }
+        if buffer.columns.len() < room {
+            buffer.columns.resize(room, 0);
+            buffer.values.resize(room, 0.0);
+        }
+        let (counts, columns) = (&mut buffer.counts[..], &mut buffer.columns[..]);
+        // No branch asks whether a gram is known or new: the list grows only on a count of zero.
+        counts[absent] = 1;
+        let mut found = 0;
+        let mut add = |column: u32| {
+            let count = &mut counts[column as usize];
+            columns[found] = column;
+            found += usize::from(*count == 0);
+            *count += 1;
+        };
+        match self.index() {
+            Index::Table(table) => self.keys.for_each(row, |key| add(table[key as usize])),
+            Index::Map(map) => {
+                self.keys.for_each(row, |key| add(map.get(&key).map_or(absent as u32, |&c| c)));
+            }
+        }
+        counts[absent] = 0;
+        found
+    }
+
+    /// Turns the counts of the listed columns into values, and clears them.
+    fn weigh<'b>(&self, found: usize, buffer: &'b mut RowBuffer) -> (&'b [u32], &'b [f32]) {
+        static SMALL: OnceLock<[f32; 256]> = OnceLock::new();
+        let damped = |count: usize| 1.0 + (count as f32).ln();
+        let (columns, values) = (&buffer.columns[..found], &mut buffer.values[..found]);
+        let counts = &mut buffer.counts[..];
+        let cells = columns.iter().zip(values.iter_mut()).map(|(&column, value)| {
+            (column as usize, std::mem::take(&mut counts[column as usize]) as usize, value)
+        });
+        let Some(idf) = &self.idf else {
+            cells.for_each(|(_, count, value)| *value = count as f32);
+            return (columns, values);
+        };
+        let small = SMALL.get_or_init(|| std::array::from_fn(damped));
+        let mut squares = 0.0;
+        for (column, count, value) in cells {
+            *value = small.get(count).copied().unwrap_or_else(|| damped(count)) * idf[column];
+            squares += f64::from(*value * *value);
+        }
+        let scale = squares.sqrt().recip() as f32;
+        values.iter_mut().for_each(|value| *value *= scale);
+        (columns, values)
+    }
+}
+
+impl Encode for Vocabulary {
+    type Features = Sparse;
+
+    fn encode(&self, rows: &Sequences, context: &Context) -> Result<Sparse> {
+        let most = rows.iter().map(|row| self.keys.most_in(row.len()).min(self.len())).sum();
+        context.check_memory::<(u32, f32)>(
+            most,
+            "the table of grams",
+            "use fewer rows at a time",
+        )?;
+        // Equal shares of the tokens, since rows can differ widely in length.
+        let parts = (4 * rayon::current_num_threads()).min(rows.token_count() / 4096 + 1);
+        let start = |part: usize| match part {
+            _ if part == parts => rows.len(),
+            _ => rows.offsets().partition_point(|&at| at < rows.token_count() / parts * part),
+        };
+        let encode_part = |buffer: &mut RowBuffer, part: usize| {
+            let (mut lengths, mut columns, mut values) = (Vec::new(), Vec::new(), Vec::new());
+            for row in start(part)..start(part + 1) {
+                context.check()?;
+                let found = self.count(&rows[row], buffer);
+                buffer.columns[..found].sort_unstable();
+                let features = self.weigh(found, buffer);
+                lengths.push(found);
+                columns.extend_from_slice(features.0);
+                values.extend_from_slice(features.1);
+            }
+            Ok((lengths, columns, values))
+        };
+        let parts = (0..parts).into_par_iter().map_init(RowBuffer::default, encode_part);
+        let parts: Vec<_> = parts.collect::<Result<_>>()?;
+
+        let stored = parts.iter().map(|part| part.1.len()).sum();
+        let (mut columns, mut values) = (Vec::with_capacity(stored), Vec::with_capacity(stored));
+        let mut offsets = vec![0];
+        for part in parts {
+            part.0.iter().for_each(|length| offsets.push(offsets[offsets.len() - 1] + length));
+            columns.extend(part.1);
+            values.extend(part.2);
+        }
+        Sparse::try_new((rows.len(), self.len()), offsets, columns, values)
+            .map_err(|(.., error)| Error::Other(error.into()))
+    }
+
+    fn feature_names(&self, alphabet: &Alphabet) -> Vec<String> {
+        (0..self.len()).map(|column| self.gram(column).name(alphabet)).collect()
+    }
+}
