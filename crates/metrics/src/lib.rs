@@ -1,1 +1,40 @@
-//! Cluster validation indices and classification scores.
+//! Cluster validation indices and classification scores, all with case weights.
+//!
+//! | Given | Call |
+//! |---|---|
+//! | Clusters and known classes | [`agreement`] |
+//! | Clusters and distances | [`indices`], [`indices_table`], [`silhouettes`], [`medoids`] |
+//! | Classes and distances | [`one_nn`], [`one_nn_collapsed`] |
+//! | Classes and predictions | [`Confusion`] |
+//!
+//! ```
+//! use seqlore_core::{Condensed, Context};
+//! use seqlore_metrics::{agreement, indices};
+//!
+//! let places = [0.0f32, 1.0, 10.0, 11.0];
+//! let distances = Condensed::from_fn(4, |i, j| places[j] - places[i])?;
+//! let clusters = [1, 1, 0, 0];
+//! assert_eq!(indices(&distances, &clusters, None, &Context::default())?.dunn, Some(9.0));
+//! assert_eq!(agreement(&[0, 0, 1, 1], &clusters, None)?.ari, 1.0);
+//! # Ok::<(), seqlore_core::Error>(())
+//! ```
+//!
+//! # Weights
+//!
+//! A row of weight 3 gives what three copies of it give, and a row of weight 0 affects no other.
+//! Where an index leaves a row out of its own comparison, it leaves out a weight of 1, or the
+//! whole row if that weighs less. Fractional weights therefore keep every index in its range.
+
+mod agreement;
+mod bands;
+mod confusion;
+mod internal;
+mod neighbours;
+mod profile;
+mod refinement;
+mod table;
+
+pub use agreement::{Agreement, agreement};
+pub use confusion::{ClassScores, Confusion};
+pub use internal::{Indices, indices, indices_table, medoids, silhouettes};
+pub use neighbours::{one_nn, one_nn_collapsed};

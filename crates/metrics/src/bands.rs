@@ -1,0 +1,62 @@
+//! Reads a condensed matrix as bands of whole rows, which threads can work on apart.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use seqlore_core::{Condensed, Context, Result};
+
+/// Rows in a band. Each has a SIMD lane, so no sum depends on the vector width or on threads.
+pub(crate) const LANES: usize = 32;
+
+/// Up to [`LANES`] consecutive rows of the square matrix.
+pub(crate) struct Band<'a> {
+    distances: &'a Condensed,
+    pub(crate) rows: Range<usize>,
+}
+
+impl Band<'_> {
+    /// Calls `visit` with each row of the matrix, in order, and its distances to the band's rows.
+    #[inline(always)]
+    pub(crate) fn for_each_column(&self, mut visit: impl FnMut(usize, &[f32; LANES])) {
+        const TILE: usize = 128;
+        let Self { distances, rows } = self;
+        let mut tile = [[0.0; LANES]; TILE];
+        for first in (0..distances.len()).step_by(TILE) {
+            let columns = first..(first + TILE).min(distances.len());
+            if columns.end <= rows.start && rows.len() == LANES {
+                for (column, lanes) in columns.clone().zip(&mut tile) {
+                    let later = &distances.after(column)[rows.start - column - 1..];
+                    lanes.copy_from_slice(&later[..LANES]);
+                }
+            } else {
+                for (lane, row) in rows.clone().enumerate() {
+                    if row < first {
+                        let later = &distances.after(row)[first - row - 1..];
+                        tile.iter_mut().zip(later).for_each(|(lanes, &value)| lanes[lane] = value);
+                    } else {
+                        for (column, lanes) in columns.clone().zip(&mut tile) {
+                            lanes[lane] = distances.get(row, column);
+                        }
+                    }
+                }
+            }
+            for (column, lanes) in columns.zip(&tile) {
+                visit(column, lanes);
+            }
+        }
+    }
+}
+
+/// The result of `work` on each band, in order.
+pub(crate) fn map<T: Send>(
+    distances: &Condensed,
+    context: &Context,
+    work: impl Fn(&Band) -> T + Sync,
+) -> Result<Vec<T>> {
+    let stage = context.stage("scoring clusters", distances.len());
+    let one = |first: usize| {
+        let band = Band { distances, rows: first..(first + LANES).min(distances.len()) };
+        stage.advance(band.rows.len()).map(|()| work(&band))
+    };
+    (0..distances.len()).into_par_iter().step_by(LANES).map(one).collect()
+}
