@@ -1,0 +1,232 @@
+use std::borrow::Cow;
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+use seqlore_core::{Context, Dense, Error, Result, Sparse};
+
+use super::columns::{Columns, TILE};
+use super::{Comparison, Row, VectorDistance};
+
+/// Rows that use a dense tile while it is in cache.
+pub(super) const BLOCK: usize = 16;
+
+/// References prepared for comparison with any number of rows.
+///
+/// Rare columns form an inverted index, so a row costs one step for each value that it shares
+/// with a reference. Frequent columns are multiplied densely with SIMD. Sums are `f64`. A column
+/// that the references lack matches nothing, but counts in the row's norm.
+///
+/// ```
+/// use seqlore_core::{Context, Sparse};
+/// use seqlore_segment::vectors::{VectorDistance, VectorIndex};
+///
+/// let references = Sparse::new((2, 2), vec![0, 1, 2], vec![0, 1], vec![1.0, 1.0]);
+/// let rows = Sparse::new((1, 2), vec![0, 2], vec![0, 1], vec![1.0, 3.0]);
+/// let index = VectorIndex::new(&references, VectorDistance::Manhattan);
+/// assert_eq!(index.nearest(&rows, &Context::default())?, [(1, 3.0)]);
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct VectorIndex {
+    comparison: Comparison,
+    columns: Columns,
+    own: Vec<f64>,
+}
+
+impl VectorIndex {
+    /// Prepares `references`, in time and memory linear in their values and columns.
+    pub fn new(references: &Sparse, comparison: impl Into<Comparison>) -> Self {
+        let (references, comparison) = (by_rows(references), comparison.into());
+        let rows: Vec<Row> = references.outer_iterator().collect();
+        let own = rows.par_iter().map(|row| comparison.own(row.data())).collect();
+        Self { comparison, columns: Columns::new(&references), own }
+    }
+
+    /// The number of references.
+    pub fn len(&self) -> usize {
+        self.own.len()
+    }
+
+    /// Whether there are no references.
+    pub fn is_empty(&self) -> bool {
+        self.own.is_empty()
+    }
+
+    /// Compares `rows` with a range of the references, on this thread. `out` has a row for each of
+    /// `rows`, of `references.len()` results. Like indexing, it panics past the last reference.
+    pub fn compare_into(&self, rows: &[Row], references: Range<usize>, out: &mut [f32]) {
+        let mut out = out.chunks_mut(references.len().max(1));
+        let mut sums = Vec::new();
+        for block in rows.chunks(BLOCK) {
+            let mut out: Vec<_> = out.by_ref().take(block.len()).collect();
+            self.compare_block(block, references.end, &mut out, &mut sums);
+        }
+    }
+
+    /// Each row against each reference, on all threads: a `rows × references` matrix.
+    pub fn compare(&self, rows: &Sparse, context: &Context) -> Result<Dense> {
+        let rows = self.checked(rows)?;
+        let shape = (rows.rows(), self.len());
+        let cells = shape.0.saturating_mul(shape.1);
+        context.check_memory::<f32>(cells, "the table of scores", "use fewer rows at a time")?;
+        let mut values = vec![0.0; cells];
+        self.fill(&rows, values.chunks_mut(shape.1.max(1)).collect(), context)?;
+        Dense::from_shape_vec(shape, values).map_err(|error| Error::Other(error.into()))
+    }
+
+    /// Each row's nearest reference and its distance, or its largest dot product, on all threads
+    /// and with no table. The first reference wins a tie.
+    pub fn nearest(&self, rows: &Sparse, context: &Context) -> Result<Vec<(usize, f32)>> {
+        if self.is_empty() {
+            return Err(Error::data("there are no references to compare with"));
+        }
+        let rows = self.checked(rows)?;
+        let rows: Vec<Row> = rows.outer_iterator().collect();
+        let stage = context.stage("finding the nearest", rows.len());
+        let mut nearest = vec![(0, 0.0); rows.len()];
+        let largest = self.comparison == Comparison::Dot;
+        (nearest.par_chunks_mut(BLOCK).zip(rows.par_chunks(BLOCK))).try_for_each_init(
+            || (vec![0.0; BLOCK * self.len()], Vec::new()),
+            |(table, sums), (nearest, block)| {
+                let mut out: Vec<_> = table.chunks_mut(self.len()).take(block.len()).collect();
+                self.compare_block(block, self.len(), &mut out, sums);
+                for (nearest, results) in nearest.iter_mut().zip(out) {
+                    let best = dispatch!(Level::new(), _ => extreme(results, largest));
+                    *nearest = (best, results[best]);
+                }
+                stage.advance(block.len())
+            },
+        )?;
+        Ok(nearest)
+    }
+
+    /// `rows` in compressed rows, if they and the references are finite.
+    pub(super) fn checked<'a>(&self, rows: &'a Sparse) -> Result<Cow<'a, Sparse>> {
+        let finite = rows.data().iter().fold(true, |finite, value| finite & value.is_finite());
+        if finite && self.own.iter().all(|own| own.is_finite()) {
+            return Ok(by_rows(rows));
+        }
+        Err(Error::data("a feature is not a finite number"))
+    }
+
+    /// Compares each row with as many of the last references as its part of `out` holds.
+    pub(super) fn fill(
+        &self,
+        rows: &Sparse,
+        mut out: Vec<&mut [f32]>,
+        context: &Context,
+    ) -> Result<()> {
+        let rows: Vec<Row> = rows.outer_iterator().collect();
+        let stage = context.stage("comparing", out.iter().map(|out| out.len()).sum());
+        let block = rows.len().div_ceil(4 * rayon::current_num_threads()).clamp(1, BLOCK);
+        let blocks = out.par_chunks_mut(block).zip(rows.par_chunks(block)).with_max_len(16);
+        blocks.try_for_each_init(Vec::new, |sums, (out, block)| {
+            self.compare_block(block, self.len(), out, sums);
+            stage.advance(out.iter().map(|out| out.len()).sum())
+        })
+    }
+
+    /// Compares each row with as many references before `end` as its part of `out` holds.
+    fn compare_block(&self, rows: &[Row], end: usize, out: &mut [&mut [f32]], sums: &mut Vec<f64>) {
+        if self.comparison == VectorDistance::Manhattan.into() {
+            dispatch!(Level::new(), _ => self.accumulate::<true>(rows, end, out, sums));
+        } else {
+            dispatch!(Level::new(), _ => self.accumulate::<false>(rows, end, out, sums));
+        }
+    }
+
+    #[inline(always)]
+    fn accumulate<const OVERLAP: bool>(
+        &self,
+        rows: &[Row],
+        end: usize,
+        out: &mut [&mut [f32]],
+        sums: &mut Vec<f64>,
+    ) {
+        let widest = out.iter().map(|out| out.len()).max().unwrap_or(0);
+        if widest == 0 {
+            return;
+        }
+        let tiles = (end - widest) / TILE..end.div_ceil(TILE);
+        let (origin, width) = (tiles.start * TILE, tiles.len() * TILE);
+
+        let capacity = rows.iter().map(Row::nnz).sum();
+        let (mut dense, mut rare) = (Vec::new(), Vec::with_capacity(capacity));
+        let mut bounds = vec![(0, 0)];
+        for row in rows {
+            self.columns.visit(
+                row,
+                |slot, value| dense.push((slot, f64::from(value))),
+                |postings, value| rare.push((postings, value)),
+            );
+            bounds.push((dense.len(), rare.len()));
+        }
+
+        // Without dense columns, one row of sums serves every row and stays in cache.
+        let stride = if dense.is_empty() { 0 } else { width };
+        sums.resize(width + stride * (rows.len() - 1), 0.0);
+        for index in tiles.filter(|_| stride > 0) {
+            let tile = self.columns.tile(index);
+            for (row, ends) in bounds.windows(2).enumerate() {
+                let mut lanes = [0.0; TILE];
+                for &(slot, value) in &dense[ends[0].0..ends[1].0] {
+                    for (lane, &other) in lanes.iter_mut().zip(&tile[slot]) {
+                        *lane += shared::<OVERLAP>(value, other);
+                    }
+                }
+                sums[row * stride + index * TILE - origin..][..TILE].copy_from_slice(&lanes);
+            }
+        }
+
+        for (row, (out, ends)) in out.iter_mut().zip(bounds.windows(2)).enumerate() {
+            let first = end - out.len();
+            let sums = &mut sums[row * stride + first - origin..][..out.len()];
+            if stride == 0 {
+                sums.fill(0.0);
+            }
+            for &(mut postings, value) in &rare[ends[0].1..ends[1].1] {
+                if end < self.len() {
+                    let within = postings.partition_point(|at| (at.reference as usize) < end);
+                    postings = &postings[..within];
+                }
+                for posting in postings.iter().rev() {
+                    let at = (posting.reference as usize).wrapping_sub(first);
+                    let Some(sum) = sums.get_mut(at) else { break };
+                    *sum += shared::<OVERLAP>(f64::from(value), posting.value);
+                }
+            }
+            let own = self.comparison.own(rows[row].data());
+            self.comparison.finish(sums, own, &self.own[first..end], out);
+        }
+    }
+}
+
+/// What two values have in common: their product, or the overlap of their spans from 0.
+#[inline(always)]
+fn shared<const OVERLAP: bool>(value: f64, other: f32) -> f64 {
+    if !OVERLAP {
+        return value * f64::from(other);
+    }
+    let along = f64::from(other) * value.signum();
+    let along = if along > 0.0 { along } else { 0.0 };
+    if along < value.abs() { along } else { value.abs() }
+}
+
+/// The place of the first smallest value, or largest. Integer keys let the search vectorise.
+#[inline(always)]
+fn extreme(values: &[f32], largest: bool) -> usize {
+    let key = |value: &f32| {
+        let bits = value.to_bits().cast_signed();
+        bits ^ ((bits >> 31) & i32::MAX) ^ -i32::from(largest)
+    };
+    let mut best = (i32::MAX, 0);
+    for (index, chunk) in values.chunks(256).enumerate() {
+        best = best.min((chunk.iter().map(key).fold(i32::MAX, i32::min), index * 256));
+    }
+    best.1 + values[best.1..].iter().position(|value| key(value) == best.0).unwrap_or(0)
+}
+
+fn by_rows(matrix: &Sparse) -> Cow<'_, Sparse> {
+    if matrix.is_csr() { Cow::Borrowed(matrix) } else { Cow::Owned(matrix.to_csr()) }
+}
