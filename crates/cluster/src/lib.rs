@@ -1,3 +1,34 @@
 //! Weighted linkage, k-means, k-medoids, PCA and spectral clustering.
+//!
+//! | Given | Use |
+//! |---|---|
+//! | Distances | [`Linkage`], [`classical_scaling`] |
+//! | Dense features | [`KMeans`], [`Pca`] |
+//! | Several views of the same rows | [`spectral`] |
+//!
+//! A weight acts as a count, and a row of weight 0 is placed without affecting the fit. No result
+//! depends on the number of threads.
+//!
+//! ```
+//! use seqlore_cluster::Linkage;
+//! use seqlore_core::{Condensed, Context};
+//!
+//! let places = [0.0f32, 4.0, 7.0];
+//! let distances = Condensed::from_fn(3, |i, j| places[j] - places[i])?;
+//! let cut = |weights| Linkage::Ward.fit(distances.clone(), weights, &Context::default())?.cut(2);
+//! assert_eq!(cut(None)?, [0, 1, 1]);
+//! assert_eq!(cut(Some(&[1.0, 50.0, 50.0]))?, [0, 0, 1]);
+//! # Ok::<(), seqlore_core::Error>(())
+//! ```
 
+mod checks;
+mod kmeans;
+mod lanes;
+mod linkage;
+mod pca;
 pub mod spectral;
+
+pub use kmeans::{Centroids, KMeans, KMeansFit};
+pub use linkage::{Dendrogram, DendrogramNode, Hierarchy, Linkage, Merge};
+pub use pca::{Pca, PcaModel, classical_scaling};
+pub use petgraph;

@@ -1,0 +1,124 @@
+//! Agglomerative clustering.
+
+mod dendrogram;
+mod export;
+mod merging;
+
+use std::fmt;
+use std::str::FromStr;
+
+pub use dendrogram::{Dendrogram, Merge};
+pub use export::DendrogramNode;
+use seqlore_core::{Clusterer, Condensed, Context, Error, Partition, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::checks;
+
+/// Agglomerative clustering: the two closest clusters merge, until one is left.
+///
+/// Among equally close pairs, the one that holds the earliest row merges first, with the partner
+/// that holds the earliest row. A row of weight 3 acts as three copies of it; one of weight 0
+/// joins its nearest row that has weight, and changes nothing else.
+///
+/// This is the generic algorithm of Müllner (2011), "Modern hierarchical, agglomerative clustering
+/// algorithms". It works inside the matrix, and takes O(n²) time in practice, however many
+/// distances tie; its worst case is O(n³).
+///
+/// ```
+/// use seqlore_cluster::Linkage;
+/// use seqlore_core::{Condensed, Context};
+///
+/// let places = [0.0f32, 1.0, 10.0, 12.0];
+/// let distances = Condensed::from_fn(4, |i, j| places[j] - places[i])?;
+/// let dendrogram = Linkage::Average.fit(distances, None, &Context::default())?;
+/// assert_eq!(dendrogram.cut(2)?, [0, 0, 1, 1]);
+/// assert_eq!(dendrogram.merges()[2].height, 10.5);
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Linkage {
+    /// `ward`: the least growth in the sum of squares, as SciPy's `ward` and R's `ward.D2`.
+    #[default]
+    Ward,
+    /// `ward.D`: Ward's update on distances that are not squared first, as in R.
+    WardD,
+    /// `average`: the mean distance between the rows of two clusters (UPGMA).
+    Average,
+    /// `complete`: their greatest distance.
+    Complete,
+    /// `single`: their least distance.
+    Single,
+}
+
+impl Linkage {
+    /// Every linkage.
+    pub const ALL: [Self; 5] =
+        [Self::Ward, Self::WardD, Self::Average, Self::Complete, Self::Single];
+
+    /// Builds the whole dendrogram, using `distances` as its work space.
+    pub fn fit(
+        self,
+        distances: Condensed,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Dendrogram> {
+        let weights = checks::weights_of(weights, distances.len())?;
+        merging::agglomerate(self, distances, &weights, context)
+    }
+}
+
+impl fmt::Display for Linkage {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Ward => "ward",
+            Self::WardD => "ward.D",
+            Self::Average => "average",
+            Self::Complete => "complete",
+            Self::Single => "single",
+        })
+    }
+}
+
+impl FromStr for Linkage {
+    type Err = Error;
+
+    /// Reads the names that `Display` gives, and `ward.D2`, in any letter case.
+    fn from_str(name: &str) -> Result<Self> {
+        let known = Self::ALL.into_iter().find(|one| one.to_string().eq_ignore_ascii_case(name));
+        known.or(name.eq_ignore_ascii_case("ward.D2").then_some(Self::Ward)).ok_or_else(|| {
+            let names = Self::ALL.map(|one| one.to_string()).join(", ");
+            Error::parameter("linkage", format!("{name:?} is none of {names}"))
+        })
+    }
+}
+
+/// A dendrogram and one cut of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hierarchy {
+    /// The cluster of each row.
+    pub labels: Vec<usize>,
+    /// Every merge.
+    pub dendrogram: Dendrogram,
+}
+
+impl Partition for Hierarchy {
+    fn labels(&self) -> &[usize] {
+        &self.labels
+    }
+}
+
+/// This copies the matrix, which [`Linkage::fit`] does not.
+impl Clusterer<Condensed> for Linkage {
+    type Output = Hierarchy;
+
+    fn cluster(
+        &self,
+        distances: &Condensed,
+        k: usize,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Hierarchy> {
+        let dendrogram = self.fit(distances.clone(), weights, context)?;
+        Ok(Hierarchy { labels: dendrogram.cut(k)?, dendrogram })
+    }
+}

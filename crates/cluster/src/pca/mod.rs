@@ -1,0 +1,121 @@
+//! Principal components of features, and principal coordinates of distances.
+
+mod centred;
+mod krylov;
+mod panels;
+mod scaling;
+
+pub use scaling::classical_scaling;
+use seqlore_core::{Context, Dense, Error, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::checks;
+use centred::Centred;
+use krylov::Effort;
+
+/// Truncated, weighted principal component analysis.
+///
+/// It uses the randomised block Krylov method of Musco and Musco (2015), and is exact for up to 64
+/// features. A pass over the rows takes O(n d c) time for c components, and the rows are not copied.
+///
+/// ```
+/// use seqlore_cluster::Pca;
+/// use seqlore_core::{Context, ndarray::array};
+///
+/// let rows = array![[0.0, 0.0], [3.0, 4.0], [6.0, 8.0]];
+/// let model = Pca::new(1).fit(&rows, None, &Context::default())?;
+/// let scores = model.transform(&rows)?;
+/// assert!((scores[[2, 0]] - 5.0).abs() < 1e-5);
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pca {
+    /// The number of components. There are fewer if the rows have fewer features.
+    pub components: usize,
+    /// The most passes over the rows, beside the one for their mean: 8 by default.
+    pub max_passes: usize,
+    /// The passes end once one adds at most this share to the variance found: 0.01 by default.
+    /// What is then still missing is usually far less.
+    pub tolerance: f64,
+}
+
+impl Pca {
+    /// The defaults, for this many components.
+    pub fn new(components: usize) -> Self {
+        Self { components, max_passes: 8, tolerance: 0.01 }
+    }
+
+    /// Finds the directions of greatest weighted variance.
+    pub fn fit(
+        &self,
+        rows: &Dense,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<PcaModel> {
+        let shares = shares(weights, rows.nrows())?;
+        let width = rows.ncols();
+        if self.components == 0 {
+            return Err(Error::parameter("components", "PCA needs at least 1"));
+        }
+        if width == 0 {
+            return Err(Error::data("the rows have no features"));
+        }
+        let rows = rows.as_standard_layout();
+        let values = rows.as_slice().unwrap_or_default();
+        let (mean, total_variance) = centred::moments(values, width, &shares)?;
+        let centred = Centred { values, mean: &mean };
+        let effort = Effort { max_passes: self.max_passes, tolerance: self.tolerance };
+        let (variances, axes) =
+            krylov::leading(width, self.components.min(width), effort, context, |vectors| {
+                centred.covariance_times(vectors, &shares, context)
+            })?;
+        let variances = variances.into_iter().map(|variance| variance.max(0.0)).collect();
+        Ok(PcaModel { mean, axes, variances, total_variance })
+    }
+
+    /// [`fit`](Self::fit), then [`transform`](PcaModel::transform) of the same rows.
+    pub fn fit_transform(
+        &self,
+        rows: &Dense,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Dense> {
+        self.fit(rows, weights, context)?.transform(rows)
+    }
+}
+
+/// A fitted [`Pca`]. Variances are divided by the total weight, not by one less.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PcaModel {
+    /// The weighted mean of the rows.
+    pub mean: Vec<f32>,
+    /// A unit row for each component, with its largest entry positive.
+    pub axes: Dense,
+    /// The variance along each axis, largest first.
+    pub variances: Vec<f64>,
+    /// The sum of the variances of all features.
+    pub total_variance: f64,
+}
+
+impl PcaModel {
+    /// The coordinates of each row along the axes.
+    pub fn transform(&self, rows: &Dense) -> Result<Dense> {
+        checks::width(rows.ncols(), self.mean.len())?;
+        checks::width(rows.ncols(), self.axes.ncols().max(1))?;
+        let rows = rows.as_standard_layout();
+        let centred = Centred { values: rows.as_slice().unwrap_or_default(), mean: &self.mean };
+        let scores = centred.project(self.axes.view());
+        if scores.iter().all(|score| score.is_finite()) {
+            Ok(scores)
+        } else {
+            Err(checks::not_finite())
+        }
+    }
+}
+
+/// Each row's part of the total weight.
+fn shares(weights: Option<&[f64]>, rows: usize) -> Result<Vec<f64>> {
+    let weights = checks::weights_of(weights, rows)?;
+    let total: f64 = weights.iter().sum();
+    Ok(weights.iter().map(|weight| weight / total).collect())
+}
