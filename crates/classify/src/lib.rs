@@ -1,3 +1,60 @@
-//! SVM, nearest neighbours, naive Bayes, trees, sparse linear models and cross-validation.
+//! Classifiers, pipelines and cross-validation.
+//!
+//! [`Svm`], [`Knn`], [`NaiveBayes`] and [`DecisionTree`] learn from dense features, and those in
+//! [`linear`] from sparse ones. All take weights, which act as counts, and give scores. A
+//! [`Pipeline`] puts an encoder before one, and [`CrossValidation`] scores any classifier of
+//! sequences. With the `smartcore` feature, `Smartcore` adapts that library's classifiers.
+//!
+//! ```
+//! use seqlore_classify::{CrossValidation, Pipeline, Svm};
+//! use seqlore_core::{Alphabet, Context, Dense, Encode, Encoder, Result, Sequences};
+//!
+//! struct Length;
+//!
+//! impl Encoder for Length {
+//!     type Model = Length;
+//!     fn fit(&self, _: &Sequences, _: Option<&[usize]>, _: Option<&[f64]>, _: &Context) -> Result<Length> {
+//!         Ok(Length)
+//!     }
+//! }
+//!
+//! impl Encode for Length {
+//!     type Features = Dense;
+//!     fn encode(&self, rows: &Sequences, _: &Context) -> Result<Dense> {
+//!         Ok(Dense::from_shape_fn((rows.len(), 1), |(row, _)| rows[row].len() as f32))
+//!     }
+//!     fn feature_names(&self, _: &Alphabet) -> Vec<String> {
+//!         vec!["length".into()]
+//!     }
+//! }
+//!
+//! let (_, rows) = Sequences::from_chars(["a", "b", "ab", "ababab", "bbbbbbb", "aaaaaab"]);
+//! let (pipeline, labels) = (Pipeline::new(Length, Svm::default()), [0, 0, 0, 1, 1, 1]);
+//! let scores = CrossValidation::default().run(&pipeline, &rows, &labels, None, &Context::default())?;
+//! assert_eq!(scores.accuracy, 1.0);
+//! # Ok::<(), seqlore_core::Error>(())
+//! ```
 
+#[cfg(feature = "smartcore")]
+mod adapter;
+mod any;
+mod examples;
+mod knn;
 pub mod linear;
+mod naive_bayes;
+mod pipeline;
+mod svm;
+mod training;
+mod tree;
+mod validation;
+
+#[cfg(feature = "smartcore")]
+pub use adapter::{Smartcore, SmartcoreModel};
+pub use any::{AnyClassifier, AnyModel};
+pub use examples::Examples;
+pub use knn::{Knn, KnnModel};
+pub use naive_bayes::{NaiveBayes, NaiveBayesModel};
+pub use pipeline::{Pipeline, PipelineModel};
+pub use svm::{Svm, SvmModel};
+pub use tree::{DecisionTree, DecisionTreeModel};
+pub use validation::{CrossValidation, Evaluation, FoldScores, KeepTogether, Mistake, draw_folds};

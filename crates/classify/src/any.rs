@@ -1,0 +1,128 @@
+//! The classifiers of dense features as one type, for choices made at run time.
+
+use std::fmt;
+use std::str::FromStr;
+
+use seqlore_core::{Classifier, Context, Dense, Error, Predict, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    DecisionTree, DecisionTreeModel, Knn, KnnModel, NaiveBayes, NaiveBayesModel, Svm, SvmModel,
+};
+
+/// One of this crate's classifiers of dense features; the SVM by default.
+///
+/// ```
+/// use seqlore_classify::{AnyClassifier, NaiveBayes};
+///
+/// assert_eq!("nb".parse::<AnyClassifier>()?, AnyClassifier::NaiveBayes(NaiveBayes));
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum AnyClassifier {
+    /// `svm`
+    Svm(Svm),
+    /// `knn`
+    Knn(Knn),
+    /// `nb`
+    NaiveBayes(NaiveBayes),
+    /// `tree`
+    Tree(DecisionTree),
+}
+
+/// A fitted [`AnyClassifier`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum AnyModel {
+    /// A support vector machine.
+    Svm(SvmModel),
+    /// Nearest neighbours.
+    Knn(KnnModel),
+    /// Naive Bayes.
+    NaiveBayes(NaiveBayesModel),
+    /// A decision tree.
+    Tree(DecisionTreeModel),
+}
+
+impl AnyClassifier {
+    /// The names that parse.
+    pub const NAMES: [&str; 4] = ["svm", "knn", "nb", "tree"];
+}
+
+impl Default for AnyClassifier {
+    fn default() -> Self {
+        Self::Svm(Svm::default())
+    }
+}
+
+impl FromStr for AnyClassifier {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Ok(match name {
+            "svm" => Self::Svm(Svm::default()),
+            "knn" => Self::Knn(Knn::default()),
+            "nb" => Self::NaiveBayes(NaiveBayes),
+            "tree" => Self::Tree(DecisionTree::default()),
+            _ => {
+                let reason = format!("{name:?} is not one of {}", Self::NAMES.join(", "));
+                return Err(Error::parameter("classifier", reason));
+            }
+        })
+    }
+}
+
+impl Classifier<Dense> for AnyClassifier {
+    type Model = AnyModel;
+
+    fn fit(
+        &self,
+        rows: &Dense,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<AnyModel> {
+        match self {
+            Self::Svm(svm) => svm.fit(rows, labels, weights, context).map(AnyModel::Svm),
+            Self::Knn(knn) => knn.fit(rows, labels, weights, context).map(AnyModel::Knn),
+            Self::NaiveBayes(nb) => {
+                nb.fit(rows, labels, weights, context).map(AnyModel::NaiveBayes)
+            }
+            Self::Tree(tree) => tree.fit(rows, labels, weights, context).map(AnyModel::Tree),
+        }
+    }
+}
+
+impl AnyModel {
+    /// For each class and feature, how strongly a high value speaks for the class. The unit is the
+    /// classifier's own.
+    pub fn evidence(&self) -> Dense {
+        match self {
+            Self::Svm(model) => model.evidence(),
+            Self::Knn(model) => model.evidence(),
+            Self::NaiveBayes(model) => model.evidence(),
+            Self::Tree(model) => model.evidence(),
+        }
+    }
+}
+
+impl fmt::Display for AnyModel {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Svm(_) => write!(out, "linear SVM"),
+            Self::Knn(_) => write!(out, "nearest neighbours"),
+            Self::NaiveBayes(_) => write!(out, "Gaussian naive Bayes"),
+            Self::Tree(tree) => write!(out, "decision tree of {} leaves", tree.leaf_count()),
+        }
+    }
+}
+
+impl Predict<Dense> for AnyModel {
+    fn scores(&self, rows: &Dense, context: &Context) -> Result<Dense> {
+        match self {
+            Self::Svm(model) => model.scores(rows, context),
+            Self::Knn(model) => model.scores(rows, context),
+            Self::NaiveBayes(model) => model.scores(rows, context),
+            Self::Tree(model) => model.scores(rows, context),
+        }
+    }
+}

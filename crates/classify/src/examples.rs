@@ -1,0 +1,96 @@
+//! Labelled sequences in the form in which classifiers are fitted.
+
+use rand::RngExt;
+use seqlore_core::{Context, Distinct, Result, Sequences, labels};
+
+use crate::training::Training;
+
+/// The distinct (sequence, label) pairs of positive weight, in the order of their symbols.
+///
+/// ```
+/// use seqlore_classify::Examples;
+/// use seqlore_core::{Context, Sequences};
+///
+/// let (_, rows) = Sequences::from_chars(["b", "a", "b", "b"]);
+/// let examples = Examples::new(&rows, &[1, 0, 0, 1], None, &Context::default())?;
+/// assert_eq!((examples.labels, examples.weights), (vec![0, 0, 1], vec![1.0, 1.0, 2.0]));
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Examples {
+    /// The sequences.
+    pub rows: Sequences,
+    /// The class of each.
+    pub labels: Vec<usize>,
+    /// The total weight of each one's copies.
+    pub weights: Vec<f64>,
+}
+
+impl Examples {
+    /// Collapses the rows. It fails unless two classes have weight.
+    pub fn new(
+        rows: &Sequences,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Self> {
+        Training::new(rows.len(), labels, weights, context)?;
+        let (Distinct { rows, weights, .. }, labels) = Distinct::labelled(rows, labels, weights)?;
+        let all = Self { rows, labels, weights };
+        let kept: Vec<usize> = (0..all.rows.len()).filter(|&row| all.weights[row] > 0.0).collect();
+        Ok(if kept.len() == all.rows.len() { all } else { all.select(&kept) })
+    }
+
+    /// A copy of the given examples.
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            rows: self.rows.select(rows),
+            labels: labels::select(&self.labels, rows),
+            weights: labels::select(&self.weights, rows),
+        }
+    }
+
+    /// About `count` of the examples, or all if there are no more.
+    ///
+    /// Each class gives its share, and at least one. The chance of being drawn is in proportion to
+    /// weight. An example so heavy that it is sure to be drawn keeps a weight in proportion to the
+    /// others, so a few very common rows do not crowd out the rest.
+    pub fn sample(self, count: usize, context: &Context) -> Self {
+        if self.rows.len() <= count {
+            return self;
+        }
+        let step = sure_weight(&self.weights, count.max(1));
+        let mut rng = context.derive("sample", 0).rng();
+        let mut drawn = Vec::with_capacity(count);
+        for class in labels::members(&self.labels) {
+            let chance = |row: usize| (self.weights[row] / step).min(1.0);
+            let expected: f64 = class.iter().map(|&row| chance(row)).sum();
+            let mut until_next = rng.random::<f64>() * expected.min(1.0);
+            drawn.extend(class.into_iter().filter(|&row| {
+                until_next -= chance(row);
+                let is_drawn = until_next < 0.0;
+                until_next += f64::from(is_drawn);
+                is_drawn
+            }));
+        }
+        drawn.sort_unstable();
+        let mut sample = self.select(&drawn);
+        sample.weights.iter_mut().for_each(|weight| *weight = weight.max(step) / step.max(1.0));
+        sample
+    }
+}
+
+/// The weight `t` at which the chances `min(1, weight / t)` add up to `count`.
+fn sure_weight(weights: &[f64], count: usize) -> f64 {
+    let mut ascending = weights.to_vec();
+    ascending.sort_unstable_by(f64::total_cmp);
+    let (light, heavy) = ascending.split_at(weights.len().saturating_sub(count));
+    let (mut total, mut draws) = (light.iter().sum::<f64>(), 0.0);
+    for &weight in heavy {
+        if weight * draws >= total {
+            break;
+        }
+        (total, draws) = (total + weight, draws + 1.0);
+    }
+    total / draws
+}

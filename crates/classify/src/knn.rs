@@ -1,0 +1,158 @@
+//! Nearest neighbours.
+
+use rayon::prelude::*;
+use seqlore_core::ndarray::{Array1, ArrayView1, Axis};
+use seqlore_core::{Classifier, Context, Dense, Error, Predict, Result, labels, linalg};
+use serde::{Deserialize, Serialize};
+
+use crate::training::{Training, check_features};
+
+/// Rows compared with the training rows at a time.
+const BATCH: usize = 2048;
+/// Squared distances this close, as a share of their size, are equal but for rounding.
+const TIE: f32 = 1e-5;
+
+/// A vote among the nearest training rows by Euclidean distance.
+///
+/// Every row as near as the last neighbour votes too, each with its weight, and a class's score is
+/// its share of the vote. One matrix product finds the candidates, whose distances are then taken
+/// directly: `O(n d)` time for each row predicted, with `n` training rows of `d` features.
+///
+/// ```
+/// use seqlore_classify::Knn;
+/// use seqlore_core::{Classifier, Context, Predict, ndarray::array};
+///
+/// let context = Context::default();
+/// let model = Knn::default().fit(&array![[0.0], [2.0]], &[0, 1], None, &context)?;
+/// assert_eq!(model.scores(&array![[0.5], [1.0]], &context)?, array![[1.0, 0.0], [0.5, 0.5]]);
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Knn {
+    /// The weight of the rows that vote; 1 by default.
+    pub neighbours: usize,
+}
+
+impl Default for Knn {
+    fn default() -> Self {
+        Self { neighbours: 1 }
+    }
+}
+
+/// A fitted [`Knn`], which holds the training rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KnnModel {
+    neighbours: usize,
+    class_count: usize,
+    mean: Array1<f32>,
+    centred: Dense,
+    squared_norms: Array1<f32>,
+    labels: Vec<usize>,
+    weights: Vec<f64>,
+}
+
+impl Classifier<Dense> for Knn {
+    type Model = KnnModel;
+
+    fn fit(
+        &self,
+        rows: &Dense,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<KnnModel> {
+        if self.neighbours == 0 {
+            return Err(Error::parameter("neighbours", "must be at least 1"));
+        }
+        let training = Training::of_features(rows, labels, weights, context)?;
+        let (centred, mean) = training.centred(rows);
+        Ok(KnnModel {
+            neighbours: self.neighbours,
+            class_count: training.classes.len(),
+            mean,
+            squared_norms: centred.map_axis(Axis(1), |row| row.dot(&row)),
+            centred,
+            labels: training.labels,
+            weights: training.weights,
+        })
+    }
+}
+
+impl KnnModel {
+    /// For each class and feature, how far the class's mean lies above that of all rows.
+    pub fn evidence(&self) -> Dense {
+        let sizes = labels::sizes(&self.labels, &self.weights);
+        let mut evidence = Dense::zeros((self.class_count, self.mean.len()));
+        for ((row, &label), weight) in
+            self.centred.outer_iter().zip(&self.labels).zip(&self.weights)
+        {
+            evidence.row_mut(label).scaled_add((weight / sizes[label]) as f32, &row);
+        }
+        evidence
+    }
+
+    /// The distance within which the (distance, row) pairs weigh enough. It reorders them.
+    fn radius(&self, others: &mut [(f32, usize)]) -> f32 {
+        let nearer = |a: &(f32, usize), b: &(f32, usize)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
+        let mut count = self.neighbours.min(others.len());
+        loop {
+            others.select_nth_unstable_by(count - 1, nearer);
+            others[..count].sort_unstable_by(nearer);
+            let mut weight = 0.0;
+            let enough = others[..count].iter().find(|&&(_, other)| {
+                weight += self.weights[other];
+                weight >= self.neighbours as f64
+            });
+            match enough {
+                Some(&(distance, _)) => return distance,
+                None if count == others.len() => return others[count - 1].0,
+                None => count = (4 * count).min(others.len()),
+            }
+        }
+    }
+
+    /// The share of each class among the neighbours of a centred row.
+    fn vote(&self, row: ArrayView1<f32>, products: ArrayView1<f32>) -> Array1<f32> {
+        let own = row.dot(&row);
+        let rough = |other: usize| own + self.squared_norms[other] - 2.0 * products[other];
+        let rounding = 2.0 * TIE + 4.0 * f32::EPSILON * (row.len() as f32).sqrt();
+        let error = |other: usize| rounding * (own + self.squared_norms[other]);
+
+        let mut others: Vec<(f32, usize)> =
+            (0..self.labels.len()).map(|other| (rough(other) + error(other), other)).collect();
+        let reach = self.radius(&mut others);
+        others.retain(|&(_, other)| rough(other) - error(other) <= reach);
+        others.sort_unstable_by_key(|&(_, other)| other);
+        let mut difference = row.to_owned();
+        for (distance, other) in &mut others {
+            difference.assign(&row);
+            difference -= &self.centred.row(*other);
+            *distance = difference.dot(&difference);
+        }
+
+        let reach = self.radius(&mut others) * (1.0 + TIE);
+        let mut votes = Array1::<f64>::zeros(self.class_count);
+        for &(_, other) in others.iter().filter(|(distance, _)| *distance <= reach) {
+            votes[self.labels[other]] += self.weights[other];
+        }
+        let total = votes.sum();
+        votes.mapv(|votes| (votes / total) as f32)
+    }
+}
+
+impl Predict<Dense> for KnnModel {
+    fn scores(&self, rows: &Dense, context: &Context) -> Result<Dense> {
+        check_features(rows, self.mean.len())?;
+        let mut scores = Dense::zeros((rows.nrows(), self.class_count));
+        let batches = rows.axis_chunks_iter(Axis(0), BATCH);
+        for (batch, mut scores) in batches.zip(scores.axis_chunks_iter_mut(Axis(0), BATCH)) {
+            context.check()?;
+            let batch = &batch - &self.mean;
+            let products = linalg::product(batch.view(), self.centred.t())?;
+            (scores.outer_iter_mut().into_par_iter().enumerate()).for_each(|(row, mut scores)| {
+                scores.assign(&self.vote(batch.row(row), products.row(row)));
+            });
+        }
+        Ok(scores)
+    }
+}

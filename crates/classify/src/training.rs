@@ -1,0 +1,104 @@
+//! The checks and the bookkeeping that every classifier on dense features starts with.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use seqlore_core::ndarray::{Array1, Axis};
+use seqlore_core::{Context, Dense, Error, Result, labels, weights};
+
+/// The rows of positive weight, class by class.
+pub(crate) struct Training {
+    /// Each one's place in the input.
+    pub(crate) rows: Vec<usize>,
+    pub(crate) labels: Vec<usize>,
+    pub(crate) weights: Vec<f64>,
+    /// The part of `rows` that each class takes; it is empty for a class that has none.
+    pub(crate) classes: Vec<Range<usize>>,
+}
+
+impl Training {
+    /// Fails unless there is a label and a weight for each row, and two classes have weight.
+    pub(crate) fn new(
+        row_count: usize,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Self> {
+        Error::check_len("labels", labels.len(), row_count)?;
+        let weights = weights::or_ones(weights, row_count)?;
+        let class_count = labels::count(labels);
+        context.check_memory::<Range<usize>>(class_count, "the classes", "number them from 0")?;
+
+        let mut rows: Vec<usize> = (0..row_count).filter(|&row| weights[row] > 0.0).collect();
+        rows.sort_by_key(|&row| labels[row]);
+        let labels = labels::select(labels, &rows);
+        if labels.is_empty() {
+            return Err(Error::data("there are no rows to learn from"));
+        }
+        if labels.first() == labels.last() {
+            return Err(Error::data("every row has the same class; a classifier needs two"));
+        }
+        let start = |class| labels.partition_point(|&label| label < class);
+        let classes = (0..class_count).map(|class| start(class)..start(class + 1)).collect();
+        Ok(Self { weights: labels::select(&weights, &rows), rows, labels, classes })
+    }
+
+    /// As [`new`](Self::new), and fails unless there are features and all are finite.
+    pub(crate) fn of_features(
+        features: &Dense,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Self> {
+        let training = Self::new(features.nrows(), labels, weights, context)?;
+        if features.ncols() == 0 {
+            return Err(Error::data("there are no features to learn from"));
+        }
+        check_features(features, features.ncols())?;
+        Ok(training)
+    }
+
+    /// The total weight of a part of the rows.
+    pub(crate) fn weight(&self, part: Range<usize>) -> f64 {
+        self.weights[part].iter().sum()
+    }
+
+    /// The weighted mean of a part of the rows; zeros if it is empty.
+    pub(crate) fn mean(&self, features: &Dense, part: Range<usize>) -> Array1<f64> {
+        let total = self.weight(part.clone());
+        let mut mean = Array1::zeros(features.ncols());
+        for place in part {
+            let share = self.weights[place] / total;
+            let row = features.row(self.rows[place]);
+            mean.zip_mut_with(&row, |mean, &value| *mean += share * f64::from(value));
+        }
+        mean
+    }
+
+    /// The rows less their mean, and that mean. Dot products of centred rows lose fewer digits.
+    pub(crate) fn centred(&self, features: &Dense) -> (Dense, Array1<f32>) {
+        let mean = self.mean(features, 0..self.rows.len()).mapv(|mean| mean as f32);
+        let mut centred = Dense::zeros((self.rows.len(), features.ncols()));
+        (centred.outer_iter_mut().into_par_iter().zip(&self.rows)).for_each(|(mut out, &row)| {
+            out.assign(&features.row(row));
+            out -= &mean;
+        });
+        (centred, mean)
+    }
+}
+
+/// Fails unless rows have `width` features, none so large that a sum of squares could overflow.
+pub(crate) fn check_features(features: &Dense, width: usize) -> Result<()> {
+    const LARGEST: f32 = 1e15;
+    if features.ncols() != width {
+        return Err(Error::data(format!("rows have {} features, not {width}", features.ncols())));
+    }
+    let rows = features.axis_iter(Axis(0)).into_par_iter();
+    match rows.position_first(|row| !row.fold(true, |fine, value| fine & (value.abs() <= LARGEST)))
+    {
+        Some(row) => Err(Error::data(format!(
+            "row {row} has a feature that is not a number between -{LARGEST:e} and {LARGEST:e}"
+        ))),
+        None => Ok(()),
+    }
+}
