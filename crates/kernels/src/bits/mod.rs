@@ -1,0 +1,17 @@
+//! The bit-parallel engine behind LCS and Levenshtein.
+//!
+//! One sequence is the *pattern*, with a bit for each symbol; the other, the *text*, is read a
+//! symbol at a time. A [`Recurrence`] says what a text symbol does to the bits. It runs in three
+//! layouts: a pattern in each SIMD lane (`pack`), one long pattern across all lanes (`wide`), and
+//! one short pattern in ordinary words (`pair`).
+
+mod pack;
+mod pair;
+mod recurrence;
+mod scorer;
+mod texts;
+mod wide;
+
+pub(crate) use pair::{best_split, common_ends, count, matches};
+pub(crate) use recurrence::{Common, Edits, Recurrence, Scalar};
+pub(crate) use scorer::prepare;

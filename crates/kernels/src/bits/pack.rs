@@ -1,0 +1,237 @@
+//! A pattern in each SIMD lane: the fast path for many pairs.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use seqlore_core::{Sequences, Symbol};
+
+use super::recurrence::{PerLane, Recurrence};
+use super::texts::{PADDING, Step, TOGETHER, Texts};
+use crate::codes::Codes;
+use crate::table::{Count, Table};
+
+/// Some references, laid out for a recurrence.
+pub(super) trait Pack: Send + Sync {
+    /// Writes the count of each text against each of the pack's references.
+    fn count(&self, texts: &Texts, out: &mut Table);
+}
+
+/// For each text, for each of a stripe's vectors, the two planes.
+type Planes<V> = [[[V; 2]; 2]; TOGETHER];
+
+/// The carries out of a stripe at one step.
+type Carries<V> = [[V; 2]; TOGETHER];
+
+/// The match masks of one or two vectors. Only their own symbols have a row, so a stripe stays
+/// in the cache however large the alphabet is.
+struct Stripe<V> {
+    row_of_code: Vec<u16>,
+    masks: Vec<V>,
+    used: Vec<V>,
+}
+
+impl<V> Stripe<V> {
+    /// `vectors` holds, for each vector, the symbols of each lane.
+    fn new<S: Simd>(simd: S, vectors: &[Vec<&[Symbol]>], codes: &Codes) -> Self
+    where
+        V: SimdInt<S>,
+    {
+        let (zero, width) = (V::splat(simd, false.into()), vectors.len());
+        let mut row_of_code = vec![0; codes.bound() + 1];
+        let (mut masks, mut used) = (vec![zero; width], vec![zero; width]);
+        for (vector, lanes) in vectors.iter().enumerate() {
+            for (lane, symbols) in lanes.iter().enumerate() {
+                for (position, &symbol) in symbols.iter().enumerate() {
+                    let row = &mut row_of_code[codes.get(symbol) as usize + 1];
+                    if *row == 0 {
+                        *row = (masks.len() / width) as u16;
+                        masks.resize(masks.len() + width, zero);
+                    }
+                    let bit = V::Element::from(true) << position;
+                    masks[usize::from(*row) * width + vector][lane] |= bit;
+                    used[vector][lane] |= bit;
+                }
+            }
+        }
+        Self { row_of_code, masks, used }
+    }
+
+    /// Reads `steps`. The `N` vectors are consecutive words if `LINKED`, else separate patterns.
+    /// Carries come from an earlier stripe if `IN`, and go to a later one if `OUT`.
+    #[inline(always)]
+    fn read<S, R, const N: usize, const LINKED: bool, const IN: bool, const OUT: bool>(
+        &self,
+        simd: S,
+        steps: &[Step],
+        state: &mut Planes<V>,
+        between: &mut [Carries<V>],
+    ) where
+        S: Simd,
+        R: Recurrence,
+        V: SimdInt<S>,
+    {
+        let bit = [V::splat(simd, false.into()), V::splat(simd, true.into())];
+        let (rows, row_of_code) = (self.masks.as_chunks::<N>().0, self.row_of_code.as_slice());
+        let mut planes = *state;
+        for (at, step) in steps.iter().enumerate() {
+            // Written out, since the planes stay in registers only if every index is constant.
+            macro_rules! read_texts {
+                ($($text:literal)*) => {$(
+                    let masks = &rows[usize::from(row_of_code[step[$text] as usize])];
+                    let first = [bit[0], bit[usize::from(step[$text] != PADDING)]];
+                    let mut carries = if IN { between[at][$text] } else { first };
+                    R::step(PerLane(simd), &mut planes[$text][0], masks[0], &mut carries);
+                    if N == 2 {
+                        carries = if LINKED { carries } else { first };
+                        R::step(PerLane(simd), &mut planes[$text][1], masks[N - 1], &mut carries);
+                    }
+                    if OUT {
+                        between[at][$text][..R::PLANES].copy_from_slice(&carries[..R::PLANES]);
+                    }
+                )*};
+            }
+            read_texts!(0 1 2 3);
+        }
+        *state = planes;
+    }
+
+    #[inline(always)]
+    fn count<S: Simd, R: Recurrence>(&self, planes: &[[V; 2]; 2], vector: usize) -> V
+    where
+        V: SimdInt<S>,
+    {
+        let [first, second] = R::counted(planes[vector]);
+        let count = (first & self.used[vector]).count_ones();
+        if R::PLANES == 2 { count + (second & self.used[vector]).count_ones() } else { count }
+    }
+}
+
+#[inline(always)]
+fn start<S: Simd, V: SimdInt<S>>(simd: S) -> Planes<V> {
+    let zero = V::splat(simd, false.into());
+    [[[!zero, zero]; 2]; TOGETHER]
+}
+
+/// `N` vectors of references that each fit in a lane.
+struct Short<S, V, R, const N: usize> {
+    simd: S,
+    slots: Range<usize>,
+    stripe: Stripe<V>,
+    recurrence: PhantomData<fn() -> R>,
+}
+
+/// Packs up to two vectors of references that each fit in a lane of `V`.
+pub(super) fn short<S: Simd, V: SimdInt<S, Element: Count>, R: Recurrence>(
+    simd: S,
+    references: &Sequences,
+    slots: Range<usize>,
+    codes: &Codes,
+) -> Box<dyn Pack> {
+    let rows: Vec<&[Symbol]> = slots.clone().map(|slot| &references[slot]).collect();
+    let vectors: Vec<_> = rows.chunks(V::LEN).map(<[_]>::to_vec).collect();
+    let (stripe, recurrence) = (Stripe::new(simd, &vectors, codes), PhantomData);
+    match vectors.len() {
+        1 => Box::new(Short::<S, V, R, 1> { simd, slots, stripe, recurrence }),
+        _ => Box::new(Short::<S, V, R, 2> { simd, slots, stripe, recurrence }),
+    }
+}
+
+impl<S: Simd, V: SimdInt<S, Element: Count>, R: Recurrence, const N: usize> Pack
+    for Short<S, V, R, N>
+{
+    fn count(&self, texts: &Texts, out: &mut Table) {
+        let Self { simd, slots, stripe, .. } = self;
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                for (rows, steps) in texts.groups() {
+                    let mut state = start(*simd);
+                    stripe.read::<S, R, N, false, false, false>(*simd, steps, &mut state, &mut []);
+                    for (&row, planes) in rows.iter().zip(&state) {
+                        for vector in 0..N {
+                            let counts = stripe.count::<S, R>(planes, vector);
+                            let first = slots.start + vector * V::LEN;
+                            out.write(row, first..slots.end, counts.as_slice());
+                        }
+                    }
+                }
+            },
+        );
+    }
+}
+
+/// One vector of references that need several words each, in stripes of two words.
+struct Long<S: Simd, R> {
+    simd: S,
+    slots: Range<usize>,
+    stripes: Vec<Stripe<S::u64s>>,
+    recurrence: PhantomData<fn() -> R>,
+}
+
+/// Packs one vector of references, of which the last is the longest and exceeds one word.
+pub(super) fn long<S: Simd, R: Recurrence>(
+    simd: S,
+    references: &Sequences,
+    slots: Range<usize>,
+    codes: &Codes,
+) -> Box<dyn Pack> {
+    let word = |at| slots.clone().map(move |slot| references[slot].chunks(64).nth(at));
+    let words: Vec<Vec<&[Symbol]>> = (0..references[slots.end - 1].len().div_ceil(64))
+        .map(|at| word(at).map(Option::unwrap_or_default).collect())
+        .collect();
+    let stripes = words.chunks(2).map(|words| Stripe::new(simd, words, codes)).collect();
+    Box::new(Long::<S, R> { simd, slots, stripes, recurrence: PhantomData })
+}
+
+impl<S: Simd, R: Recurrence> Long<S, R> {
+    /// Steps read by one stripe before the next takes over: their carries fit the nearest cache.
+    const RUN: usize = 32;
+
+    #[inline(always)]
+    fn read(&self, run: &[Step], states: &mut [Planes<S::u64s>], between: &mut [Carries<S::u64s>]) {
+        let (simd, last) = (self.simd, self.stripes.len() - 1);
+        for (at, (stripe, state)) in self.stripes.iter().zip(states).enumerate() {
+            match (at > 0, at < last, stripe.used.len()) {
+                (false, false, _) => {
+                    stripe.read::<S, R, 2, true, false, false>(simd, run, state, between);
+                }
+                (false, true, _) => {
+                    stripe.read::<S, R, 2, true, false, true>(simd, run, state, between);
+                }
+                (true, _, 1) => stripe.read::<S, R, 1, true, true, false>(simd, run, state, between),
+                (true, ..) => stripe.read::<S, R, 2, true, true, true>(simd, run, state, between),
+            }
+        }
+    }
+}
+
+impl<S: Simd, R: Recurrence> Pack for Long<S, R> {
+    fn count(&self, texts: &Texts, out: &mut Table) {
+        let Self { simd, slots, stripes, .. } = self;
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let zero = S::u64s::splat(*simd, 0);
+                let mut states = vec![start(*simd); stripes.len()];
+                let chained = stripes.len() > 1;
+                let mut between = vec![[[zero; 2]; TOGETHER]; if chained { Self::RUN } else { 0 }];
+                for (rows, steps) in texts.groups() {
+                    states.fill(start(*simd));
+                    for run in steps.chunks(if chained { Self::RUN } else { usize::MAX }) {
+                        self.read(run, &mut states, &mut between);
+                    }
+                    for (text, &row) in rows.iter().enumerate() {
+                        let mut counts = zero;
+                        for (stripe, state) in stripes.iter().zip(&states) {
+                            for vector in 0..stripe.used.len() {
+                                counts += stripe.count::<S, R>(&state[text], vector);
+                            }
+                        }
+                        out.write(row, slots.clone(), counts.as_slice());
+                    }
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,53 @@
+//! Where a scorer puts the contents of its lanes.
+
+use std::ops::Range;
+
+/// A lane's value, which becomes a score.
+pub(crate) trait Count: Copy {
+    fn to_f32(self) -> f32;
+}
+
+macro_rules! counts {
+    ($($lane:ty => $through:ty),*) => {$(
+        impl Count for $lane {
+            #[inline(always)]
+            fn to_f32(self) -> f32 {
+                self as $through as f32
+            }
+        }
+    )*};
+}
+
+// Every SIMD level can convert `i32`, and a count is at most twice a row's length.
+counts!(u8 => i32, u16 => i32, u32 => i32, u64 => i32, f32 => f32, f64 => f32);
+
+/// The scores of some sequences against the `wanted` references, row by row.
+pub(crate) struct Table<'a> {
+    pub(crate) wanted: Range<usize>,
+    pub(crate) values: &'a mut [f32],
+}
+
+impl Table<'_> {
+    /// Whether any of `slots` is wanted.
+    pub(crate) fn wants(&self, slots: &Range<usize>) -> bool {
+        slots.start < self.wanted.end && self.wanted.start < slots.end
+    }
+
+    /// Stores `lanes` as the scores against `slots`, as far as both reach and are wanted.
+    #[inline(always)]
+    pub(crate) fn write<T: Count>(&mut self, row: usize, slots: Range<usize>, lanes: &[T]) {
+        #[inline(always)]
+        fn convert<T: Count>(out: &mut [f32], lanes: &[T]) {
+            out.iter_mut().zip(lanes).for_each(|(out, lane)| *out = lane.to_f32());
+        }
+        let first = slots.start.max(self.wanted.start);
+        let end = slots.end.min(self.wanted.end).min(slots.start + lanes.len());
+        let at = row * (self.wanted.end - self.wanted.start) + first - self.wanted.start;
+        if first + lanes.len() == end {
+            // The usual case has a constant length, and becomes vector instructions.
+            convert(&mut self.values[at..][..lanes.len()], lanes);
+        } else if first < end {
+            convert(&mut self.values[at..][..end - first], &lanes[first - slots.start..]);
+        }
+    }
+}
