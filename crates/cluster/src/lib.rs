@@ -2,7 +2,7 @@
 //!
 //! | Given | Use |
 //! |---|---|
-//! | Distances | [`Linkage`], [`classical_scaling`] |
+//! | Distances | [`Linkage`], [`KMedoids`], [`classical_scaling`] |
 //! | Dense features | [`KMeans`], [`Pca`] |
 //! | Several views of the same rows | [`spectral`] |
 //!
@@ -23,12 +23,14 @@
 
 mod checks;
 mod kmeans;
+mod kmedoids;
 mod lanes;
 mod linkage;
 mod pca;
 pub mod spectral;
 
 pub use kmeans::{Centroids, KMeans, KMeansFit};
+pub use kmedoids::{KMedoids, KMedoidsFit};
 pub use linkage::{Dendrogram, DendrogramNode, Hierarchy, Linkage, Merge};
 pub use pca::{Pca, PcaModel, classical_scaling};
 pub use petgraph;

@@ -6,18 +6,24 @@ use rayon::prelude::*;
 use seqlore_core::{Condensed, Context, Result};
 
 /// Rows in a band. Each has a SIMD lane, so no sum depends on the vector width or on threads.
-pub(crate) const LANES: usize = 32;
+pub const LANES: usize = 32;
 
 /// Up to [`LANES`] consecutive rows of the square matrix.
-pub(crate) struct Band<'a> {
+pub struct Band<'a> {
     distances: &'a Condensed,
-    pub(crate) rows: Range<usize>,
+    /// The rows, in the order of their lanes. Any further lanes hold no meaning.
+    pub rows: Range<usize>,
 }
 
-impl Band<'_> {
+impl<'a> Band<'a> {
+    /// The band that begins at row `first`.
+    pub fn new(distances: &'a Condensed, first: usize) -> Self {
+        Self { distances, rows: first..(first + LANES).min(distances.len()) }
+    }
+
     /// Calls `visit` with each row of the matrix, in order, and its distances to the band's rows.
     #[inline(always)]
-    pub(crate) fn for_each_column(&self, mut visit: impl FnMut(usize, &[f32; LANES])) {
+    pub fn for_each_column(&self, mut visit: impl FnMut(usize, &[f32; LANES])) {
         const TILE: usize = 128;
         let Self { distances, rows } = self;
         let mut tile = [[0.0; LANES]; TILE];
@@ -55,7 +61,7 @@ pub(crate) fn map<T: Send>(
 ) -> Result<Vec<T>> {
     let stage = context.stage("scoring clusters", distances.len());
     let one = |first: usize| {
-        let band = Band { distances, rows: first..(first + LANES).min(distances.len()) };
+        let band = Band::new(distances, first);
         stage.advance(band.rows.len()).map(|()| work(&band))
     };
     (0..distances.len()).into_par_iter().step_by(LANES).map(one).collect()

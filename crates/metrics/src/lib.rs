@@ -26,7 +26,9 @@
 //! whole row if that weighs less. Fractional weights therefore keep every index in its range.
 
 mod agreement;
-mod bands;
+// Shared with k-medoids in seqlore-cluster.
+#[doc(hidden)]
+pub mod bands;
 mod confusion;
 mod internal;
 mod neighbours;

@@ -6,6 +6,7 @@
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use rayon::prelude::*;
+use seqlore_core::labels::select;
 use seqlore_core::{Condensed, Context, Error, Result};
 
 use super::{Dendrogram, Linkage, Merge};
@@ -103,10 +104,9 @@ impl Matrix {
                 let (x, y) = (f64::from(x), f64::from(y));
                 (((wa + w) * x + wb * y + w * (y - gap)) / (wa + wb + w)) as f32
             }),
-            Linkage::Average => {
-                let (pa, pb) = (wa / (wa + wb), wb / (wa + wb));
-                self.update(a, b, |x, y, _| (pa * f64::from(x) + pb * f64::from(y)) as f32);
-            }
+            Linkage::Average => self.update(a, b, |x, y, _| {
+                ((wa * f64::from(x) + wb * f64::from(y)) / (wa + wb)) as f32
+            }),
             Linkage::Complete => self.update(a, b, |x, y, _| x.max(y)),
             Linkage::Single => self.update(a, b, |x, y, _| x.min(y)),
         }
@@ -157,7 +157,6 @@ impl Matrix {
 
     /// Drops the free slots, so that scans are shorter and more of the matrix stays in cache.
     fn compact(&mut self) {
-        use seqlore_core::labels::select;
         let (side, mut end) = (self.sizes.len(), 0);
         for (rank, &row) in self.alive.iter().enumerate() {
             let first = start(side, row);

@@ -1,0 +1,44 @@
+use seqlore_core::{Condensed, Context};
+use seqlore_metrics::*;
+
+fn equidistant(rows: usize, distance: f32) -> Condensed {
+    Condensed::from_fn(rows, |_, _| distance).unwrap()
+}
+
+#[test]
+fn undefined_indices_are_none() {
+    let of = |distances, labels: &[usize]| {
+        let all = indices(&distances, labels, None, &Context::default()).unwrap();
+        (all.k, all.silhouette, all.calinski_harabasz, all.dunn)
+    };
+    assert_eq!(of(equidistant(0, 1.0), &[]), (0, None, None, None));
+    assert_eq!(of(equidistant(3, 1.0), &[usize::MAX; 3]), (1, None, None, None));
+    assert_eq!(of(equidistant(3, 1.0), &[0, 1, 2]), (3, Some(0.0), None, None));
+    assert_eq!(of(equidistant(3, 0.0), &[0, 0, 1]), (2, Some(0.0), None, None));
+    for rows in [0, 1] {
+        let accuracy = one_nn(&equidistant(rows, 1.0), &vec![0; rows], None, &Context::default());
+        assert_eq!(accuracy.unwrap(), None);
+    }
+}
+
+#[test]
+fn trivial_partitions_agree_as_in_scikit_learn() {
+    let of =
+        |a: &[usize], b: &[usize]| agreement(a, b, None).map(|all| [all.ari, all.nmi]).unwrap();
+    assert_eq!(of(&[4], &[usize::MAX]), [1.0; 2]);
+    assert_eq!(of(&[0, 0, 0], &[1, 1, 1]), [1.0; 2]);
+    assert_eq!(of(&[0, 1, 2], &[2, 1, 0]), [1.0; 2]);
+    assert_eq!(of(&[0, 0, 0], &[0, 1, 2]), [0.0; 2]);
+}
+
+#[test]
+fn bad_input_is_refused() {
+    let (distances, context) = (equidistant(2, 1.0), Context::default());
+    assert!(agreement(&[], &[], None).is_err() && agreement(&[0], &[0, 1], None).is_err());
+    assert!(agreement(&[0], &[0], Some(&[f64::NAN])).is_err());
+    assert!(Confusion::new(&[usize::MAX], &[0], None).is_err());
+    assert!(indices(&distances, &[0], None, &context).is_err());
+    assert!(indices(&distances, &[0, 1], Some(&[0.0; 2]), &context).is_err());
+    assert!(medoids(&distances, &[0, usize::MAX], None, &context).is_err());
+    assert!(one_nn_collapsed(&distances, &[2], &[0], None, &context).is_err());
+}
