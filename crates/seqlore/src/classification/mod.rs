@@ -1,4 +1,12 @@
-//! Classification methods.
+//! Classification methods. Each is a [`Classifier`](crate::Classifier) of sequences, and [`Method`]
+//! holds any of them.
 
 pub mod auto;
+mod explanation;
+mod method;
 pub mod presets;
+pub mod reference;
+
+pub use explanation::{Evidence, Explanation};
+pub use method::{Method, MethodModel};
+pub use reference::{Reference, ReferenceModel};

@@ -1,0 +1,159 @@
+//! Sequences as their similarities to references.
+
+use rayon::prelude::*;
+use seqlore_core::ndarray::{Array1, Axis, Zip};
+use seqlore_core::{
+    Alphabet, Context, Dense, Encode, Encoder, Error, Measure, References, Result,
+    SelectReferences, Sequences, Similarity, pairwise,
+};
+use serde::{Deserialize, Serialize};
+
+use crate::rows;
+
+/// The most scores held at a time while their ranges are found.
+const BATCH_CELLS: usize = 1 << 26;
+
+/// Turns a sequence into its similarity to each reference: the framework of *Reference-Based
+/// Sequence Classification*.
+///
+/// Each feature is scaled to run from 0 to 1 over the training rows, and one that is constant there
+/// becomes 0. A reference that stands for `m` copies is then multiplied by `√m`, which gives the
+/// dot products and distances of `m` equal columns. The [crate's front page](crate) has an example.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ReferenceEncoder<S, M> {
+    /// Chooses the references.
+    pub selector: S,
+    /// Compares sequences with them.
+    pub measure: M,
+}
+
+/// A fitted [`ReferenceEncoder`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReferenceFeatures<S> {
+    similarity: S,
+    references: Sequences,
+    lowest: Array1<f32>,
+    scales: Array1<f32>,
+}
+
+impl<S, M> ReferenceEncoder<S, M> {
+    /// The references of `selector`, compared by `measure`.
+    pub fn new(selector: S, measure: M) -> Self {
+        Self { selector, measure }
+    }
+}
+
+impl<S: SelectReferences, M: Measure> Encoder for ReferenceEncoder<S, M> {
+    type Model = ReferenceFeatures<M::Fitted>;
+
+    fn fit(
+        &self,
+        rows: &Sequences,
+        labels: Option<&[usize]>,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Self::Model> {
+        let seen = rows::distinct(rows, weights)?.sequences;
+        let similarity = self.measure.fit(rows, weights)?;
+        let References { sequences: references, multiplicities } =
+            self.selector.select(rows, labels, weights, &similarity, context)?;
+        if references.is_empty() {
+            return Err(Error::data("the selector chose no references, so there are no features"));
+        }
+        Error::check_len("multiplicities", multiplicities.len(), references.len())?;
+        if !multiplicities.iter().all(|copies| (0.0..f64::from(f32::MAX)).contains(copies)) {
+            return Err(Error::data("a reference's multiplicity is not a count"));
+        }
+
+        let mut range = Range::empty(references.len());
+        let places: Vec<usize> = (0..seen.len()).collect();
+        for batch in places.chunks((BATCH_CELLS / references.len()).max(1)) {
+            let scores = compare(&similarity, &references, &seen.select(batch), context)?;
+            range = range.join(Range::of(&scores)?);
+        }
+        let scales = Zip::from(&range.highest).and(&range.lowest).and(&multiplicities);
+        let scales = scales.map_collect(|highest, lowest, copies| {
+            let scale = copies.sqrt() as f32 / (highest - lowest);
+            if scale.is_finite() { scale } else { 0.0 }
+        });
+        Ok(ReferenceFeatures { similarity, references, lowest: range.lowest, scales })
+    }
+}
+
+fn compare(
+    similarity: &dyn Similarity,
+    references: &Sequences,
+    rows: &Sequences,
+    context: &Context,
+) -> Result<Dense> {
+    if rows == references {
+        pairwise::square(similarity, rows, context)
+    } else {
+        pairwise::scores(similarity, references, rows, context)
+    }
+}
+
+/// The least and greatest value of each column.
+struct Range {
+    lowest: Array1<f32>,
+    highest: Array1<f32>,
+}
+
+impl Range {
+    fn empty(width: usize) -> Self {
+        let all = |value| Array1::from_elem(width, value);
+        Self { lowest: all(f32::MAX), highest: all(f32::MIN) }
+    }
+
+    fn of(scores: &Dense) -> Result<Self> {
+        let empty = || Self::empty(scores.ncols());
+        let bands = scores.axis_chunks_iter(Axis(0), 256).into_par_iter().map(|band| {
+            if !band.fold(true, |finite, score| finite & score.is_finite()) {
+                return Err(Error::data("the similarity gave a score that is not finite"));
+            }
+            let mut range = empty();
+            for row in band.outer_iter() {
+                range.lowest.zip_mut_with(&row, |lowest, &score| *lowest = lowest.min(score));
+                range.highest.zip_mut_with(&row, |highest, &score| *highest = highest.max(score));
+            }
+            Ok(range)
+        });
+        bands.try_reduce(empty, |range, other| Ok(range.join(other)))
+    }
+
+    fn join(mut self, other: Self) -> Self {
+        self.lowest.zip_mut_with(&other.lowest, |ours, &theirs| *ours = ours.min(theirs));
+        self.highest.zip_mut_with(&other.highest, |ours, &theirs| *ours = ours.max(theirs));
+        self
+    }
+}
+
+impl<S> ReferenceFeatures<S> {
+    /// The reference behind each feature.
+    pub fn references(&self) -> &Sequences {
+        &self.references
+    }
+
+    /// The fitted similarity.
+    pub fn similarity(&self) -> &S {
+        &self.similarity
+    }
+}
+
+impl<S: Similarity> Encode for ReferenceFeatures<S> {
+    type Features = Dense;
+
+    fn encode(&self, rows: &Sequences, context: &Context) -> Result<Dense> {
+        let mut features = compare(&self.similarity, &self.references, rows, context)?;
+        features.outer_iter_mut().into_par_iter().for_each(|row| {
+            Zip::from(row).and(&self.lowest).and(&self.scales).for_each(|score, lowest, scale| {
+                *score = (*score - lowest) * scale;
+            });
+        });
+        Ok(features)
+    }
+
+    fn feature_names(&self, alphabet: &Alphabet) -> Vec<String> {
+        self.references.iter().map(|row| format!("<{}>", alphabet.join(row, " "))).collect()
+    }
+}

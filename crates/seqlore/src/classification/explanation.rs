@@ -1,0 +1,77 @@
+//! What a fitted classifier chose and relies on, as plain data for a terminal or a report.
+
+use seqlore_classify::AnyModel;
+use seqlore_core::ndarray::ArrayView1;
+use seqlore_core::{Similarity, Symbol, ToDistance};
+use serde::{Deserialize, Serialize};
+
+use super::ReferenceModel;
+
+/// A fitted classifier in words.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Explanation {
+    /// What the fit arrived at, as (name, value) pairs.
+    pub choices: Vec<(String, String)>,
+    /// What the features are, and so how to read `classes`.
+    pub legend: String,
+    /// For each class, the features that speak most for it, strongest first.
+    pub classes: Vec<Vec<Evidence>>,
+}
+
+/// One feature that speaks for a class.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    /// The pattern, reference or rule. It holds users' tokens as they are.
+    pub feature: String,
+    /// Its strength, in a unit that is the model's own.
+    pub weight: f64,
+}
+
+impl Explanation {
+    /// Adds a choice.
+    pub(super) fn choice(mut self, name: &str, value: impl ToString) -> Self {
+        self.choices.push((name.to_owned(), value.to_string()));
+        self
+    }
+}
+
+/// The `top` features of largest positive weight; the first wins a tie.
+pub(super) fn strongest(
+    weights: ArrayView1<f32>,
+    top: usize,
+    name: impl Fn(usize) -> String,
+) -> Vec<Evidence> {
+    let mut features: Vec<usize> = (0..weights.len()).filter(|&at| weights[at] > 0.0).collect();
+    features.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
+    let evidence = |&at: &usize| Evidence { feature: name(at), weight: weights[at].into() };
+    features.iter().take(top).map(evidence).collect()
+}
+
+/// What the user should know of a fitted classifier of vectors.
+pub(super) fn classifier_notes(model: &AnyModel) -> Vec<String> {
+    let unfinished = matches!(model, AnyModel::Svm(svm) if !svm.converged());
+    let note = "the SVM stopped at its limit on steps, a little short of the optimum";
+    unfinished.then(|| note.to_owned()).into_iter().collect()
+}
+
+impl<S: Similarity> ReferenceModel<S, AnyModel> {
+    /// The `top` references for each class: those that a sequence should resemble to be put in it.
+    /// `name` writes a reference as text.
+    pub fn explain(&self, top: usize, name: impl Fn(&[Symbol]) -> String) -> Explanation {
+        let (encoder, classifier) = (&self.pipeline.encoder, &self.pipeline.classifier);
+        let mut evidence = classifier.evidence();
+        if encoder.similarity().to_distance() == ToDistance::Identity {
+            // A low distance is what shows resemblance.
+            evidence *= -1.0;
+        }
+        let name = |feature: usize| name(&encoder.references()[feature]);
+        let explanation = Explanation {
+            choices: Vec::new(),
+            legend: "references whose likeness speaks most for each class".to_owned(),
+            classes: evidence.outer_iter().map(|weights| strongest(weights, top, name)).collect(),
+        };
+        explanation
+            .choice("references", encoder.references().len())
+            .choice("classifier", classifier)
+    }
+}

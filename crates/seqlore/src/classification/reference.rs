@@ -1,0 +1,190 @@
+//! Reference-based classification: a selector, a measure and a classifier of vectors.
+
+use std::sync::Arc;
+
+use seqlore_classify::{AnyClassifier, AnyModel, CrossValidation, Evaluation, Examples};
+use seqlore_classify::{Pipeline, PipelineModel};
+use seqlore_core::{
+    Classifier, Context, Dense, Distinct, Error, Measure, Predict, Result, SelectReferences,
+    Sequences, Similarity,
+};
+use seqlore_kernels::{AnyMeasure, AnySimilarity};
+use seqlore_select::{AnySelector, Cached, Landmarks, ReferenceEncoder, ReferenceFeatures};
+use serde::{Deserialize, Serialize};
+
+/// Up to this many distinct training rows, the selector sees them all. Beyond, it sees as many as
+/// keep the table of features at that size.
+pub const MOST_CANDIDATES: usize = 8_000;
+
+/// Beyond this many distinct training rows, the classifier is fitted on a sample of that size.
+pub const MOST_ROWS: usize = 16_000;
+
+/// Up to this many distinct rows, cross-validation computes each similarity once.
+const MOST_CACHED: usize = 12_000;
+
+/// The framework of He, Xu, Sheng, Xu and Zou, *Reference-Based Sequence Classification*.
+///
+/// The default is R-A: every training row is a reference, compared by LCS-Jaccard, under a linear
+/// SVM. Any [`SelectReferences`], [`Measure`] and [`Classifier`] can take their places. Time and
+/// memory grow at least with the square of the rows, so large inputs are sampled (see
+/// [`MOST_CANDIDATES`] and [`MOST_ROWS`]), and the model's [notes](ReferenceModel::notes) say so.
+///
+/// ```
+/// use seqlore::classification::Reference;
+/// use seqlore::{Classifier, Context, Predict, Sequences, classify::Knn, kernels::LcsMin, select::AllRows};
+///
+/// let (_, rows) = Sequences::from_chars(["abc", "abd", "xyz", "xyw"]);
+/// let (method, context) = (Reference::new(AllRows, LcsMin, Knn::default()), Context::default());
+/// let model = method.fit(&rows.select(&[0, 2]), &[0, 1], None, &context)?;
+/// assert_eq!(model.predict(&rows, &context)?, [0, 0, 1, 1]);
+/// # Ok::<(), seqlore::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reference<S = AnySelector, M = AnyMeasure, C = AnyClassifier> {
+    /// Chooses the references.
+    pub selector: S,
+    /// Compares sequences with them.
+    pub measure: M,
+    /// Learns classes from the similarities.
+    pub classifier: C,
+    /// Never sample: use every row, or fail if that exceeds the memory limit.
+    pub exact: bool,
+}
+
+/// A fitted [`Reference`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReferenceModel<S = AnySimilarity, C = AnyModel> {
+    /// The references and the classifier.
+    pub pipeline: PipelineModel<ReferenceFeatures<S>, C>,
+    /// Whether the selector saw only a sample of the rows.
+    pub used_landmarks: bool,
+    /// Whether the classifier did.
+    pub used_sample: bool,
+}
+
+impl Default for Reference {
+    fn default() -> Self {
+        Self::new(AnySelector::All, AnyMeasure::LcsJaccard, AnyClassifier::default())
+    }
+}
+
+impl<S, M, C> Reference<S, M, C> {
+    /// The method made of these parts.
+    pub fn new(selector: S, measure: M, classifier: C) -> Self {
+        Self { selector, measure, classifier, exact: false }
+    }
+}
+
+impl<S, M, C> Classifier<Sequences> for Reference<S, M, C>
+where
+    S: SelectReferences + Clone,
+    M: Measure + Clone,
+    C: Classifier<Dense> + Clone,
+{
+    type Model = ReferenceModel<M::Fitted, C::Model>;
+
+    fn fit(
+        &self,
+        rows: &Sequences,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Self::Model> {
+        let examples = Examples::new(rows, labels, weights, context)?;
+        let used_sample = !self.exact && examples.rows.len() > MOST_ROWS;
+        let Examples { rows, labels, weights } =
+            if used_sample { examples.sample(MOST_ROWS, context) } else { examples };
+        let count = if self.exact { rows.len() } else { MOST_CANDIDATES.pow(2) / rows.len() };
+
+        let selector = Landmarks { selector: self.selector.clone(), count };
+        let encoder = ReferenceEncoder::new(selector, self.measure.clone());
+        let pipeline = Pipeline::new(encoder, self.classifier.clone());
+        let pipeline = pipeline.fit(&rows, &labels, Some(&weights), context)?;
+        Ok(ReferenceModel { pipeline, used_landmarks: count < rows.len(), used_sample })
+    }
+}
+
+impl<S, M, C> Reference<S, M, C>
+where
+    S: SelectReferences + Clone,
+    M: Measure + Clone,
+    C: Classifier<Dense> + Clone,
+{
+    /// Cross-validates with the result of [`CrossValidation::run`], but compares each pair of rows
+    /// once for all folds and repeats, unless the measure learns from the rows.
+    pub fn evaluate(
+        &self,
+        validation: &CrossValidation,
+        rows: &Sequences,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Evaluation> {
+        self.evaluate_with_notes(validation, |_| Vec::new(), rows, labels, weights, context)
+    }
+
+    /// As [`evaluate`](Self::evaluate), and gathers what `notes` says of each fold's classifier.
+    pub(super) fn evaluate_with_notes(
+        &self,
+        validation: &CrossValidation,
+        notes: fn(&C::Model) -> Vec<String>,
+        rows: &Sequences,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Evaluation> {
+        let Some(cached) = self.cache(rows, context)? else {
+            let notes = |model: &ReferenceModel<_, _>| model.notes_with(notes);
+            return validation.run_with_notes(self, notes, rows, labels, weights, context);
+        };
+        let method = Reference {
+            selector: self.selector.clone(),
+            measure: Arc::new(cached),
+            classifier: self.classifier.clone(),
+            exact: self.exact,
+        };
+        let notes = |model: &ReferenceModel<_, _>| model.notes_with(notes);
+        validation.run_with_notes(&method, notes, rows, labels, weights, context)
+    }
+
+    /// All similarities, if folds can share them and they fit.
+    fn cache(&self, rows: &Sequences, context: &Context) -> Result<Option<Cached<M::Fitted>>> {
+        let rows = Distinct::new(rows, None)?.rows;
+        if self.measure.learns() || rows.len() > MOST_CACHED {
+            return Ok(None);
+        }
+        match Cached::new(self.measure.fit(&rows, None)?, &rows, context) {
+            Err(Error::TooLarge { .. }) => Ok(None),
+            cached => cached.map(Some),
+        }
+    }
+}
+
+impl<S, C> ReferenceModel<S, C> {
+    /// What the user should know of the fit: whether it was on a sample.
+    pub fn notes(&self) -> Vec<String> {
+        self.notes_with(|_| Vec::new())
+    }
+
+    pub(super) fn notes_with(&self, of_classifier: impl Fn(&C) -> Vec<String>) -> Vec<String> {
+        let mut notes = of_classifier(&self.pipeline.classifier);
+        if self.used_sample {
+            notes.push(format!(
+                "the classifier was fitted on a sample of {MOST_ROWS} distinct rows, and its \
+                 references chosen among some of those; an exact fit uses every row"
+            ));
+        } else if self.used_landmarks {
+            notes.push(format!(
+                "with over {MOST_CANDIDATES} distinct rows, references were chosen among a sample; \
+                 an exact fit uses every row"
+            ));
+        }
+        notes
+    }
+}
+
+impl<S: Similarity, C: Predict<Dense>> Predict<Sequences> for ReferenceModel<S, C> {
+    fn scores(&self, rows: &Sequences, context: &Context) -> Result<Dense> {
+        self.pipeline.scores(rows, context)
+    }
+}
