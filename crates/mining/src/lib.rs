@@ -1,1 +1,40 @@
 //! Sequential pattern mining, matching, rules and pattern trees.
+//!
+//! | To | Use |
+//! |---|---|
+//! | find frequent, closed or maximal patterns | [`Miner`] |
+//! | match patterns, and write them down | [`Gaps`], [`matching_rows`], [`class_supports`] |
+//! | say what sets each cluster or class apart | [`contrasts`] |
+//! | fit a readable tree | [`TreeGrower`], [`IsctBuilder`] |
+//!
+//! ```
+//! use seqlore_core::{Context, Sequences};
+//! use seqlore_mining::Miner;
+//!
+//! let (alphabet, rows) = Sequences::from_words(["look add pay", "look pay", "look look quit"]);
+//! let miner = Miner { min_length: 2, ..Miner::top(1) };
+//! let found = miner.mine(&rows, None, &Context::default())?;
+//! assert_eq!(miner.gaps.describe(&found.sequences[0], &alphabet), "look … pay");
+//! assert_eq!(found.supports, [2.0]);
+//! # Ok::<(), seqlore_core::Error>(())
+//! ```
+
+mod contrast;
+mod gaps;
+mod index;
+mod matching;
+mod miner;
+mod notation;
+mod sample;
+mod search;
+mod test;
+mod tree;
+mod units;
+
+pub use contrast::{Contrast, contrasts};
+pub use gaps::Gaps;
+pub use matching::{class_supports, map_matches, matching_rows};
+pub use miner::{Keep, Miner, Pattern, Patterns, Support};
+pub use notation::LEGEND;
+pub use test::Test;
+pub use tree::{BuiltTree, IsctBuilder, Node, PatternTree, Split, TreeGrower, scores};

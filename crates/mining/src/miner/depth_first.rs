@@ -1,0 +1,216 @@
+//! All frequent patterns, depth first.
+
+use std::cmp::Reverse;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use rayon::prelude::*;
+use seqlore_core::{Context, Result, Symbol};
+
+use super::{Job, Keep, Pattern, Patterns};
+use crate::Gaps;
+use crate::index::{Children, Code, Cursor, Scratch};
+
+/// Patterns of up to this length may share their extensions among threads.
+const PARALLEL_DEPTH: usize = 6;
+/// A smaller projection is not worth sharing.
+const PARALLEL_CURSORS: usize = 128;
+/// The cursors that one path may hold, unless the rows are so large that it needs more.
+const PATH_CURSORS: usize = 1 << 25;
+
+impl Job {
+    /// Whether to report `pattern`, and its frequent extensions, if it has any worth following.
+    fn visit(
+        &self,
+        pattern: &[Code],
+        cursors: &[Cursor],
+        scratch: &mut Scratch,
+    ) -> (bool, Option<Children>) {
+        if self.is_dead_end(pattern, cursors) {
+            return (false, None);
+        }
+        let mut extensions = Vec::new();
+        if pattern.len() < self.max_length {
+            extensions = self.index.extensions(cursors, self.min_support, scratch);
+        }
+        let reported = self.is_reported(pattern, cursors, &extensions);
+        (reported, (!extensions.is_empty()).then(|| self.index.split(cursors, extensions, scratch)))
+    }
+
+    fn decode(&self, pattern: &[Code]) -> impl Iterator<Item = Symbol> {
+        pattern.iter().map(|&code| self.index.symbol(code))
+    }
+
+    /// Whether the subsequences of one frequent pattern, which are all frequent, alone exceed the
+    /// budget. It spots a hopeless request long before counting would.
+    fn implies_too_many(&self, pattern: &[Code]) -> bool {
+        if self.keep != Keep::All || self.gaps != Gaps::ANY {
+            return false;
+        }
+        let mut ending_in = foldhash::HashMap::default();
+        let mut count = 0.0;
+        for code in pattern {
+            count += count + 1.0 - ending_in.insert(code, count + 1.0).unwrap_or(0.0);
+        }
+        let too_short = (ending_in.len() as f64 + 1.0).powf(self.min_length as f64 - 1.0);
+        count - too_short > self.budget as f64
+    }
+}
+
+/// A walk through the patterns that extend a prefix, in the order of their symbols.
+struct Walk {
+    pattern: Vec<Code>,
+    /// For each pattern on the way, its children and how many of them are done.
+    path: Vec<(Children, usize)>,
+    prefix_length: usize,
+    cursors_held: usize,
+}
+
+impl Walk {
+    fn new(prefix: &[Code], children: Option<Children>) -> Self {
+        let cursors_held = children.as_ref().map_or(0, Children::cursor_count);
+        let path = children.into_iter().map(|children| (children, 0)).collect();
+        Self { pattern: prefix.to_vec(), path, prefix_length: prefix.len(), cursors_held }
+    }
+
+    /// Moves to the next frequent pattern, and gives its support if it is to be reported.
+    fn step(&mut self, job: &Job, scratch: &mut Scratch) -> Option<Option<f64>> {
+        let finished =
+            |(children, done): &mut (Children, usize)| *done == children.extensions.len();
+        while let Some((children, _)) = self.path.pop_if(finished) {
+            self.cursors_held -= children.cursor_count();
+        }
+        self.pattern.truncate(self.prefix_length + self.path.len().checked_sub(1)?);
+        let (children, done) = self.path.last_mut()?;
+        let extension = children.extensions[*done];
+        self.pattern.push(extension.code);
+        let (reported, next) = job.visit(&self.pattern, children.cursors(*done), scratch);
+        *done += 1;
+        if let Some(next) = next {
+            self.cursors_held += next.cursor_count();
+            self.path.push((next, 0));
+        }
+        Some(reported.then(|| job.units.weight(extension.support)))
+    }
+}
+
+pub(super) fn stream(job: Job) -> impl Iterator<Item = Pattern> {
+    let mut scratch = job.index.scratch();
+    let mut walk = Walk::new(&[], job.visit(&[], &job.index.root(), &mut scratch).1);
+    std::iter::from_fn(move || {
+        loop {
+            if let Some(support) = walk.step(&job, &mut scratch)? {
+                return Some(Pattern { symbols: job.decode(&walk.pattern).collect(), support });
+            }
+        }
+    })
+}
+
+/// The patterns, or `None` if they exceed the budget.
+pub(super) fn mine(job: &Job, context: &Context) -> Result<Option<Patterns>> {
+    let (patterns, symbols, over_budget) = Default::default();
+    let search = Search { job, context, patterns, symbols, over_budget };
+    let Some(firsts) = job.visit(&[], &job.index.root(), &mut job.index.scratch()).1 else {
+        return Ok(Some(Patterns::default()));
+    };
+    let stage = context.stage("mining", firsts.extensions.len());
+    let parts = search.share(&[], &firsts, &|| stage.advance(1))?;
+    if search.over_budget.into_inner() {
+        return Ok(None);
+    }
+
+    // The parts are in the order of their symbols, which settles the remaining ties.
+    let mut order = Vec::with_capacity(search.patterns.into_inner());
+    for (part, patterns) in (0u32..).zip(&parts) {
+        order.extend(patterns.iter().zip(0u32..).map(|((symbols, support), place)| {
+            (Reverse(support.to_bits()), symbols.len() as u32, part, place)
+        }));
+    }
+    order.par_sort_unstable();
+    let mut sorted = Patterns::default();
+    for (Reverse(support), _, part, place) in order {
+        let symbols = &parts[part as usize].sequences[place as usize];
+        sorted.push(symbols.iter().copied(), f64::from_bits(support));
+    }
+    Ok(Some(sorted))
+}
+
+/// What the threads share.
+struct Search<'a> {
+    job: &'a Job,
+    context: &'a Context,
+    patterns: AtomicUsize,
+    symbols: AtomicUsize,
+    over_budget: AtomicBool,
+}
+
+impl Search<'_> {
+    /// The patterns from each of `children` down, on all threads.
+    fn share(
+        &self,
+        prefix: &[Code],
+        children: &Children,
+        on_child: &(dyn Fn() -> Result<()> + Sync),
+    ) -> Result<Vec<Patterns>> {
+        let job = self.job;
+        let follow = |scratch: &mut Scratch, child: usize| {
+            let mut parts = vec![Patterns::default()];
+            if self.over_budget.load(Relaxed) {
+                return Ok(parts);
+            }
+            let extension = children.extensions[child];
+            let pattern = [prefix, &[extension.code]].concat();
+            let (reported, next) = job.visit(&pattern, children.cursors(child), scratch);
+            if reported {
+                parts[0].push(job.decode(&pattern), job.units.weight(extension.support));
+                self.spend(1, pattern.len());
+            }
+            match next {
+                Some(next)
+                    if pattern.len() < PARALLEL_DEPTH && extension.cursors >= PARALLEL_CURSORS =>
+                {
+                    parts.extend(self.share(&pattern, &next, &|| self.context.check())?);
+                }
+                next => self.walk(Walk::new(&pattern, next), scratch, &mut parts[0])?,
+            }
+            on_child().map(|()| parts)
+        };
+        let parts = (0..children.extensions.len()).into_par_iter();
+        let parts: Vec<_> =
+            parts.map_init(|| job.index.scratch(), follow).collect::<Result<_>>()?;
+        Ok(parts.into_iter().flatten().collect())
+    }
+
+    fn walk(&self, mut walk: Walk, scratch: &mut Scratch, found: &mut Patterns) -> Result<()> {
+        let job = self.job;
+        let most_cursors = PATH_CURSORS.max(2 * job.index.token_count());
+        let (mut patterns, mut symbols, mut longest) = (0, 0, 16);
+        while let Some(support) = walk.step(job, scratch) {
+            if let Some(support) = support {
+                found.push(job.decode(&walk.pattern), support);
+                (patterns, symbols) = (patterns + 1, symbols + walk.pattern.len());
+            }
+            if symbols > 4096 {
+                self.spend(std::mem::take(&mut patterns), std::mem::take(&mut symbols));
+            }
+            let is_record = walk.pattern.len() > longest;
+            longest = longest.max(walk.pattern.len());
+            if walk.cursors_held > most_cursors || is_record && job.implies_too_many(&walk.pattern)
+            {
+                self.over_budget.store(true, Relaxed);
+            }
+            if self.over_budget.load(Relaxed) {
+                break;
+            }
+            self.context.check()?;
+        }
+        self.spend(patterns, symbols);
+        Ok(())
+    }
+
+    fn spend(&self, patterns: usize, symbols: usize) {
+        let patterns = patterns + self.patterns.fetch_add(patterns, Relaxed);
+        if self.job.exceeds_budget(patterns, symbols + self.symbols.fetch_add(symbols, Relaxed)) {
+            self.over_budget.store(true, Relaxed);
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The PrefixSpan miner: what to ask for, and which search answers it.
+
+mod best_first;
+mod closure;
+mod depth_first;
+mod patterns;
+
+use seqlore_core::{Context, Distinct, Error, Result, Sequences};
+
+pub use self::patterns::{Pattern, Patterns};
+use crate::Gaps;
+use crate::index::{Index, frequent_symbols, symbol_supports};
+use crate::units::Units;
+
+/// A threshold on support, which is the total weight of the rows that hold a pattern.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Support {
+    /// So many rows. At 0, a pattern must still occur.
+    Count(f64),
+    /// This share of all rows, from 0 to 1.
+    Share(f64),
+}
+
+/// Which of the frequent patterns to report. "Longer" means a pattern that holds this one as a
+/// subsequence and meets the same limits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Keep {
+    /// Every one.
+    #[default]
+    All,
+    /// Those for which no longer pattern has equal support.
+    Closed,
+    /// Those for which no longer pattern is frequent.
+    Maximal,
+}
+
+/// Finds frequent sequential patterns: PrefixSpan (Pei et al., 2001), with the closure checks of
+/// BIDE (Wang and Han, 2004).
+///
+/// Each frequent pattern costs one pass over the rows that hold it, and in each of them over the
+/// distinct symbols that follow. Results come by falling support, then length, then symbols.
+///
+/// ```
+/// use seqlore_core::{Context, Sequences};
+/// use seqlore_mining::{Miner, Support};
+///
+/// let (alphabet, rows) = Sequences::from_chars(["abc", "acb", "cab"]);
+/// let miner = Miner { min_length: 2, ..Miner::frequent(Support::Count(3.0)) };
+/// let found = miner.mine(&rows, None, &Context::default())?;
+/// assert_eq!(miner.gaps.describe(&found.sequences[0], &alphabet), "a … b");
+/// assert_eq!(found.supports, [3.0]);
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Miner {
+    /// The least support.
+    pub min_support: Support,
+    /// Report only the first so many patterns.
+    pub top: Option<usize>,
+    /// The limits on a match.
+    pub gaps: Gaps,
+    /// The fewest symbols in a pattern.
+    pub min_length: usize,
+    /// The most symbols in a pattern.
+    pub max_length: Option<usize>,
+    /// All, closed or maximal patterns.
+    pub keep: Keep,
+    /// The most patterns to hold in memory, with 32 symbols each on average. A request for more
+    /// gives the most frequent ones, at most [`TRUNCATED_SIZE`](Self::TRUNCATED_SIZE) of them,
+    /// marked as [`truncated`](Patterns::truncated).
+    pub budget: usize,
+}
+
+impl Miner {
+    /// The default [`budget`](Self::budget).
+    pub const DEFAULT_BUDGET: usize = 5_000_000;
+    /// The most patterns that a request over its budget gives.
+    pub const TRUNCATED_SIZE: usize = 100_000;
+
+    /// Every pattern with at least this support.
+    pub fn frequent(min_support: Support) -> Self {
+        Self {
+            min_support,
+            top: None,
+            gaps: Gaps::ANY,
+            min_length: 1,
+            max_length: None,
+            keep: Keep::All,
+            budget: Self::DEFAULT_BUDGET,
+        }
+    }
+
+    /// The `k` most frequent patterns.
+    pub fn top(k: usize) -> Self {
+        Self { top: Some(k), ..Self::frequent(Support::Count(0.0)) }
+    }
+
+    /// Collects the patterns, on all threads.
+    pub fn mine(
+        &self,
+        rows: &Sequences,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Patterns> {
+        if self.filters_afterwards() {
+            return closure::mine_then_filter(self, rows, weights, context);
+        }
+        let job = self.job(rows, weights)?;
+        if let Some(top) = self.top {
+            return best_first::mine(&job, top, context);
+        }
+        if let Some(patterns) = depth_first::mine(&job, context)? {
+            return Ok(patterns);
+        }
+        let first = best_first::mine(&job, self.budget.min(Self::TRUNCATED_SIZE), context)?;
+        Ok(Patterns { truncated: true, ..first })
+    }
+
+    /// The patterns one at a time, in the order of their symbols. None is kept, so there is no
+    /// budget.
+    ///
+    /// It refuses what can only be known at the end: [`top`](Self::top), and closed or maximal
+    /// patterns under limits on gaps.
+    ///
+    /// ```
+    /// use seqlore_mining::{Miner, Support};
+    ///
+    /// let rows = seqlore_core::Sequences::from_iter([Vec::from_iter(0..100)]); // 2^100 patterns
+    /// let mut stream = Miner::frequent(Support::Share(1.0)).stream(&rows, None)?;
+    /// assert_eq!(stream.nth(2).map(|pattern| pattern.symbols), Some(vec![0, 1, 2]));
+    /// # Ok::<(), seqlore_core::Error>(())
+    /// ```
+    pub fn stream(
+        &self,
+        rows: &Sequences,
+        weights: Option<&[f64]>,
+    ) -> Result<impl Iterator<Item = Pattern> + use<>> {
+        if self.top.is_some() || self.filters_afterwards() {
+            let reason = "top patterns, and closed or maximal ones under gap limits, need `mine`";
+            return Err(Error::parameter("stream", reason));
+        }
+        Ok(depth_first::stream(self.job(rows, weights)?))
+    }
+
+    /// Under limits on gaps, a longer pattern can be frequent when those between are not, so
+    /// closure cannot be told from a pattern's own rows.
+    fn filters_afterwards(&self) -> bool {
+        self.keep != Keep::All && self.gaps != Gaps::ANY
+    }
+
+    fn job(&self, rows: &Sequences, weights: Option<&[f64]>) -> Result<Job> {
+        let max_length = self.max_length.unwrap_or(usize::MAX);
+        if max_length < self.min_length.max(1) {
+            return Err(Error::parameter("max-length", "it must be at least 1, and min-length"));
+        }
+        if self.top == Some(0) || self.budget == 0 {
+            return Err(Error::parameter("top and max-patterns", "they must be at least 1"));
+        }
+        let Distinct { rows, weights, .. } = Distinct::new(rows, weights)?;
+        let mut units = Units::new(&weights);
+        let min_support = units.reaching(match self.min_support {
+            Support::Count(count) if count >= 0.0 => count,
+            Support::Share(share) if (0.0..=1.0).contains(&share) => share * units.total(),
+            _ => return Err(Error::parameter("min-support", "give a count, or from 0% to 100%")),
+        });
+        let too_short = units.of_row.iter_mut().zip(rows.iter());
+        too_short.filter(|(_, row)| row.len() < self.min_length).for_each(|(units, _)| *units = 0);
+
+        let supports = symbol_supports(&rows, &units.of_row);
+        let mut floor = min_support;
+        if let (Some(top), Keep::All, 0 | 1) = (self.top, self.keep, self.min_length)
+            && top <= supports.len()
+        {
+            // Single symbols alone would fill the list down to here.
+            floor = floor.max(*supports.clone().select_nth_unstable(supports.len() - top).1);
+        }
+        let index =
+            Index::new(&rows, &units.of_row, self.gaps, frequent_symbols(&supports, floor))?;
+        let Self { min_length, keep, budget, gaps, .. } = *self;
+        Ok(Job { index, units, min_support: floor, min_length, max_length, keep, budget, gaps })
+    }
+}
+
+/// A checked request, with its rows indexed.
+struct Job {
+    index: Index,
+    units: Units,
+    min_support: u64,
+    min_length: usize,
+    max_length: usize,
+    keep: Keep,
+    budget: usize,
+    gaps: Gaps,
+}
+
+impl Job {
+    fn exceeds_budget(&self, patterns: usize, symbols: usize) -> bool {
+        patterns.max(symbols / 32) > self.budget
+    }
+}

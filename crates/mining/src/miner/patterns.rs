@@ -1,0 +1,50 @@
+//! What the miner gives.
+
+use seqlore_core::{Sequences, Symbol, labels};
+
+/// A pattern with its support.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pattern {
+    /// Its symbols.
+    pub symbols: Vec<Symbol>,
+    /// The total weight of the rows that hold it.
+    pub support: f64,
+}
+
+/// Patterns by falling support, then length, then symbols.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Patterns {
+    /// The symbols of each.
+    pub sequences: Sequences,
+    /// The total weight of the rows that hold each.
+    pub supports: Vec<f64>,
+    /// Whether the [`budget`](crate::Miner::budget) cut the search short.
+    pub truncated: bool,
+}
+
+impl Patterns {
+    /// The number of patterns.
+    pub fn len(&self) -> usize {
+        self.supports.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.supports.is_empty()
+    }
+
+    /// The symbols and support of each, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&[Symbol], f64)> {
+        self.sequences.iter().zip(self.supports.iter().copied())
+    }
+
+    pub(super) fn select(&self, kept: &[usize]) -> Self {
+        let supports = labels::select(&self.supports, kept);
+        Self { sequences: self.sequences.select(kept), supports, truncated: self.truncated }
+    }
+
+    pub(super) fn push(&mut self, symbols: impl IntoIterator<Item = Symbol>, support: f64) {
+        self.sequences.push_iter(symbols);
+        self.supports.push(support);
+    }
+}

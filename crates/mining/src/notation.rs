@@ -1,0 +1,58 @@
+//! The one way in which patterns are written.
+
+use seqlore_core::{Alphabet, Symbol};
+
+use crate::Gaps;
+
+/// A line that explains the notation, to print once beside patterns.
+pub const LEGEND: &str = "a → b: b comes right after a.  a … b: b comes some time after a.";
+
+/// The length from which a gapped run of one symbol is easier to read as a count.
+const LONG_RUN: usize = 3;
+
+impl Gaps {
+    /// `pattern` as text that shows these limits.
+    ///
+    /// | Text | Meaning |
+    /// |---|---|
+    /// | `a → b×2` | adjacent: `a`, `b`, `b` |
+    /// | `a … b` | any gap |
+    /// | `a …0-2… b`, `a …1+… b` | a gap of 0 to 2 tokens; of 1 or more |
+    /// | `a … b (within 5)` | a span of at most 5 tokens |
+    /// | `(a at least 3 times) … b` | `a … a … a … b` |
+    ///
+    /// A token that could be misread, or that holds a control character, is quoted.
+    pub fn describe(&self, pattern: &[Symbol], alphabet: &Alphabet) -> String {
+        let adjacent = self.max == Some(0);
+        let link = match (self.min, self.max) {
+            _ if adjacent => " → ".to_owned(),
+            (0, None) => " … ".to_owned(),
+            (min, None) => format!(" …{min}+… "),
+            (min, Some(max)) => format!(" …{min}-{max}… "),
+        };
+        let counts_runs = self.min == 0 && self.max.is_none();
+        let runs = pattern.chunk_by(|a, b| a == b).map(|run| match (run[0], run.len()) {
+            (symbol, length @ 2..) if adjacent => format!("{}×{length}", token(symbol, alphabet)),
+            (symbol, length @ LONG_RUN..) if counts_runs => {
+                let text = duration(symbol, length, alphabet);
+                if length == pattern.len() { text } else { format!("({text})") }
+            }
+            (symbol, length) => vec![token(symbol, alphabet); length].join(&link),
+        });
+        let text = runs.collect::<Vec<_>>().join(&link);
+        match self.span {
+            Some(span) if pattern.len() > 1 && !adjacent => format!("{text} (within {span})"),
+            _ => text,
+        }
+    }
+}
+
+pub(crate) fn duration(state: Symbol, at_least: usize, alphabet: &Alphabet) -> String {
+    format!("{} at least {at_least} times", token(state, alphabet))
+}
+
+fn token(symbol: Symbol, alphabet: &Alphabet) -> String {
+    let text = alphabet.token(symbol);
+    let misleads = |letter: char| letter.is_control() || "→…×\"".contains(letter);
+    if text.is_empty() || text.contains(misleads) { format!("{text:?}") } else { text.to_owned() }
+}

@@ -1,0 +1,217 @@
+//! ISCT's construction of a clustering tree.
+
+use rayon::prelude::*;
+use seqlore_core::{
+    Clusterer, Context, Distinct, Error, Partition, Result, Sequences, Similarity, SplitScore,
+    Symbol, labels, pairwise,
+};
+
+use super::scores::positive_label;
+use super::{BuiltTree, Node, PatternTree, Split};
+use crate::{Gaps, Miner, Test, map_matches};
+
+/// Builds the tree of *Interpretable Sequence Clustering* (Dong et al.), Algorithm 2.
+///
+/// A guide clusters the rows, and the most frequent gapped patterns of each cluster are scored as
+/// splits. The rows that hold the best one become a leaf, and the rest go on with one cluster
+/// fewer. Each of the `k − 1` rounds costs a run of the guide and a pass over the rows for each
+/// candidate.
+///
+/// ```
+/// use seqlore_core::{Clusterer, Context, Result, Sequences, Similarity, Symbol};
+/// use seqlore_mining::{IsctBuilder, scores::RiskRatio};
+///
+/// struct ByLength;
+/// impl Clusterer<Sequences> for ByLength {
+///     type Output = Vec<usize>;
+///     fn cluster(&self, rows: &Sequences, _: usize, _: Option<&[f64]>, _: &Context) -> Result<Vec<usize>> {
+///         Ok(rows.iter().map(|row| usize::from(row.len() > 2)).collect())
+///     }
+/// }
+/// struct Longer;
+/// impl Similarity for Longer {
+///     fn score(&self, pattern: &[Symbol], _: &[Symbol]) -> f64 { pattern.len() as f64 }
+/// }
+///
+/// let (alphabet, rows) = Sequences::from_chars(["ab", "ba", "bab", "bcab", "bacb"]);
+/// let builder = IsctBuilder::new(ByLength, RiskRatio, Longer);
+/// let built = builder.cluster(&rows, 2, None, &Context::default())?;
+/// let rules = built.tree.rules(&alphabet, |cluster| format!("cluster {cluster}"));
+/// assert_eq!(rules, "if b … a … b: cluster 0 (3 rows)\nelse: cluster 1 (2 rows)\n");
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct IsctBuilder<G, S, T> {
+    /// Gives the provisional clusters. It gets distinct rows of positive weight, in order.
+    pub guide: G,
+    /// Rates the candidates.
+    pub score: S,
+    /// Among equal candidates, the one most similar on average to its positive cluster wins; then
+    /// the shorter, then the first by symbols.
+    pub tie_break: T,
+    /// Whether the guide runs again in each round (the default), or only once.
+    pub boosted: bool,
+    /// The candidates from each cluster; 512 by default.
+    pub patterns: usize,
+    /// Fewer rows than this, by weight, are not split; 5 by default.
+    pub min_rows: f64,
+}
+
+impl<G, S, T> IsctBuilder<G, S, T> {
+    /// A builder with the default settings.
+    pub fn new(guide: G, score: S, tie_break: T) -> Self {
+        Self { guide, score, tie_break, boosted: true, patterns: 512, min_rows: 5.0 }
+    }
+}
+
+/// The rows that no leaf has taken yet.
+struct Rest {
+    rows: Sequences,
+    weights: Vec<f64>,
+    clusters: Vec<usize>,
+}
+
+impl Rest {
+    fn select(&self, kept: &[usize]) -> Self {
+        Self {
+            rows: self.rows.select(kept),
+            weights: labels::select(&self.weights, kept),
+            clusters: labels::select(&self.clusters, kept),
+        }
+    }
+
+    fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
+        self.select(&(0..self.rows.len()).filter(|&row| keep(row)).collect::<Vec<_>>())
+    }
+
+    fn leaf(&self) -> Node {
+        Node::leaf(vec![self.weights.iter().sum()])
+    }
+}
+
+impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> Clusterer<Sequences>
+    for IsctBuilder<G, S, T>
+{
+    type Output = BuiltTree;
+
+    fn cluster(
+        &self,
+        rows: &Sequences,
+        k: usize,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<BuiltTree> {
+        let Distinct { rows: distinct, weights, .. } = Distinct::new(rows, weights)?;
+        let all = Rest { clusters: vec![0; distinct.len()], rows: distinct, weights };
+        let mut rest = all.filter(|row| all.weights[row] > 0.0);
+        if !(1..=rest.rows.len()).contains(&k) {
+            let most = rest.rows.len();
+            let reason = format!("it must be from 1 to the number of distinct rows, {most}");
+            return Err(Error::parameter("k", reason));
+        }
+
+        let stage = context.stage("building the tree", k - 1);
+        let (mut nodes, mut shortfall) = (vec![rest.leaf()], None);
+        for round in 0..k - 1 {
+            let context = context.derive("isct round", round).silent();
+            let test = match self.next_split(&mut rest, round, k - round, &context)? {
+                Ok(pattern) => Test::Gapped(pattern),
+                Err(reason) => {
+                    shortfall = Some(format!("the tree has {} of {k} leaves: {reason}", round + 1));
+                    break;
+                }
+            };
+            let hits: Vec<bool> = rest.rows.par_iter().map(|row| test.matches(row)).collect();
+            let yes = nodes.len();
+            nodes[yes - 1].split = Some(Split { test, yes, no: yes + 1 });
+            nodes.push(rest.filter(|row| hits[row]).leaf());
+            rest = rest.filter(|row| !hits[row]);
+            nodes.push(rest.leaf());
+            stage.advance(1)?;
+        }
+        let tree = PatternTree { nodes }.leaves_as_clusters();
+        Ok(BuiltTree { labels: tree.assign(rows), tree, shortfall })
+    }
+}
+
+impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T> {
+    /// The pattern that splits `rest`, or why there is none.
+    fn next_split(
+        &self,
+        rest: &mut Rest,
+        round: usize,
+        k: usize,
+        context: &Context,
+    ) -> Result<Result<Vec<Symbol>, String>> {
+        if rest.rows.len() == 1 {
+            return Ok(Err("the remaining rows are all equal".into()));
+        }
+        if rest.weights.iter().sum::<f64>() < self.min_rows {
+            return Ok(Err(format!("fewer than {} rows remain", self.min_rows)));
+        }
+        if self.boosted || round == 0 {
+            let mut k = k.min(rest.rows.len());
+            rest.clusters = loop {
+                match self.guide.cluster(&rest.rows, k, Some(&rest.weights), context) {
+                    Ok(partition) => break partition.labels().to_vec(),
+                    // Distinct rows can look alike to the guide, and two clusters are enough.
+                    Err(Error::Data(_) | Error::Parameter { name: "k", .. }) if k > 2 => {
+                        k = k.div_ceil(2);
+                    }
+                    Err(error @ (Error::Data(_) | Error::Parameter { name: "k", .. }))
+                        if round > 0 =>
+                    {
+                        return Ok(Err(format!("the guide cannot split the rest ({error})")));
+                    }
+                    Err(error) => return Err(error),
+                }
+            };
+            Error::check_len("labels from the guide", rest.clusters.len(), rest.rows.len())?;
+        }
+        if rest.clusters.iter().all(|&cluster| cluster == rest.clusters[0]) {
+            return Ok(Err("the guide puts the remaining rows in one cluster".into()));
+        }
+        Ok(self.best_pattern(rest, context)?.ok_or_else(|| {
+            format!("each cluster's {} most frequent patterns are in every row left", self.patterns)
+        }))
+    }
+
+    fn best_pattern(&self, rest: &Rest, context: &Context) -> Result<Option<Vec<Symbol>>> {
+        let members = labels::members(&rest.clusters);
+        let clusters: Vec<Rest> = members.iter().map(|rows| rest.select(rows)).collect();
+        let mine =
+            |part: &Rest| Miner::top(self.patterns).mine(&part.rows, Some(&part.weights), context);
+        let mined: Vec<_> = clusters.par_iter().map(mine).collect::<Result<_>>()?;
+        let candidates: Sequences = mined.iter().flat_map(|found| found.sequences.iter()).collect();
+        let candidates = Distinct::new(&candidates, None)?.rows;
+
+        let sizes = labels::sizes(&rest.clusters, &rest.weights);
+        let rated = map_matches(&candidates, Gaps::ANY, &rest.rows, context, |number, rows| {
+            let mut hits = vec![0.0; sizes.len()];
+            rows.iter().for_each(|&row| hits[rest.clusters[row]] += rest.weights[row]);
+            let score = self.score.score(&hits, &sizes);
+            let splits = rows.len() < rest.rows.len() && !score.is_nan();
+            splits.then(|| (number, score, positive_label(&hits, &sizes)))
+        })?;
+        let mut tied: Vec<_> = rated.into_iter().flatten().collect();
+        let best = tied.iter().map(|rated| rated.1).fold(f64::NEG_INFINITY, f64::max);
+        tied.retain(|rated| rated.1 == best);
+        tied.sort_by_key(|rated| rated.2);
+
+        let mut finalists = Vec::new();
+        for same_cluster in tied.chunk_by(|a, b| a.2 == b.2) {
+            let (cluster, size) = (&clusters[same_cluster[0].2], sizes[same_cluster[0].2]);
+            let patterns: Sequences =
+                same_cluster.iter().map(|rated| &candidates[rated.0]).collect();
+            let table = pairwise::scores(&self.tie_break, &patterns, &cluster.rows, context)?;
+            for (rated, column) in same_cluster.iter().zip(table.columns()) {
+                let weighted = column.iter().zip(&cluster.weights).map(|(&s, w)| f64::from(s) * w);
+                finalists.push((weighted.sum::<f64>() / size, &candidates[rated.0]));
+            }
+        }
+        let winner = finalists.into_iter().min_by(|(a_mean, a), (b_mean, b)| {
+            b_mean.total_cmp(a_mean).then((a.len(), a).cmp(&(b.len(), b)))
+        });
+        Ok(winner.map(|(_, pattern)| pattern.to_vec()))
+    }
+}
