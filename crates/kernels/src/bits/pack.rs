@@ -199,7 +199,9 @@ impl<S: Simd, R: Recurrence> Long<S, R> {
                 (false, true, _) => {
                     stripe.read::<S, R, 2, true, false, true>(simd, run, state, between);
                 }
-                (true, _, 1) => stripe.read::<S, R, 1, true, true, false>(simd, run, state, between),
+                (true, _, 1) => {
+                    stripe.read::<S, R, 1, true, true, false>(simd, run, state, between)
+                }
                 (true, ..) => stripe.read::<S, R, 2, true, true, true>(simd, run, state, between),
             }
         }

@@ -48,7 +48,8 @@ fn plan<S: Simd>(references: &Sequences) -> (Vec<Range<usize>>, Vec<usize>) {
             start = end - 1;
             alone.push(start);
         } else {
-            if longest <= 64 && start > 0 && self::lanes::<S>(references[start - 1].len()) == lanes {
+            if longest <= 64 && start > 0 && self::lanes::<S>(references[start - 1].len()) == lanes
+            {
                 start = start.saturating_sub(lanes);
             }
             packs.push(start..end);

@@ -18,7 +18,8 @@ pub(super) fn run<S: Simd, R: Recurrence>(
     visit: &mut dyn FnMut(usize, [u64; 2]),
 ) {
     let (zero, lanes) = (S::u64s::splat(simd, 0), S::u64s::LEN);
-    let mut carries: Vec<Vec<[u8; 2]>> = texts.iter().map(|text| vec![[0, 1]; text.len()]).collect();
+    let mut carries: Vec<Vec<[u8; 2]>> =
+        texts.iter().map(|text| vec![[0, 1]; text.len()]).collect();
     let (mut masks, mut state) = (Vec::new(), Vec::new());
     for stripe in pattern.chunks(STRIPE) {
         let (codes, width) = (Codes::new(stripe), stripe.len().div_ceil(64 * lanes));

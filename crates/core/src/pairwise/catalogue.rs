@@ -1,0 +1,153 @@
+//! Which rows are equal, and their order by length.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::fast::FixedState;
+use rayon::prelude::*;
+
+use super::job::Job;
+use crate::{Result, Sequences, Symbol};
+
+/// Rows, with the distinct ones ranked from short to long.
+pub(super) struct Catalogue<'a> {
+    rows: &'a Sequences,
+    rank_of_row: Vec<usize>,
+    /// By rank: the first row, and the number of copies.
+    distinct: Vec<(usize, usize)>,
+    /// By rank: the score against itself, where it is needed.
+    own: Vec<f32>,
+}
+
+/// The distinct rows among a range of inputs, from short to long.
+pub(super) struct Selection<'a> {
+    pub(super) rows: Vec<&'a [Symbol]>,
+    pub(super) own: Vec<f32>,
+    /// For each input of the range, its place in `rows`.
+    pub(super) slot_of_input: Vec<u32>,
+    /// The inputs, counted from the range's start, in the order of their slots.
+    pub(super) inputs: Vec<usize>,
+}
+
+impl<'a> Catalogue<'a> {
+    pub(super) fn new(rows: &'a Sequences) -> Self {
+        let key = |(index, row): (usize, &[Symbol])| {
+            (
+                (row.len() as u64) << 32 | FixedState::default().hash_one(row) >> 32,
+                index,
+            )
+        };
+        let mut keys: Vec<_> = rows
+            .par_iter()
+            .enumerate()
+            .with_min_len(4096)
+            .map(key)
+            .collect();
+        keys.par_sort_unstable();
+        let (mut rank_of_row, mut distinct) = (vec![0; rows.len()], Vec::new());
+        for copies in keys.chunk_by(|a, b| a.0 == b.0 && rows[a.1] == rows[b.1]) {
+            copies
+                .iter()
+                .for_each(|&(_, row)| rank_of_row[row] = distinct.len());
+            distinct.push((copies[0].1, copies.len()));
+        }
+        Self {
+            rows,
+            rank_of_row,
+            own: vec![0.0; distinct.len()],
+            distinct,
+        }
+    }
+
+    /// Scores each distinct row against itself, if the job's distances need that or `also` holds
+    /// for its number of copies.
+    pub(super) fn with_own_scores(
+        mut self,
+        job: &Job,
+        also: impl Fn(usize) -> bool + Sync,
+    ) -> Result<Self> {
+        let always = job.needs_own_scores();
+        (self.own.par_iter_mut().zip(&self.distinct))
+            .filter(|(_, (_, copies))| always || also(*copies))
+            .try_for_each(|(own, &(row, _))| job.own_score(&self.rows[row]).map(|s| *own = s))?;
+        Ok(self)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub(super) fn distinct(&self) -> usize {
+        self.distinct.len()
+    }
+
+    /// Cuts the rows into `least` or more ranges, of about `most` distinct rows or fewer.
+    pub(super) fn panels(&self, most: usize, least: usize) -> Vec<Range<usize>> {
+        // Prepared references can take a hundred bytes a symbol.
+        const SYMBOLS: usize = 1 << 19;
+        let symbols: usize = self
+            .distinct
+            .iter()
+            .map(|&(row, _)| self.rows[row].len())
+            .sum();
+        let for_memory = symbols.div_ceil(SYMBOLS).min(self.distinct() / 32);
+        let count = self
+            .distinct()
+            .div_ceil(most)
+            .max(for_memory)
+            .max(least)
+            .min(self.len());
+        (0..count)
+            .map(|at| at * self.len() / count..(at + 1) * self.len() / count)
+            .collect()
+    }
+
+    pub(super) fn select(&self, range: Range<usize>) -> Selection<'a> {
+        let mut ranked: Vec<(usize, usize)> =
+            self.rank_of_row[range].iter().copied().zip(0..).collect();
+        ranked.par_sort_unstable();
+        let (mut rows, mut own) = (Vec::new(), Vec::new());
+        let mut slot_of_input = vec![0; ranked.len()];
+        for copies in ranked.chunk_by(|a, b| a.0 == b.0) {
+            copies
+                .iter()
+                .for_each(|&(_, input)| slot_of_input[input] = rows.len() as u32);
+            let rank = copies[0].0;
+            rows.push(&self.rows[self.distinct[rank].0]);
+            own.push(self.own[rank]);
+        }
+        let inputs = ranked.into_iter().map(|(_, input)| input).collect();
+        Selection {
+            rows,
+            own,
+            slot_of_input,
+            inputs,
+        }
+    }
+}
+
+impl Selection<'_> {
+    /// Cuts the distinct rows into tiles to score against `columns`: small enough to share between
+    /// threads, to stay in the cache and to notice a cancellation soon.
+    pub(super) fn tiles(&self, columns: &Selection) -> Vec<Range<usize>> {
+        const SCORES: usize = 1 << 16;
+        const SYMBOL_PAIRS: usize = 1 << 31;
+        let symbols = |rows: &[&[Symbol]]| rows.iter().map(|row| row.len() + 1).sum::<usize>();
+        let threads = rayon::current_num_threads();
+        // SIMD scorers read four rows at a time.
+        let unit = if self.rows.len() >= 4 * threads { 4 } else { 1 };
+        let most_rows = (SCORES / columns.rows.len().max(1)).clamp(16, 256);
+        let most_symbols =
+            (SYMBOL_PAIRS / symbols(&columns.rows).max(1)).min(symbols(&self.rows) / (8 * threads));
+
+        let (mut tiles, mut start, mut end, mut load) = (Vec::new(), 0, 0, 0);
+        for rows in self.rows.chunks(unit) {
+            (end, load) = (end + rows.len(), load + symbols(rows));
+            if end - start >= most_rows || load >= most_symbols || end == self.rows.len() {
+                tiles.push(start..end);
+                (start, load) = (end, 0);
+            }
+        }
+        tiles
+    }
+}

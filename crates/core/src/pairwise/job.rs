@@ -1,0 +1,219 @@
+//! Scores tiles against a prepared panel, and puts the results in their places.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::catalogue::Selection;
+use crate::{Context, Error, Result, Scorer, Sequences, Similarity, Stage, Symbol, ToDistance};
+
+/// What the matrix holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Output {
+    Scores,
+    Distances,
+    /// The mean of the distances in both directions.
+    MeanDistances,
+}
+
+pub(super) struct Job<'a> {
+    similarity: &'a dyn Similarity,
+    output: Output,
+    rule: ToDistance,
+    /// Its steps are the cells of the result.
+    pub(super) stage: Stage<'a>,
+}
+
+impl<'a> Job<'a> {
+    pub(super) fn new(
+        similarity: &'a dyn Similarity,
+        output: Output,
+        context: &'a Context,
+        cells: usize,
+    ) -> Self {
+        let stage = context.stage("comparing", cells);
+        Self {
+            similarity,
+            output,
+            rule: similarity.to_distance(),
+            stage,
+        }
+    }
+
+    pub(super) fn needs_own_scores(&self) -> bool {
+        self.output != Output::Scores && self.rule.needs_own_scores()
+    }
+
+    pub(super) fn own_score(&self, row: &[Symbol]) -> Result<f32> {
+        let score = self.similarity.score(row, row) as f32;
+        check_finite(&[score])?;
+        Ok(score)
+    }
+
+    /// The result's value for two copies of a row.
+    pub(super) fn between_copies(&self, own: f32) -> f32 {
+        if self.output == Output::Scores {
+            own
+        } else {
+            self.rule.apply(own, own + own)
+        }
+    }
+
+    /// Prepares `references`, which are the rows of `columns`.
+    pub(super) fn panel<'p>(
+        &'p self,
+        columns: &'p Selection,
+        references: &'p Sequences,
+    ) -> Panel<'p> {
+        Panel {
+            job: self,
+            columns,
+            scorer: self.similarity.prepare(references),
+        }
+    }
+
+    /// Checks the scores of `down` rows by `across` columns, given as their own scores, and turns
+    /// them into the output.
+    fn finish(&self, scores: &mut [f32], down: &[f32], across: &[f32]) -> Result<()> {
+        #[inline(always)]
+        fn apply(rule: ToDistance, scores: &mut [f32], down: f32, across: &[f32]) {
+            scores
+                .iter_mut()
+                .zip(across)
+                .for_each(|(s, across)| *s = rule.apply(*s, down + across));
+        }
+        for (scores, &down) in scores.chunks_mut(across.len().max(1)).zip(down) {
+            check_finite(scores)?;
+            // A constant rule lets each loop become vector instructions.
+            match self.rule {
+                _ if self.output == Output::Scores => {}
+                ToDistance::Identity => apply(ToDistance::Identity, scores, down, across),
+                ToDistance::OneMinus => apply(ToDistance::OneMinus, scores, down, across),
+                ToDistance::Unshared => apply(ToDistance::Unshared, scores, down, across),
+                ToDistance::Kernel => apply(ToDistance::Kernel, scores, down, across),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Leaves room for a distance, which adds up four scores.
+fn check_finite(scores: &[f32]) -> Result<()> {
+    let sound = |score: &f32| score.abs() <= f32::MAX / 4.0;
+    if scores.iter().fold(true, |all, score| all & sound(score)) {
+        return Ok(());
+    }
+    let bad = scores
+        .iter()
+        .find(|score| !sound(score))
+        .copied()
+        .unwrap_or(f32::NAN);
+    Err(Error::data(format!(
+        "the measure gave the score {bad:e}, but scores must be finite and below 8e37; \
+         if it is a raw kernel, normalise it"
+    )))
+}
+
+/// Some columns, ready to be scored against.
+pub(super) struct Panel<'a> {
+    pub(super) job: &'a Job<'a>,
+    pub(super) columns: &'a Selection<'a>,
+    scorer: Box<dyn Scorer + 'a>,
+}
+
+impl Panel<'_> {
+    /// The output for a `tile` of `rows` against the first `width` distinct columns.
+    pub(super) fn score(
+        &self,
+        rows: &Selection,
+        tile: Range<usize>,
+        width: usize,
+        out: &mut [f32],
+    ) -> Result<()> {
+        let (sequences, own) = (&rows.rows[tile.clone()], &rows.own[tile]);
+        if width == 0 {
+            return Ok(());
+        }
+        self.scorer.score_into(sequences, 0..width, out);
+        self.job.finish(out, own, &self.columns.own[..width])?;
+        if self.job.output == Output::MeanDistances {
+            let (references, mut back) = (sequences.iter().collect(), vec![0.0; out.len()]);
+            let scorer = self.job.similarity.prepare(&references);
+            scorer.score_into(&self.columns.rows[..width], 0..own.len(), &mut back);
+            self.job
+                .finish(&mut back, &self.columns.own[..width], own)?;
+            for (row, out) in out.chunks_mut(width).enumerate() {
+                let back = back[row..].iter().step_by(own.len());
+                out.iter_mut()
+                    .zip(back)
+                    .for_each(|(out, back)| *out = (*out + back) / 2.0);
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills `outs`, which holds this panel's columns for each input of `rows`.
+    pub(super) fn fill(&self, rows: &Selection, outs: Vec<&mut [f32]>) -> Result<()> {
+        let width = self.columns.rows.len();
+        let score = |tile, out: &mut [f32]| self.score(rows, tile, width, out);
+        self.deliver(rows, rows.tiles(self.columns), outs, score, true)
+    }
+
+    /// Has `compute` give each tile's values against all distinct columns, and copies them to
+    /// `outs`. An input's slice may be short: it then receives the panel's last columns.
+    pub(super) fn deliver(
+        &self,
+        rows: &Selection,
+        tiles: Vec<Range<usize>>,
+        mut outs: Vec<&mut [f32]>,
+        compute: impl Fn(Range<usize>, &mut [f32]) -> Result<()> + Sync,
+        counts_as_progress: bool,
+    ) -> Result<()> {
+        let (width, slots) = (
+            self.columns.rows.len(),
+            self.columns.slot_of_input.as_slice(),
+        );
+        let mut targets: Vec<(usize, &mut [f32])> = (rows.inputs.iter())
+            .map(|&input| {
+                (
+                    rows.slot_of_input[input] as usize,
+                    std::mem::take(&mut outs[input]),
+                )
+            })
+            .collect();
+        let mut rest = targets.as_mut_slice();
+        // The longest rows go first, so that the threads finish together.
+        let work = tiles.into_iter().rev().filter_map(|tile| {
+            let first = rest.partition_point(|(slot, _)| *slot < tile.start);
+            Some((tile, rest.split_off_mut(first..)?))
+        });
+        let work: Vec<_> = work.collect();
+        work.into_iter()
+            .par_bridge()
+            .try_for_each_init(Vec::new, |values, (tile, targets)| {
+                values.resize(tile.len() * width, 0.0);
+                compute(tile.clone(), values)?;
+                let copy = |(slot, out): &mut (usize, &mut [f32])| {
+                    let values = &values[(*slot - tile.start) * width..][..width];
+                    gather(values, &slots[slots.len() - out.len()..], out);
+                    out.len()
+                };
+                let cells: usize = targets.par_iter_mut().with_min_len(512).map(copy).sum();
+                self.job
+                    .stage
+                    .advance(if counts_as_progress { cells } else { 0 })
+            })
+    }
+}
+
+fn gather(values: &[f32], slots: &[u32], out: &mut [f32]) {
+    let (outs, last_outs) = out.as_chunks_mut::<4>();
+    let (fours, last_slots) = slots.as_chunks::<4>();
+    for (out, slots) in outs.iter_mut().zip(fours) {
+        *out = slots.map(|slot| values[slot as usize]);
+    }
+    last_outs
+        .iter_mut()
+        .zip(last_slots)
+        .for_each(|(out, &slot)| *out = values[slot as usize]);
+}
