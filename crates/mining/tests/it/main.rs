@@ -1,0 +1,6 @@
+//! The mining crate through its public API, held to brute force.
+
+mod matching;
+mod miner;
+mod oracle;
+mod trees;

@@ -1,0 +1,150 @@
+use rand::RngExt;
+use seqlore_core::{Cancellation, Context, Error, Sequences, Symbol};
+use seqlore_mining::{Gaps, Keep, Miner, Patterns, Support, class_supports};
+
+use crate::oracle::{self, random_gaps, random_rows};
+
+fn listed(patterns: &Patterns) -> Vec<(Vec<Symbol>, f64)> {
+    patterns.iter().map(|(symbols, support)| (symbols.to_vec(), support)).collect()
+}
+
+fn mine(miner: &Miner, rows: &Sequences) -> Patterns {
+    miner.mine(rows, None, &Context::default()).unwrap()
+}
+
+#[test]
+fn every_mix_of_constraints_equals_brute_force() {
+    let mut with_patterns = 0;
+    for seed in 0..3000 {
+        let rng = &mut Context::seeded(seed).rng();
+        let (count, symbols) = (rng.random_range(1..9), [2, 3, 5, 40][seed as usize % 4]);
+        let rows = random_rows(rng, count, 7, symbols);
+        let mut weights: Vec<f64> =
+            (0..count).map(|_| [0.0, 0.25, 1.0, 1.0, 3.0][rng.random_range(0..5)]).collect();
+        weights[0] = 1.0;
+        let min_length = rng.random_range(1..4);
+        let miner = Miner {
+            top: rng.random_bool(0.5).then(|| rng.random_range(1..20)),
+            gaps: random_gaps(rng),
+            min_length,
+            max_length: rng.random_bool(0.4).then(|| min_length + rng.random_range(0..3)),
+            keep: [Keep::All, Keep::Closed, Keep::Maximal][rng.random_range(0..3)],
+            ..Miner::frequent(match rng.random_bool(0.3) {
+                true => Support::Share(f64::from(rng.random_range(0..5)) / 8.0),
+                false => Support::Count(f64::from(rng.random_range(0..4))),
+            })
+        };
+        let mut expected = oracle::mine(&miner, &rows, &weights);
+        let found = miner.mine(&rows, Some(&weights), &Context::default()).unwrap();
+        assert_eq!(listed(&found), expected, "{miner:?} on {rows:?} with {weights:?}");
+        assert!(!found.truncated);
+        with_patterns += usize::from(!found.is_empty());
+
+        if let Ok(stream) = miner.stream(&rows, Some(&weights)) {
+            expected.sort_by(|a, b| a.0.cmp(&b.0));
+            assert!(stream.map(|pattern| (pattern.symbols, pattern.support)).eq(expected));
+        }
+    }
+    assert!(with_patterns > 1500);
+}
+
+#[test]
+fn the_threaded_search_equals_brute_force() {
+    let rows = random_rows(&mut Context::default().rng(), 1500, 8, 4);
+    for gaps in [Gaps::ANY, Gaps::up_to(1)] {
+        let miner = Miner { gaps, ..Miner::frequent(Support::Count(20.0)) };
+        assert_eq!(listed(&mine(&miner, &rows)), oracle::mine(&miner, &rows, &[1.0; 1500]));
+    }
+}
+
+#[test]
+fn top_patterns_of_long_rows_head_the_full_list_and_have_their_true_support() {
+    let rows = random_rows(&mut Context::default().rng(), 3000, 90, 30);
+    for gaps in [Gaps::ANY, Gaps::up_to(3)] {
+        let top = mine(&Miner { gaps, ..Miner::top(200) }, &rows);
+        let all =
+            mine(&Miner { gaps, ..Miner::frequent(Support::Count(top.supports[199])) }, &rows);
+        assert_eq!(listed(&top), listed(&all)[..200]);
+        for (pattern, support) in top.iter().step_by(10) {
+            let holders = rows.iter().filter(|row| gaps.matches(pattern, row)).count();
+            assert_eq!(support, holders as f64);
+        }
+        let table =
+            class_supports(&top.sequences, gaps, &rows, &[0; 3000], None, &Context::default());
+        assert_eq!(table.unwrap().column(0).to_vec(), top.supports);
+    }
+}
+
+#[test]
+fn row_order_and_thread_count_change_nothing() {
+    let rng = &mut Context::default().rng();
+    let rows = random_rows(rng, 600, 10, 4);
+    let weights: Vec<f64> = (0..600).map(|_| rng.random()).collect();
+    let reversed: Sequences = rows.iter().rev().collect();
+    let reversed_weights: Vec<f64> = weights.iter().rev().copied().collect();
+    let run = |threads, rows, weights| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let miner = Miner::frequent(Support::Share(0.02));
+        pool.install(|| miner.mine(rows, Some(weights), &Context::default())).unwrap()
+    };
+    assert_eq!(run(1, &rows, &weights), run(3, &reversed, &reversed_weights));
+}
+
+#[test]
+fn a_request_over_budget_gives_the_most_frequent_and_says_so() {
+    let rows = random_rows(&mut Context::default().rng(), 30, 12, 3);
+    let miner = Miner::frequent(Support::Count(2.0));
+    let all = mine(&miner, &rows);
+    assert_eq!(mine(&Miner { budget: all.len(), ..miner.clone() }, &rows), all);
+    for top in [None, Some(1000)] {
+        let cut = mine(&Miner { budget: 50, top, ..miner.clone() }, &rows);
+        assert!(cut.truncated);
+        assert_eq!(listed(&cut), listed(&all)[..50]);
+    }
+}
+
+#[test]
+fn one_long_row_is_hopeless_in_full_but_has_one_closed_pattern() {
+    let rows = Sequences::from_iter([Vec::from_iter(0..200)]);
+    let miner = Miner { budget: 1000, ..Miner::frequent(Support::Count(1.0)) };
+    assert!(mine(&miner, &rows).truncated);
+    assert_eq!(mine(&Miner { keep: Keep::Closed, ..miner }, &rows).sequences, rows);
+}
+
+#[test]
+fn a_very_deep_search_does_not_recurse() {
+    let rows = Sequences::from_iter([vec![0; 5000]]);
+    assert_eq!(mine(&Miner::frequent(Support::Count(1.0)), &rows).len(), 5000);
+}
+
+#[test]
+fn a_share_that_is_a_whole_count_includes_it() {
+    let rows: Sequences = (0..100).map(|row| [Symbol::from(row < 7)]).collect();
+    assert_eq!(mine(&Miner::frequent(Support::Share(0.07)), &rows).supports, [93.0, 7.0]);
+}
+
+#[test]
+fn bad_requests_are_errors_and_empty_input_is_not() {
+    let rows = Sequences::from_iter([[0, 1]]);
+    let bad = [
+        Miner::top(0),
+        Miner::frequent(Support::Count(f64::NAN)),
+        Miner::frequent(Support::Share(1.5)),
+        Miner { min_length: 3, max_length: Some(2), ..Miner::top(1) },
+        Miner { gaps: Gaps { min: 2, ..Gaps::up_to(1) }, ..Miner::top(1) },
+    ];
+    for miner in bad {
+        assert!(matches!(
+            miner.mine(&rows, None, &Context::default()),
+            Err(Error::Parameter { .. })
+        ));
+    }
+    for empty in [Sequences::new(), Sequences::from_iter([[]])] {
+        assert!(mine(&Miner::top(3), &empty).is_empty());
+        assert!(mine(&Miner::frequent(Support::Share(0.5)), &empty).is_empty());
+    }
+    let stop = Cancellation::default();
+    stop.cancel();
+    let cancelled = Miner::top(1).mine(&rows, None, &Context::default().with_cancellation(stop));
+    assert!(matches!(cancelled, Err(Error::Cancelled)));
+}
