@@ -1,182 +1,58 @@
-//! The merge loop of every linkage.
+//! The merges of every linkage but single.
 //!
-//! Each row keeps a lower bound on its distances to later rows, which lie side by side in memory.
-//! No linkage here brings a merged cluster closer than the closer of its parts, so the bounds
-//! survive merges, and a row is scanned again only when its bound is the lowest.
+//! No merge brings a cluster closer than the closer of its parts, so two clusters that are each
+//! other's nearest can merge at any time. A *round* merges all such pairs in two passes along the
+//! rows. Where there are too few to repay that, a *chain* of nearest neighbours finds them one
+//! by one, which keeps the worst case quadratic.
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
-use rayon::prelude::*;
-use seqlore_core::labels::select;
-use seqlore_core::{Condensed, Context, Error, Result};
+use fearless_simd::{Level, dispatch};
+use seqlore_core::{Error, Result, Stage};
 
-use super::{Dendrogram, Linkage, Merge};
+use super::Linkage;
+use super::edges::Edge;
+use super::triangle::{Nearest, Triangle};
 
-/// Merges between reports of progress.
-const BATCH: usize = 64;
+/// Two clusters that merge.
+#[derive(Clone, Copy)]
+struct Pair {
+    /// The earlier slot, which the merged cluster takes.
+    a: usize,
+    b: usize,
+    sizes: [f64; 2],
+    cost: f64,
+}
 
-pub(super) fn agglomerate(
+/// The cost between a merged pair and another cluster, from the costs to its parts and the other's
+/// size. Rounding once, from f64, keeps equal costs equal and none below the lesser of the two.
+trait Rule: Fn(&Pair, f32, f32, f64) -> f32 + Sync {}
+
+impl<F: Fn(&Pair, f32, f32, f64) -> f32 + Sync> Rule for F {}
+
+pub(super) fn edges(
     linkage: Linkage,
-    distances: Condensed,
+    triangle: Triangle,
     weights: &[f64],
-    context: &Context,
-) -> Result<Dendrogram> {
-    let mut tree = Tree { nodes: (0..weights.len()).collect(), merges: Vec::new() };
-    let weighted: Vec<usize> = (0..weights.len()).filter(|&row| weights[row] > 0.0).collect();
-    for row in (0..weights.len()).filter(|&row| weights[row] == 0.0) {
-        let distance = |&other: &usize| distances.get(row, other);
-        let nearest = weighted.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        tree.join(nearest.copied().unwrap_or(row), row, 0.0);
-    }
-    let fixed = tree.merges.len();
-
-    let stage = context.stage("merging clusters", weighted.len() - 1);
-    let mut matrix = Matrix::new(linkage, distances, weights, weighted);
-    while matrix.alive.len() > 1 {
-        let steps = BATCH.min(matrix.alive.len() - 1);
-        for _ in 0..steps {
-            let (a, b, value) =
-                dispatch!(Level::new(), simd => matrix.merge_closest(simd, linkage))?;
-            let value = f64::from(value);
-            let height = if linkage == Linkage::Ward { value.sqrt() } else { value };
-            tree.join(matrix.first_rows[a], matrix.first_rows[b], height);
-        }
-        stage.advance(steps)?;
-        if matrix.alive.len() * 2 <= matrix.sizes.len() {
-            matrix.compact();
-        }
-    }
-    Ok(Dendrogram { merges: tree.merges, fixed })
-}
-
-struct Tree {
-    /// The top node of the cluster that each row stands for.
-    nodes: Vec<usize>,
-    merges: Vec<Merge>,
-}
-
-impl Tree {
-    fn join(&mut self, kept: usize, other: usize, height: f64) {
-        let (a, b) = (self.nodes[kept], self.nodes[other]);
-        self.nodes[kept] = self.nodes.len() + self.merges.len();
-        self.merges.push(Merge { left: a.min(b), right: a.max(b), height });
-    }
-}
-
-/// The distances between clusters. A cluster lives in the slot of its first row.
-struct Matrix {
-    values: Vec<f32>,
-    /// The slots in use, in order.
-    alive: Vec<usize>,
-    first_rows: Vec<usize>,
-    sizes: Vec<f64>,
-    /// 0 for a slot in use and infinity for any other: adding it hides a column from a scan.
-    hidden: Vec<f32>,
-    bounds: Vec<f32>,
-}
-
-impl Matrix {
-    fn new(linkage: Linkage, mut distances: Condensed, weights: &[f64], alive: Vec<usize>) -> Self {
-        let hide = |&weight: &f64| if weight > 0.0 { 0.0 } else { f32::INFINITY };
-        let hidden: Vec<f32> = weights.iter().map(hide).collect();
-        let rows = distances.rows_mut().into_par_iter().enumerate().with_min_len(256);
-        let bounds = rows.map(|(row, later)| {
-            if weights[row] == 0.0 {
-                return f32::INFINITY;
-            }
-            dispatch!(Level::new(), simd => {
-                to_ward_costs(linkage, later, weights[row], &weights[row + 1..]);
-                least(simd, later, &hidden[row + 1..])
+    stage: &Stage,
+) -> Result<Vec<Edge>> {
+    let (first_rows, sizes) = ((0..weights.len()).collect(), weights.to_vec());
+    let mut clusters = Clusters { triangle, first_rows, sizes, edges: Vec::new() };
+    let nearest = clusters.sweep(
+        #[inline(always)]
+        |row, later| to_ward_costs(linkage, later, weights[row], &weights[row + 1..]),
+    );
+    match linkage {
+        Linkage::Ward | Linkage::WardD => {
+            clusters.merge_all(nearest, stage, |pair: &Pair, x, y, w| {
+                let ([wa, wb], x, y) = (pair.sizes, f64::from(x), f64::from(y));
+                (((wa + w) * x + wb * y + w * (y - pair.cost)) / (wa + wb + w)) as f32
             })
-        });
-        let bounds = bounds.collect();
-        let (first_rows, sizes) = ((0..weights.len()).collect(), weights.to_vec());
-        Self { values: distances.into_vec(), alive, first_rows, sizes, hidden, bounds }
+        }
+        Linkage::Average => clusters.merge_all(nearest, stage, |pair: &Pair, x, y, _| {
+            let [wa, wb] = pair.sizes;
+            ((wa * f64::from(x) + wb * f64::from(y)) / (wa + wb)) as f32
+        }),
+        _ => clusters.merge_all(nearest, stage, |_: &Pair, x: f32, y, _| x.max(y)),
     }
-
-    /// Merges the closest pair, and gives its slots and its distance.
-    #[inline(always)]
-    fn merge_closest<S: Simd>(&mut self, simd: S, linkage: Linkage) -> Result<(usize, usize, f32)> {
-        let (a, b, value) = self.closest(simd)?;
-        let (wa, wb, gap) = (self.sizes[a], self.sizes[b], f64::from(value));
-        // Rounding once from f64 keeps equal distances equal and the bounds true.
-        match linkage {
-            Linkage::Ward | Linkage::WardD => self.update(a, b, |x, y, w| {
-                let (x, y) = (f64::from(x), f64::from(y));
-                (((wa + w) * x + wb * y + w * (y - gap)) / (wa + wb + w)) as f32
-            }),
-            Linkage::Average => self.update(a, b, |x, y, _| {
-                ((wa * f64::from(x) + wb * f64::from(y)) / (wa + wb)) as f32
-            }),
-            Linkage::Complete => self.update(a, b, |x, y, _| x.max(y)),
-            Linkage::Single => self.update(a, b, |x, y, _| x.min(y)),
-        }
-        self.sizes[a] += wb;
-        (self.hidden[b], self.bounds[b]) = (f32::INFINITY, f32::INFINITY);
-        Ok((a, b, value))
-    }
-
-    #[inline(always)]
-    fn closest<S: Simd>(&mut self, simd: S) -> Result<(usize, usize, f32)> {
-        let too_large = || Error::data("the distances or weights are too large: scale them down");
-        let side = self.sizes.len();
-        loop {
-            let bound = least(simd, &self.bounds, &self.hidden);
-            let a = position(simd, &self.bounds, &self.hidden, bound).ok_or_else(too_large)?;
-            let later = &self.values[start(side, a)..start(side, a + 1)];
-            let hidden = &self.hidden[a + 1..];
-            let value = least(simd, later, hidden);
-            if value <= bound {
-                let offset = position(simd, later, hidden, value).ok_or_else(too_large)?;
-                return Ok((a, a + 1 + offset, value));
-            }
-            self.bounds[a] = value;
-        }
-    }
-
-    /// Frees slot `b`, and gives slot `a` the distances `rule(to a, to b, size of the other)`.
-    #[inline(always)]
-    fn update(&mut self, a: usize, b: usize, rule: impl Fn(f32, f32, f64) -> f32) {
-        let Self { values, alive, sizes, .. } = self;
-        let side = sizes.len();
-        let at = |low: usize, high: usize| start(side, low) + high - low - 1;
-        let rank = |slot: usize| alive.partition_point(|&other| other < slot);
-        let (rank_a, rank_b) = (rank(a), rank(b));
-        for &k in &alive[..rank_a] {
-            values[at(k, a)] = rule(values[at(k, a)], values[at(k, b)], sizes[k]);
-        }
-        for &k in &alive[rank_a + 1..rank_b] {
-            values[at(a, k)] = rule(values[at(a, k)], values[at(k, b)], sizes[k]);
-        }
-        let (before, from_b) = values.split_at_mut(start(side, b));
-        let from_a = &mut before[at(a, b) + 1..start(side, a + 1)];
-        for ((x, &y), &size) in from_a.iter_mut().zip(&*from_b).zip(&sizes[b + 1..]) {
-            *x = rule(*x, y, size);
-        }
-        alive.remove(rank_b);
-    }
-
-    /// Drops the free slots, so that scans are shorter and more of the matrix stays in cache.
-    fn compact(&mut self) {
-        let (side, mut end) = (self.sizes.len(), 0);
-        for (rank, &row) in self.alive.iter().enumerate() {
-            let first = start(side, row);
-            for &column in &self.alive[rank + 1..] {
-                self.values[end] = self.values[first + column - row - 1];
-                end += 1;
-            }
-        }
-        self.first_rows = select(&self.first_rows, &self.alive);
-        self.sizes = select(&self.sizes, &self.alive);
-        self.bounds = select(&self.bounds, &self.alive);
-        self.hidden = vec![0.0; self.alive.len()];
-        self.alive = (0..self.alive.len()).collect();
-    }
-}
-
-/// Where the distances from `slot` to the later slots begin.
-#[inline(always)]
-fn start(side: usize, slot: usize) -> usize {
-    slot * (2 * side - slot - 1) / 2
 }
 
 /// For Ward, the costs that would stand once the copies behind each weight had merged.
@@ -191,27 +67,161 @@ fn to_ward_costs(linkage: Linkage, later: &mut [f32], own: f64, weights: &[f64])
     }
 }
 
-/// The least value that is not hidden.
-#[inline(always)]
-fn least<S: Simd>(simd: S, values: &[f32], hidden: &[f32]) -> f32 {
-    let ((values, rest), (hidden, hidden_rest)) = (values.as_chunks(), hidden.as_chunks());
-    let mut least = f32x16::splat(simd, f32::INFINITY);
-    for (&values, &hidden) in values.iter().zip(hidden) {
-        least = least.min(f32x16::load_array(simd, values) + f32x16::load_array(simd, hidden));
-    }
-    rest.iter().zip(hidden_rest).fold(least.reduce_min(), |least, (v, h)| least.min(v + h))
+/// The clusters so far, in the order of their first rows. A slot of size 0 is free.
+struct Clusters<'a> {
+    triangle: Triangle<'a>,
+    first_rows: Vec<usize>,
+    sizes: Vec<f64>,
+    edges: Vec<Edge>,
 }
 
-/// The first place that holds the finite `target` and is not hidden.
-#[inline(always)]
-fn position<S: Simd>(simd: S, values: &[f32], hidden: &[f32], target: f32) -> Option<usize> {
-    let mut first = 0;
-    for (&values, &hidden) in values.as_chunks().0.iter().zip(hidden.as_chunks().0) {
-        let shown = f32x16::load_array(simd, values) + f32x16::load_array(simd, hidden);
-        if shown.simd_eq(target).any_true() {
-            break;
+impl Clusters<'_> {
+    fn merge_all(
+        mut self,
+        mut nearest: Nearest,
+        stage: &Stage,
+        rule: impl Rule,
+    ) -> Result<Vec<Edge>> {
+        while self.sizes.len() > 1 {
+            let side = self.sizes.len();
+            let mutual = (0..side).filter_map(|b| {
+                let a = nearest.rows[b] as usize;
+                (a < b && nearest.rows[a] as usize == b).then_some((a, b))
+            });
+            // The limit bounds the memory for the columns of a round.
+            let mutual: Vec<_> = mutual.take(side.div_ceil(4)).collect();
+            nearest = if mutual.len() * 48 >= side {
+                stage.advance(mutual.len())?;
+                self.round(&mutual, &rule)?
+            } else {
+                dispatch!(Level::new(), _ => self.chain(side.div_ceil(6), stage, &rule))?;
+                self.sweep(|_, _| {})
+            };
         }
-        first += 16;
+        Ok(self.edges)
     }
-    (first..values.len()).find(|&i| values[i] + hidden[i] == target).filter(|_| target.is_finite())
+
+    /// Edits each row in use, and drops the free slots.
+    fn sweep(&mut self, edit: impl Fn(usize, &mut [f32]) + Sync) -> Nearest {
+        let kept: Vec<bool> = self.sizes.iter().map(|&size| size > 0.0).collect();
+        let mut flags = kept.iter();
+        self.first_rows.retain(|_| flags.next() == Some(&true));
+        self.sizes.retain(|&size| size > 0.0);
+        self.triangle.sweep(&kept, edit)
+    }
+
+    /// Records a merge, and leaves the costs for the caller to update.
+    fn join(&mut self, a: usize, b: usize) -> Result<Pair> {
+        let (cost, sizes) = (self.triangle.0[a][b - a - 1], [self.sizes[a], self.sizes[b]]);
+        if !cost.is_finite() {
+            return Err(too_large());
+        }
+        self.edges.push(Edge::new(self.first_rows[a], self.first_rows[b], cost));
+        (self.sizes[a], self.sizes[b]) = (sizes[0] + sizes[1], 0.0);
+        Ok(Pair { a, b, sizes, cost: cost.into() })
+    }
+
+    fn round(&mut self, mutual: &[(usize, usize)], rule: &impl Rule) -> Result<Nearest> {
+        let old_sizes = self.sizes.clone();
+        let mut merges = Vec::new();
+        for (&(a, b), between) in mutual.iter().zip(self.triangle.between(mutual)) {
+            merges.push((self.join(a, b)?, between, &*std::mem::take(&mut self.triangle.0[b])));
+        }
+        merges.sort_unstable_by_key(|(pair, ..)| pair.a);
+        let pairs: Vec<Pair> = merges.iter().map(|(pair, ..)| *pair).collect();
+        let new_sizes = self.sizes.clone();
+        Ok(self.sweep(
+            #[inline(always)]
+            |row, later| {
+                let mut next = pairs.partition_point(|pair| pair.a < row);
+                if let Some((pair, between, beyond)) = merges.get(next).filter(|m| m.0.a == row) {
+                    update(rule, pair, later, between, &old_sizes[row + 1..]);
+                    update(
+                        rule,
+                        pair,
+                        &mut later[pair.b - row..],
+                        beyond,
+                        &old_sizes[pair.b + 1..],
+                    );
+                    next += 1;
+                }
+                let size = new_sizes[row];
+                for pair in &pairs[next..] {
+                    let (a, b) = (pair.a - row - 1, pair.b - row - 1);
+                    later[a] = rule(pair, later[a], later[b], size);
+                }
+            },
+        ))
+    }
+
+    /// Makes `count` merges, which must leave at least one cluster.
+    #[inline(always)]
+    fn chain(&mut self, count: usize, stage: &Stage, rule: &impl Rule) -> Result<()> {
+        let mut used: Vec<usize> = (0..self.sizes.len()).collect();
+        let (mut chain, mut costs, mut other_costs) = (Vec::new(), Vec::new(), Vec::new());
+        for _ in 0..count {
+            let mut top = chain.pop().unwrap_or(used[0]);
+            let mut other_known = false;
+            // Rounding can make a tie lead back to any link, not only to the last.
+            let other = loop {
+                self.read(top, &used, &mut costs);
+                let next = first_least(&costs).ok_or_else(too_large)?;
+                if chain.contains(&next) {
+                    break chain.pop().unwrap_or(next);
+                }
+                chain.push(std::mem::replace(&mut top, next));
+                std::mem::swap(&mut costs, &mut other_costs);
+                other_known = true;
+            };
+            if !other_known {
+                self.read(other, &used, &mut other_costs);
+            }
+            if other < top {
+                std::mem::swap(&mut costs, &mut other_costs);
+            }
+            let pair = self.join(top.min(other), top.max(other))?;
+            used.remove(used.partition_point(|&slot| slot < pair.b));
+            update(rule, &pair, &mut costs, &other_costs, &self.sizes);
+            for &slot in used.iter().take_while(|&&slot| slot < pair.a) {
+                self.triangle.0[slot][pair.a - slot - 1] = costs[slot];
+            }
+            self.triangle.0[pair.a].copy_from_slice(&costs[pair.a + 1..]);
+            stage.advance(1)?;
+        }
+        Ok(())
+    }
+
+    /// The costs from `slot` to every slot; those to itself and to free slots are infinite.
+    #[inline(always)]
+    fn read(&self, slot: usize, used: &[usize], costs: &mut Vec<f32>) {
+        costs.clear();
+        costs.resize(slot + 1, f32::INFINITY);
+        for &earlier in used.iter().take_while(|&&earlier| earlier < slot) {
+            costs[earlier] = self.triangle.0[earlier][slot - earlier - 1];
+        }
+        costs.extend_from_slice(self.triangle.0[slot]);
+        for (cost, &size) in costs[slot..].iter_mut().zip(&self.sizes[slot..]) {
+            *cost = if size > 0.0 { *cost } else { f32::INFINITY };
+        }
+    }
+}
+
+/// Turns the costs to the first of a pair into those to both, as far as `to_b` reaches.
+#[inline(always)]
+fn update(rule: &impl Rule, pair: &Pair, to_a: &mut [f32], to_b: &[f32], sizes: &[f64]) {
+    for ((x, &y), &size) in to_a.iter_mut().zip(to_b).zip(sizes) {
+        *x = rule(pair, *x, y, size);
+    }
+}
+
+/// The place of the first least finite cost. Costs are not negative, so their bits sort as they do.
+#[inline(always)]
+fn first_least(costs: &[f32]) -> Option<usize> {
+    let key = |(place, cost): (u64, &f32)| u64::from(cost.abs().to_bits()) << 32 | place;
+    let place = (0..).zip(costs).map(key).fold(u64::MAX, u64::min) as u32 as usize;
+    costs.get(place)?.is_finite().then_some(place)
+}
+
+fn too_large() -> Error {
+    Error::data("the distances or weights are too large: scale them down")
 }

@@ -1,8 +1,11 @@
 //! Agglomerative clustering.
 
 mod dendrogram;
+mod edges;
 mod export;
 mod merging;
+mod spanning;
+mod triangle;
 
 use std::fmt;
 use std::str::FromStr;
@@ -13,16 +16,20 @@ use seqlore_core::{Clusterer, Condensed, Context, Error, Partition, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::checks;
+use triangle::Triangle;
 
 /// Agglomerative clustering: the two closest clusters merge, until one is left.
 ///
 /// Among equally close pairs, the one that holds the earliest row merges first, with the partner
-/// that holds the earliest row. A row of weight 3 acts as three copies of it; one of weight 0
-/// joins its nearest row that has weight, and changes nothing else.
+/// that holds the earliest row. Single linkage orders its ties in the same way by the two rows
+/// that touch. Distances between clusters are compared as `f32`.
 ///
-/// This is the generic algorithm of Müllner (2011), "Modern hierarchical, agglomerative clustering
-/// algorithms". It works inside the matrix, and takes O(n²) time in practice, however many
-/// distances tie; its worst case is O(n³).
+/// A row of weight 3 acts as three copies of it; one of weight 0 joins its nearest row that has
+/// weight, and changes nothing else.
+///
+/// It merges mutual nearest neighbours (Murtagh, 1983), many at a time and on all threads, in
+/// O(n²) time however many distances tie. Single linkage takes O(n² log n) at worst. The work is
+/// done inside the matrix, with scratch space of typically a tenth of its size.
 ///
 /// ```
 /// use seqlore_cluster::Linkage;
@@ -58,12 +65,19 @@ impl Linkage {
     /// Builds the whole dendrogram, using `distances` as its work space.
     pub fn fit(
         self,
-        distances: Condensed,
+        mut distances: Condensed,
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<Dendrogram> {
         let weights = checks::weights_of(weights, distances.len())?;
-        merging::agglomerate(self, distances, &weights, context)
+        let fixed = edges::of_weightless(&distances, &weights);
+        let stage = context.stage("merging clusters", weights.len() - fixed.len() - 1);
+        let triangle = Triangle(distances.rows_mut());
+        let edges = match self {
+            Self::Single => spanning::edges(triangle, &weights, &stage)?,
+            _ => merging::edges(self, triangle, &weights, &stage)?,
+        };
+        Ok(edges::to_dendrogram(&fixed, edges, self == Self::Ward))
     }
 }
 

@@ -7,35 +7,44 @@ fn fit(linkage: Linkage, distances: &Condensed, weights: Option<&[f64]>) -> Dend
     linkage.fit(distances.clone(), weights, &Context::default()).unwrap()
 }
 
-/// Searches all pairs before each merge, and keeps the first closest.
-fn naive(linkage: Linkage, distances: &Condensed) -> Vec<Merge> {
-    let (rows, squared) = (distances.len(), linkage == Linkage::Ward);
-    let cost = |i, j| f64::from(distances.get(i, j)).powi(if squared { 2 } else { 1 });
-    let mut costs: Vec<Vec<f64>> =
+/// Replays the merges by the textbook update, and checks each against a search of all pairs.
+fn assert_greedy(linkage: Linkage, distances: &Condensed) {
+    let (rows, power) = (distances.len(), if linkage == Linkage::Ward { 2 } else { 1 });
+    // Each cost comes with the rows that order its ties.
+    let cost =
+        |i: usize, j: usize| (f64::from(distances.get(i, j)).powi(power), i.min(j), i.max(j));
+    let mut costs: Vec<Vec<_>> =
         (0..rows).map(|i| (0..rows).map(|j| cost(i, j)).collect()).collect();
-    let (mut nodes, mut sizes): (Vec<usize>, _) = ((0..rows).collect(), vec![1.0; rows]);
-    let merge = |node| {
-        let pairs = (0..rows).flat_map(|a| (a + 1..rows).map(move |b| (a, b)));
-        let (a, b) = (pairs.filter(|&(a, b)| sizes[a] * sizes[b] > 0.0))
-            .min_by(|p, q| costs[p.0][p.1].total_cmp(&costs[q.0][q.1]))
-            .unwrap();
-        let (gap, wa, wb) = (costs[a][b], sizes[a], sizes[b]);
-        for (k, &w) in sizes.iter().enumerate() {
-            let (x, y): (f64, f64) = (costs[a][k], costs[b][k]);
-            let merged = match linkage {
-                Linkage::Average => (wa * x + wb * y) / (wa + wb),
-                Linkage::Complete => x.max(y),
-                Linkage::Single => x.min(y),
-                _ => ((wa + w) * x + (wb + w) * y - w * gap) / (wa + wb + w),
+    let (mut slots, mut sizes) = (Vec::from_iter(0..rows), vec![1.0; rows]);
+    let lesser = |x, y| if y < x { y } else { x };
+    for merge in fit(linkage, distances, None).merges() {
+        let (left, right) = (slots[merge.left], slots[merge.right]);
+        let (a, b) = (left.min(right), left.max(right));
+        let used: Vec<usize> = (0..rows).filter(|&slot| sizes[slot] > 0.0).collect();
+        let pairs = (0..used.len()).flat_map(|j| (0..j).map(move |i| (i, j)));
+        let least = pairs.map(|(i, j)| costs[used[i]][used[j]]).reduce(lesser).unwrap();
+        let (gap, wa, wb) = (costs[a][b].0, sizes[a], sizes[b]);
+        assert_close(gap, least.0, 1e-5);
+        assert_close(merge.height.powi(power), gap, 1e-5);
+        // The other linkages round, which can part costs that are equal on paper.
+        if matches!(linkage, Linkage::Complete | Linkage::Single) || least.0 == 1.0 {
+            assert_eq!(costs[a][b], least, "{linkage}");
+        }
+        for k in used {
+            let (x, y, w) = (costs[a][k].0, costs[b][k].0, sizes[k]);
+            let keyed = |cost| (cost, a.min(k), a.max(k));
+            costs[a][k] = match linkage {
+                Linkage::Average => keyed((wa * x + wb * y) / (wa + wb)),
+                Linkage::Complete => keyed(x.max(y)),
+                Linkage::Single => lesser(costs[a][k], costs[b][k]),
+                _ => keyed(((wa + w) * x + (wb + w) * y - w * gap) / (wa + wb + w)),
             };
-            (costs[a][k], costs[k][a]) = (f64::from(merged as f32), f64::from(merged as f32));
+            costs[k][a] = costs[a][k];
         }
         (sizes[a], sizes[b]) = (wa + wb, 0.0);
-        let (left, right) = (nodes[a].min(nodes[b]), nodes[a].max(nodes[b]));
-        nodes[a] = node;
-        Merge { left, right, height: if squared { gap.sqrt() } else { gap } }
-    };
-    (rows..2 * rows - 1).map(merge).collect()
+        slots.push(a);
+    }
+    assert_eq!(sizes[0], rows as f64);
 }
 
 #[test]
@@ -62,10 +71,17 @@ fn equals_scipy() {
 fn ties_merge_in_the_stated_order() {
     for seed in 0..40 {
         let distances = tied(1 + 2 * seed as usize, [1, 2, 5, 200][seed as usize % 4], seed);
-        for linkage in Linkage::ALL {
-            let tree = fit(linkage, &distances, None);
-            assert_eq!(tree.merges(), naive(linkage, &distances), "{linkage}, seed {seed}");
-        }
+        Linkage::ALL.into_iter().for_each(|linkage| assert_greedy(linkage, &distances));
+    }
+}
+
+#[test]
+fn few_mutual_neighbours_still_merge_greedily() {
+    let (radii, noise) = (points(150, 1, 0), tied(150, 3, 0));
+    let star = Condensed::from_fn(150, |i, j| 1.0 + radii[[i, 0]] + radii[[j, 0]]);
+    let funnel = Condensed::from_fn(150, |i, j| (150 - j) as f32 * 2.0 + noise.get(i, j));
+    for distances in [star.unwrap(), funnel.unwrap(), tied(150, 2, 1)] {
+        Linkage::ALL.into_iter().for_each(|linkage| assert_greedy(linkage, &distances));
     }
 }
 
@@ -77,7 +93,12 @@ fn heights_equal_kodama_on_a_larger_matrix() {
     for (merge, step) in fit(Linkage::Ward, &distances, None).merges().iter().zip(theirs.steps()) {
         assert_close(merge.height, step.dissimilarity, 1e-5);
     }
-    assert_same_on_any_threads(|| fit(Linkage::Ward, &distances, None));
+}
+
+#[test]
+fn threads_change_nothing() {
+    let distances = tied(900, 30, 0);
+    assert_same_on_any_threads(|| Linkage::ALL.map(|linkage| fit(linkage, &distances, None)));
 }
 
 #[test]
