@@ -1,1 +1,34 @@
 //! Categorical decision trees and forests that encode sequences by leaf or path.
+//!
+//! A [`ForestEncoder`] learns to predict each symbol from those before it. Sequences that follow
+//! the same rules send their windows to the same leaves, so their counts of leaves are alike. This
+//! is the first half of nTreeClus; the second is a linkage of the distances below.
+//!
+//! ```
+//! use seqlore_core::{Context, Encode, Encoder, Sequences};
+//! use seqlore_forest::ForestEncoder;
+//! use seqlore_segment::vectors::{VectorDistance, distances};
+//!
+//! let (_, rows) = Sequences::from_chars(["abcabcabcabc", "cabcabcabcab", "acbacbacbacb"]);
+//! let context = Context::default();
+//! let forest = ForestEncoder::default().fit(&rows, None, None, &context)?;
+//! let cosine = distances(&forest.encode(&rows, &context)?, VectorDistance::Cosine, &context)?;
+//! assert!(cosine.get(0, 1) < cosine.get(0, 2));
+//! # Ok::<(), seqlore_core::Error>(())
+//! ```
+
+mod coding;
+mod encoder;
+mod forest;
+mod grow;
+mod matrix;
+mod paths;
+mod route;
+mod sample;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub use encoder::{Encoding, ForestEncoder};
+pub use forest::Forest;
