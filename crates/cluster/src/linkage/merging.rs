@@ -10,7 +10,7 @@ use seqlore_core::{Error, Result, Stage};
 
 use super::Linkage;
 use super::edges::Edge;
-use super::triangle::{Nearest, Triangle};
+use super::triangle::{Nearest, Triangle, prefetch};
 
 /// Two clusters that merge.
 #[derive(Clone, Copy)]
@@ -133,6 +133,7 @@ impl Clusters<'_> {
         Ok(self.sweep(
             #[inline(always)]
             |row, later| {
+                prefetch(later);
                 let mut next = pairs.partition_point(|pair| pair.a < row);
                 if let Some((pair, between, beyond)) = merges.get(next).filter(|m| m.0.a == row) {
                     update(rule, pair, later, between, &old_sizes[row + 1..]);

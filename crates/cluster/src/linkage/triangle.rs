@@ -12,7 +12,7 @@ use crate::lanes::LANES;
 const TASK: usize = 256;
 
 /// Columns that are read together.
-const COLUMNS: usize = 64;
+const COLUMNS: usize = 256;
 
 /// For each row, its distances to the later rows.
 pub(super) struct Triangle<'a>(pub(super) Vec<&'a mut [f32]>);
@@ -100,17 +100,21 @@ impl Triangle<'_> {
         nearest.unwrap_or(Nearest::none(0))
     }
 
-    /// For each pair `(a, b)`, the distances to `b` from the rows between them. Pairs that come in
-    /// the order of `b` share their cache lines.
+    /// For each pair `(a, b)`, the distances to `b` from the rows between them. The pairs must come
+    /// in the order of `b`, which lets them share cache lines.
     pub(super) fn between(&self, pairs: &[(usize, usize)]) -> Vec<Vec<f32>> {
         let of_group = |pairs: &[(usize, usize)]| {
             let column =
                 |(place, &(a, b)): (usize, &(usize, usize))| (a, b, vec![0.0; b - a - 1], place);
             let mut columns: Vec<_> = pairs.iter().enumerate().map(column).collect();
             columns.sort_unstable_by_key(|&(a, ..)| a);
-            let (end, mut begun) = (pairs.iter().map(|&(_, b)| b).max().unwrap_or(0), 0);
+            let (start, end, mut begun) = (pairs[0].1, pairs[pairs.len() - 1].1, 0);
             for (row, later) in self.0[..end].iter().enumerate() {
                 begun += columns[begun..].iter().take_while(|(a, ..)| *a < row).count();
+                let wanted = &later[start.saturating_sub(row + 1)..end - row];
+                if wanted.len() < 2 * LANES * begun {
+                    prefetch(wanted);
+                }
                 for (a, b, values, _) in &mut columns[..begun] {
                     if let Some(value) = values.get_mut(row - *a - 1) {
                         *value = later[*b - row - 1];
@@ -122,6 +126,13 @@ impl Triangle<'_> {
         };
         pairs.par_chunks(COLUMNS).flat_map_iter(of_group).collect()
     }
+}
+
+/// Reads each cache line in order, which memory serves far faster than the scattered reads to come.
+#[inline(always)]
+pub(super) fn prefetch(values: &[f32]) {
+    let lines = values.as_chunks::<LANES>().0;
+    std::hint::black_box(lines.iter().fold(0, |bits, line| bits | line[0].to_bits()));
 }
 
 /// Moves the values whose flag is 1 to the front.

@@ -36,7 +36,7 @@ pub(super) fn moments(values: &[f32], width: usize, shares: &[f64]) -> Result<(V
         });
         (sums, squares.iter().sum::<f64>())
     };
-    let parts: Vec<_> = panels::parts(shares.len()).into_par_iter().map(of_part).collect();
+    let parts: Vec<_> = panels::parts(shares.len(), 0).into_par_iter().map(of_part).collect();
     let offsets: Vec<f64> = (0..width).map(|j| parts.iter().map(|part| part.0[j]).sum()).collect();
     let variance = parts.iter().map(|part| part.1).sum::<f64>()
         - offsets.iter().map(|offset| offset * offset).sum::<f64>();
@@ -55,22 +55,48 @@ impl Centred<'_> {
         shares: &[f64],
         context: &Context,
     ) -> Result<Dense> {
-        let vectors = Panels::new(vectors);
-        vectors.sum_over(&panels::parts(shares.len()), |part, sums| {
+        let (count, vectors) = (vectors.nrows(), Panels::new(vectors));
+        self.sum_groups(count, shares, context, |group, shares, sums| {
+            dispatch!(Level::new(), simd => {
+                for (panel, sums) in vectors.iter().zip(sums.iter_mut()) {
+                    spread(group, scores(simd, group, panel), shares, sums);
+                }
+            });
+        })
+    }
+
+    /// The covariance matrix.
+    pub(super) fn covariance(&self, shares: &[f64], context: &Context) -> Result<Dense> {
+        let half = self.sum_groups(self.mean.len(), shares, context, |group, shares, sums| {
+            dispatch!(Level::new(), simd => {
+                for (run, sums) in sums.iter_mut().enumerate() {
+                    let mut own = [f32x16::splat(simd, 0.0); GROUP];
+                    own.iter_mut().zip(&group[run]).for_each(|(own, row)| *own = row.load(simd));
+                    spread(&group[run..], own, shares, &mut sums[run * LANES..]);
+                }
+            });
+        });
+        half.map(|half| Dense::from_shape_fn(half.dim(), |(i, j)| half[[i.min(j), i.max(j)]]))
+    }
+
+    /// The `count` vectors that `add` sums from each group of rows and their shares.
+    fn sum_groups(
+        &self,
+        count: usize,
+        shares: &[f64],
+        context: &Context,
+        add: impl Fn(&[[Lanes; GROUP]], [f32; GROUP], &mut Panels) + Sync,
+    ) -> Result<Dense> {
+        Panels::sum_over(shares.len(), (count, self.mean.len()), |part, sums| {
             let mut group = self.group();
-            for first in part.clone().step_by(GROUP) {
+            for (first, shares) in part.clone().step_by(GROUP).zip(shares[part].chunks(GROUP)) {
                 context.check()?;
-                let rows = first..(first + GROUP).min(part.end);
-                dispatch!(Level::new(), simd => {
-                    self.load(simd, rows.clone(), &mut group);
-                    for (panel, sums) in vectors.iter().zip(sums.iter_mut()) {
-                        let mut scores = scores(simd, &group, panel);
-                        for (score, row) in scores.iter_mut().zip(first..) {
-                            *score *= if row < rows.end { shares[row] as f32 } else { 0.0 };
-                        }
-                        spread(&group, scores, sums);
-                    }
-                });
+                dispatch!(Level::new(), simd => self.load(simd, first..first + shares.len(), &mut group));
+                add(
+                    &group,
+                    std::array::from_fn(|i| shares.get(i).map_or(0.0, |&s| s as f32)),
+                    sums,
+                );
             }
             Ok(())
         })
@@ -136,9 +162,15 @@ fn scores<S: Simd>(simd: S, group: &[[Lanes; GROUP]], panel: &[Lanes]) -> [f32x1
     scores
 }
 
-/// Adds each row of a group, times its scores, to the vectors of a panel.
+/// Adds each row of a group, times its scores and its share, to the vectors of a panel.
 #[inline(always)]
-fn spread<S: Simd>(group: &[[Lanes; GROUP]], scores: [f32x16<S>; GROUP], panel: &mut [Lanes]) {
+fn spread<S: Simd>(
+    group: &[[Lanes; GROUP]],
+    mut scores: [f32x16<S>; GROUP],
+    shares: [f32; GROUP],
+    panel: &mut [Lanes],
+) {
+    scores.iter_mut().zip(shares).for_each(|(score, share)| *score *= share);
     for (rows, panel) in group.iter().zip(panel.chunks_mut(LANES)) {
         for (feature, sums) in (0..LANES).zip(panel) {
             let mut sum = sums.load(scores[0].simd);

@@ -11,12 +11,19 @@ use seqlore_core::{Context, Dense, Result, linalg};
 use crate::checks;
 use crate::lanes::LANES;
 
-/// When to stop.
+/// How hard to try.
 #[derive(Clone, Copy)]
 pub(super) struct Effort {
+    /// Plain power iterations to start with. Where products are cheap, they keep the basis small.
+    pub(super) warm_up: usize,
     pub(super) max_passes: usize,
-    /// The least share by which a pass must raise the sum of the wanted eigenvalues.
+    /// The least share by which a pass must raise the wanted eigenvalues, on average.
     pub(super) tolerance: f64,
+}
+
+/// The number of vectors that are multiplied at once to find `count` eigenvectors.
+pub(super) fn block_height(count: usize) -> usize {
+    (count + 4).next_multiple_of(LANES)
 }
 
 /// The `count` largest eigenvalues, and their eigenvectors as rows, each with its largest entry
@@ -28,12 +35,22 @@ pub(super) fn leading(
     context: &Context,
     mut apply: impl FnMut(ArrayView2<f32>) -> Result<Dense>,
 ) -> Result<(Vec<f64>, Dense)> {
-    let height = (count + 4).next_multiple_of(LANES);
+    let height = block_height(count);
     let mut rng = context.derive("krylov", 0).rng();
-    let mut block = if size <= 4 * height {
+    let mut block = if size <= (2 * height).max(64) {
         Dense::eye(size)
     } else {
-        Dense::from_shape_simple_fn((height, size), || rng.random::<f32>() - 0.5)
+        let mut block = Dense::from_shape_simple_fn((height, size), || rng.random::<f32>() - 0.5);
+        for _ in 0..effort.warm_up {
+            let (images, mut basis) = (apply(block.view())?, Dense::zeros((0, size)));
+            dispatch!(Level::new(), simd => extend(simd, &mut basis, images));
+            // An operator of low rank leaves too few directions, so the last full block stays.
+            if basis.nrows() < height {
+                break;
+            }
+            block = basis;
+        }
+        block
     };
     let (mut basis, mut projected) = (Dense::zeros((0, size)), Array2::<f64>::zeros((0, 0)));
     let (mut values, mut mixes) = (Vec::new(), Array2::zeros((0, 0)));
@@ -53,10 +70,9 @@ pub(super) fn leading(
             (high, low) if high < old => projected[[high, low]],
             (high, low) => f64::from(products[[high - old, low]]),
         });
-        let before: f64 = values.iter().take(count).sum();
+        let before = values;
         (values, mixes) = linalg::symmetric_eigen(projected.view())?;
-        let after: f64 = values.iter().take(count).sum();
-        if new == size || (old > 0 && after - before <= effort.tolerance * after) {
+        if new == size || (old > 0 && mean_gain(&before[..count], &values) <= effort.tolerance) {
             break;
         }
     }
@@ -68,6 +84,13 @@ pub(super) fn leading(
         vector *= largest.map_or(1.0, f32::signum);
     }
     Ok((values, vectors))
+}
+
+/// Each gain is relative to its own eigenvalue, so that one large value cannot hide the others.
+fn mean_gain(before: &[f64], after: &[f64]) -> f64 {
+    let noise = (after[0] * 1e-5).max(f64::MIN_POSITIVE);
+    let gains = before.iter().zip(after).map(|(before, after)| (after - before) / after.max(noise));
+    gains.sum::<f64>() / before.len() as f64
 }
 
 /// Appends to the orthonormal rows of `basis` whatever the rows of `block` add to their span.

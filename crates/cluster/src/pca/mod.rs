@@ -6,7 +6,7 @@ mod panels;
 mod scaling;
 
 pub use scaling::classical_scaling;
-use seqlore_core::{Context, Dense, Error, Result};
+use seqlore_core::{Context, Dense, Error, Result, linalg};
 use serde::{Deserialize, Serialize};
 
 use crate::checks;
@@ -32,10 +32,10 @@ use krylov::Effort;
 pub struct Pca {
     /// The number of components. There are fewer if the rows have fewer features.
     pub components: usize,
-    /// The most passes over the rows, beside the one for their mean: 8 by default.
+    /// The most Krylov steps, each at most one pass over the rows: 8 by default.
     pub max_passes: usize,
-    /// The passes end once one adds at most this share to the variance found: 0.01 by default.
-    /// What is then still missing is usually far less.
+    /// The steps end once one adds at most this share to each variance, on average: 0.01 by
+    /// default. What is then still missing is usually far less.
     pub tolerance: f64,
 }
 
@@ -64,11 +64,20 @@ impl Pca {
         let values = rows.as_slice().unwrap_or_default();
         let (mean, total_variance) = centred::moments(values, width, &shares)?;
         let centred = Centred { values, mean: &mean };
-        let effort = Effort { max_passes: self.max_passes, tolerance: self.tolerance };
-        let (variances, axes) =
-            krylov::leading(width, self.components.min(width), effort, context, |vectors| {
+        let count = self.components.min(width);
+        let effort = Effort { warm_up: 0, max_passes: self.max_passes, tolerance: self.tolerance };
+        // The whole covariance matrix costs less than the usual passes if the rows are narrow.
+        let narrow = width <= (12 * krylov::block_height(count)).min(2048);
+        let (variances, axes) = if narrow {
+            let covariance = centred.covariance(&shares, context)?;
+            krylov::leading(width, count, Effort { warm_up: 4, ..effort }, context, |vectors| {
+                linalg::product(vectors, covariance.view())
+            })?
+        } else {
+            krylov::leading(width, count, effort, context, |vectors| {
                 centred.covariance_times(vectors, &shares, context)
-            })?;
+            })?
+        };
         let variances = variances.into_iter().map(|variance| variance.max(0.0)).collect();
         Ok(PcaModel { mean, axes, variances, total_variance })
     }

@@ -11,7 +11,6 @@ use crate::lanes::{LANES, Lanes};
 /// Vectors in panels of [`LANES`]. A panel holds one SIMD vector for each coordinate.
 pub(super) struct Panels {
     lanes: Vec<Lanes>,
-    count: usize,
     size: usize,
 }
 
@@ -27,7 +26,7 @@ impl Panels {
     }
 
     fn zeros(count: usize, size: usize) -> Self {
-        Self { lanes: vec![Lanes::ZERO; count.div_ceil(LANES) * size], count, size }
+        Self { lanes: vec![Lanes::ZERO; count.div_ceil(LANES) * size], size }
     }
 
     #[inline(always)]
@@ -40,31 +39,31 @@ impl Panels {
         self.lanes.chunks_mut(self.size.max(1))
     }
 
-    /// The sum of what `add` puts into panels like these for each of `parts`, as rows. The parts
-    /// are added in order, so the sum is the same on any number of threads.
+    /// The sum of what `add` puts into panels of `count` vectors for each part of `0..rows`. The
+    /// parts are added in order, so the sum is the same on any number of threads.
     pub(super) fn sum_over(
-        &self,
-        parts: &[Range<usize>],
+        rows: usize,
+        (count, size): (usize, usize),
         add: impl Fn(Range<usize>, &mut Self) -> Result<()> + Sync,
     ) -> Result<Dense> {
         let one = |part: &Range<usize>| {
-            let mut sum = Self::zeros(self.count, self.size);
+            let mut sum = Self::zeros(count, size);
             add(part.clone(), &mut sum).map(|()| sum)
         };
-        let mut sums = parts.par_iter().map(one).collect::<Result<Vec<_>>>()?;
-        let mut total = sums.pop().unwrap_or_else(|| Self::zeros(self.count, self.size));
+        let mut sums = parts(rows, 4 * count).par_iter().map(one).collect::<Result<Vec<_>>>()?;
+        let mut total = sums.pop().unwrap_or_else(|| Self::zeros(count, size));
         for sum in sums {
             for (total, part) in total.lanes.iter_mut().zip(sum.lanes) {
                 total.0.iter_mut().zip(part.0).for_each(|(total, part)| *total += part);
             }
         }
-        let value = |(i, j): (usize, usize)| total.lanes[i / LANES * self.size + j].0[i % LANES];
-        Ok(Dense::from_shape_fn((self.count, self.size), value))
+        let value = |(i, j): (usize, usize)| total.lanes[i / LANES * size + j].0[i % LANES];
+        Ok(Dense::from_shape_fn((count, size), value))
     }
 }
 
-/// Cuts `0..rows` into at most 16 parts, each worth handing to a thread.
-pub(super) fn parts(rows: usize) -> Vec<Range<usize>> {
-    let step = rows.div_ceil(16).max(512);
-    (0..rows).step_by(step).map(|first| first..(first + step).min(rows)).collect()
+/// Cuts `0..rows` into 1, 2, 4, 8 or 16 parts, each worth a thread and of `least` rows or more.
+pub(super) fn parts(rows: usize, least: usize) -> Vec<Range<usize>> {
+    let count = 1 << (rows / least.max(256)).clamp(1, 16).ilog2();
+    (0..count).map(|part| rows * part / count..rows * (part + 1) / count).collect()
 }

@@ -5,7 +5,7 @@ use seqlore_core::ndarray::{Array1, ArrayView2, Axis};
 use seqlore_core::{Condensed, Context, Dense, Error, Result};
 
 use super::krylov::{self, Effort};
-use super::panels::{self, Panels};
+use super::panels::Panels;
 use crate::lanes::Lanes;
 
 /// A map of the rows in which distances are kept as well as `dimensions` axes allow: weighted
@@ -44,7 +44,7 @@ pub fn classical_scaling(
         let means = (&sums * &shares).sum_axis(Axis(1)).insert_axis(Axis(1));
         Ok::<_, Error>((sums - means) * -0.5)
     };
-    let effort = Effort { max_passes: 12, tolerance: 1e-3 };
+    let effort = Effort { warm_up: 0, max_passes: 12, tolerance: 1e-3 };
     let (spreads, axes) =
         krylov::leading(rows, dimensions.min(rows), effort, context, |vectors| {
             Ok(products(vectors)? * &roots)
@@ -67,8 +67,8 @@ fn squares_times(
     vectors: ArrayView2<f32>,
     context: &Context,
 ) -> Result<Dense> {
-    let vectors = Panels::new(vectors);
-    vectors.sum_over(&panels::parts(distances.len()), |part, sums| {
+    let (shape, vectors) = (vectors.dim(), Panels::new(vectors));
+    Panels::sum_over(distances.len(), shape, |part, sums| {
         let mut squares = Vec::new();
         for row in part {
             context.check()?;

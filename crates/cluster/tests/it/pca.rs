@@ -38,7 +38,9 @@ fn equals_scikit_learn() {
 
 #[test]
 fn truncation_finds_the_variances_of_a_full_decomposition() {
-    for (size, width, components) in [(300, 150, 3), (1100, 203, 10), (90, 170, 20), (7, 99, 10)] {
+    for (size, width, components) in
+        [(300, 150, 3), (1100, 203, 10), (90, 170, 20), (7, 99, 10), (7, 200, 10)]
+    {
         let rows = decaying(size, width, 0);
         let wide = rows.mapv(f64::from);
         let centred = &wide - &wide.mean_axis(Axis(0)).unwrap();
@@ -54,6 +56,17 @@ fn truncation_finds_the_variances_of_a_full_decomposition() {
         }
         let overlaps = model.axes.dot(&model.axes.t()) - Dense::eye(components);
         assert!(overlaps.iter().all(|overlap| overlap.abs() < 1e-4));
+    }
+}
+
+#[test]
+fn one_dominant_feature_does_not_end_the_search() {
+    let mut rows = decaying(400, 300, 4);
+    rows.column_mut(0).mapv_inplace(|value| value * 50.0);
+    let patient = Pca { max_passes: 20, tolerance: 0.0, ..Pca::new(8) };
+    let exact = patient.fit(&rows, None, &Context::default()).unwrap().variances;
+    for (ours, exact) in fit(&rows, 8, None).unwrap().variances.iter().zip(exact) {
+        assert_close(ours / exact, 1.0, 2e-3);
     }
 }
 
@@ -78,7 +91,7 @@ fn scaling_of_euclidean_distances_is_pca() {
 
 #[test]
 fn threads_change_nothing() {
-    let (rows, distances) = (decaying(2000, 80, 3), tied(1100, 9, 3));
+    let (rows, distances) = (decaying(2000, 200, 3), tied(1100, 9, 3));
     assert_same_on_any_threads(|| fit(&rows, 3, None).unwrap());
     assert_same_on_any_threads(|| classical_scaling(&distances, 2, None, &Context::default()).ok());
 }
