@@ -1,1 +1,41 @@
-//! Neighbour graphs, their fusion and spectral clustering.
+//! Spectral clustering of nearest-neighbour graphs, from one view of the rows or from several.
+//!
+//! A table of distances or similarities gives [`Neighbours`], and those a [`Graph`] with its
+//! [`Spectrum`]. [`Spectral`] does all that for one table, and [`Fusion`] weighs and joins several,
+//! and can choose the number of clusters. For large sets, fit on [`Landmarks`], then place the other
+//! rows by their distances with [`extend`], or by their features with [`Profiles`].
+//!
+//! ```
+//! use seqlore_cluster::spectral::{Fusion, Neighbours, reach};
+//! use seqlore_core::{Context, Dense};
+//!
+//! // The first view tells odd rows from even ones, and the second is scrambled.
+//! let views: [fn(usize) -> usize; 2] = [|row| row % 2 * 1000 + row, |row| row * row % 41];
+//! let (context, reach) = (Context::default(), reach(&[1.0; 40], 2));
+//! let neighbours = views.map(|place| {
+//!     let distances = Dense::from_shape_fn((40, 40), |(i, j)| place(i).abs_diff(place(j)) as f32);
+//!     Neighbours::from_distances(distances.view(), None, reach, &context)
+//! });
+//! let fusion = Fusion::new(neighbours.into_iter().collect::<Result<_, _>>()?)?;
+//! let fused = fusion.cluster(2, &context)?;
+//! assert!(fused.view_weights[0] > fused.view_weights[1]);
+//! assert!((0..40).all(|row| fused.labels[row] == fused.labels[row % 2]));
+//! # Ok::<(), seqlore_core::Error>(())
+//! ```
+
+mod clustering;
+mod eigen;
+mod fusion;
+mod graph;
+mod landmarks;
+mod neighbours;
+mod profiles;
+mod search;
+
+pub use clustering::{Spectral, extend, reach};
+pub use eigen::Spectrum;
+pub use fusion::{Fused, Fusion};
+pub use graph::{Graph, Link};
+pub use landmarks::Landmarks;
+pub use neighbours::Neighbours;
+pub use profiles::{Block, Profiles};

@@ -1,1 +1,231 @@
-//! The default clusterer.
+//! The default clusterer, which fuses several views of the sequences.
+
+mod model;
+mod views;
+
+use seqlore_cluster::Linkage;
+use seqlore_cluster::spectral::{Fused, Landmarks, Profiles};
+use seqlore_core::{
+    Clusterer, Condensed, Context, Distinct, Error, Partition, Result, Sequences, labels,
+};
+use serde::{Deserialize, Serialize};
+
+pub use model::AutoModel;
+use views::{Comparison, Views};
+
+/// The fewest landmarks for each cluster.
+const PER_CLUSTER: usize = 10;
+
+/// Refinement works on up to this many rows for each landmark, and up to this many tokens.
+const POOL_ROWS: usize = 8;
+const POOL_TOKENS: usize = 1 << 21;
+
+/// Clusters sequences with no choice of measure, and of `k` if need be.
+///
+/// It compares the rows by n-grams of four lengths, gapped pairs, positions and LCS; weighs each
+/// view by how clearly it shows `k` clusters; clusters the fused nearest-neighbour graph; and lets
+/// each row move to the cluster whose grams it shares most. Time is quadratic in the landmarks and
+/// linear in the other rows.
+///
+/// ```
+/// use seqlore::clustering::auto::Auto;
+/// use seqlore::{Clusterer, Context, metrics, synth::Planted};
+///
+/// let context = Context::default();
+/// let data = Planted { rows: 90, clusters: 3, ..Planted::default() }.generate(&context)?;
+/// let fit = Auto::default().cluster(&data.sequences, 3, None, &context)?;
+/// assert_eq!(metrics::agreement(&data.labels, &fit.labels, None)?.purity, 1.0);
+/// assert_eq!(fit.model.assign(&data.sequences, &context)?, fit.labels);
+/// # Ok::<(), seqlore::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Auto {
+    /// The most distinct rows that are compared with each other: 1,500 by default, and never fewer
+    /// than ten for each cluster.
+    pub landmarks: usize,
+    /// Whether to compare all rows, however many there are.
+    pub exact: bool,
+}
+
+impl Default for Auto {
+    fn default() -> Self {
+        Self { landmarks: 1500, exact: false }
+    }
+}
+
+/// What [`Auto`] found.
+#[derive(Clone, Debug)]
+pub struct AutoFit {
+    /// The cluster of every row.
+    pub labels: Vec<usize>,
+    /// The number of clusters, none of which is empty.
+    pub k: usize,
+    /// The rows that were compared with each other (all, or a sample), and their weights there.
+    pub fitted: Landmarks,
+    /// Each number of clusters that was tried, in rising order.
+    pub trials: Vec<Trial>,
+    /// The name of each view, and its share of the fused graph.
+    pub views: Vec<(String, f64)>,
+    /// The [`DISTANCE`](Self::DISTANCE) between the fitted rows.
+    pub distances: Condensed,
+    /// Assigns new rows.
+    pub model: AutoModel,
+}
+
+impl AutoFit {
+    /// The name of the distance: one minus the plain mean of all views' similarities. It knows
+    /// nothing of the clusters or of the views' weights.
+    pub const DISTANCE: &str = "mean of views";
+    /// The name of [`Trial::criterion`].
+    pub const CRITERION: &str = "clarity";
+}
+
+/// One number of clusters that [`Auto`] tried.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trial {
+    /// The number of clusters.
+    pub k: usize,
+    /// The cluster of each fitted row. Only the chosen trial's were refined.
+    pub labels: Vec<usize>,
+    /// The [`clarity`](Fused::clarity); the highest is chosen.
+    pub criterion: f64,
+}
+
+/// The landmarks, the larger pool around them, and what was measured on both.
+struct Survey {
+    fitted: Landmarks,
+    pool: Landmarks,
+    pool_rows: Sequences,
+    views: Views,
+    comparison: Comparison,
+}
+
+impl Auto {
+    /// Clusters rows that are distinct and sorted, as [`Distinct`] gives them, and chooses `k` if
+    /// it is `None`. Rows of weight 0 are only assigned.
+    pub fn fit(
+        &self,
+        rows: &Sequences,
+        weights: &[f64],
+        k: Option<usize>,
+        context: &Context,
+    ) -> Result<AutoFit> {
+        Error::check_len("weights", weights.len(), rows.len())?;
+        if !rows.iter().is_sorted_by(|a, b| a < b) {
+            return Err(Error::data("the rows must be distinct and sorted: collapse them first"));
+        }
+        let (survey, trials) = match k {
+            Some(k) => (self.survey(rows, weights, k, k, context)?, Vec::new()),
+            None => self.search(rows, weights, context)?,
+        };
+        let Survey { fitted, pool, pool_rows, views, comparison } = survey;
+        let k = k.or(Fused::clearest(&trials).map(|best| best.k)).unwrap_or(1);
+        let Comparison { names, fusion, distances } = comparison;
+        let fused = fusion.cluster(k, context)?;
+        drop(fusion);
+
+        let (vocabularies, blocks) = views.into_blocks(&fused.view_weights, &pool_rows, context)?;
+        let start = |row| fitted.rows.binary_search(row).ok().map(|place| fused.labels[place]);
+        let start: Vec<_> = pool.rows.iter().map(start).collect();
+        let (profiles, refined) = Profiles::refine(&blocks, &start, Some(&pool.weights), context)?;
+        let model = AutoModel::new(vocabularies, profiles, &pool_rows, &refined, context)?;
+        let labels =
+            if pool.rows.len() == rows.len() { refined } else { model.assign(rows, context)? };
+
+        let views = names.into_iter().zip(fused.view_weights.iter().copied()).collect();
+        let trial = |trial: Fused| Trial {
+            k: trial.k,
+            labels: if trial.k == k { labels::select(&labels, &fitted.rows) } else { trial.labels },
+            criterion: trial.clarity,
+        };
+        let trials = if trials.is_empty() { vec![fused] } else { trials };
+        let trials = trials.into_iter().map(trial).collect();
+        Ok(AutoFit { labels, k, fitted, trials, views, distances, model })
+    }
+
+    /// Draws enough landmarks for `most` clusters, and compares them for `fewest` or more.
+    fn survey(
+        &self,
+        rows: &Sequences,
+        weights: &[f64],
+        fewest: usize,
+        most: usize,
+        context: &Context,
+    ) -> Result<Survey> {
+        let wanted = self.landmarks.max(PER_CLUSTER.saturating_mul(most));
+        let count = if self.exact { rows.len() } else { wanted.min(rows.len()) };
+        let affordable = POOL_TOKENS * rows.len() / rows.token_count().max(1);
+        let fitted = Landmarks::draw(weights, count, context)?;
+        let pool = Landmarks::draw(weights, affordable.clamp(count, POOL_ROWS * count), context)?;
+        let pool_rows = rows.select(&pool.rows);
+        let views = Views::fit(&pool_rows, &pool.weights, context)?;
+        let comparison =
+            views.compare(&rows.select(&fitted.rows), &fitted.weights, fewest, context)?;
+        Ok(Survey { fitted, pool, pool_rows, views, comparison })
+    }
+
+    /// Tries several numbers of clusters, and again on more landmarks if the best needs them.
+    fn search(
+        &self,
+        rows: &Sequences,
+        weights: &[f64],
+        context: &Context,
+    ) -> Result<(Survey, Vec<Fused>)> {
+        let available = weights.iter().filter(|&&weight| weight > 0.0).count();
+        let mut most = 2;
+        loop {
+            let survey = self.survey(rows, weights, 2, most, context)?;
+            let hint = many_groups(&survey.comparison.distances, &survey.fitted.weights, context)?;
+            let trials = survey.comparison.fusion.search(hint, context)?;
+            let k = Fused::clearest(&trials).map_or(1, |best| best.k);
+            if survey.fitted.rows.len() >= available.min(PER_CLUSTER * k) {
+                return Ok((survey, trials));
+            }
+            most = k + k / 4;
+        }
+    }
+}
+
+/// The number of groups, if there seem to be many: a search from below would not reach them. It is
+/// the cut of Ward's dendrogram with the best silhouette, unless finer cuts are about as good.
+fn many_groups(distances: &Condensed, weights: &[f64], context: &Context) -> Result<Option<usize>> {
+    let limit = distances.len() / 3;
+    let counts = std::iter::successors(Some(2), |k| Some(k + 1 + k / 12));
+    let counts: Vec<usize> = counts.take_while(|&k| k <= limit).collect();
+    if counts.is_empty() {
+        return Ok(None);
+    }
+    let dendrogram = Linkage::Ward.fit(distances.clone(), Some(weights), context)?;
+    let cuts = counts.iter().map(|&k| dendrogram.cut(k)).collect::<Result<Vec<_>>>()?;
+    let table = seqlore_metrics::indices_table(distances, &cuts, Some(weights), context)?;
+    let widths: Vec<f64> = table.iter().map(|cut| cut.silhouette.unwrap_or(0.0)).collect();
+    let best = labels::argmax(&widths);
+    Ok((widths[widths.len() - 1] < 0.9 * widths[best]).then_some(counts[best]))
+}
+
+impl Partition for AutoFit {
+    fn labels(&self) -> &[usize] {
+        &self.labels
+    }
+}
+
+impl Clusterer<Sequences> for Auto {
+    type Output = AutoFit;
+
+    /// Takes rows in any order, with repeats. Each fitted row is named by its first copy.
+    fn cluster(
+        &self,
+        rows: &Sequences,
+        k: usize,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<AutoFit> {
+        let distinct = Distinct::new(rows, weights)?;
+        let mut fit = self.fit(&distinct.rows, &distinct.weights, Some(k), context)?;
+        let mut first = vec![0; distinct.rows.len()];
+        distinct.of_input.iter().enumerate().rev().for_each(|(row, &place)| first[place] = row);
+        fit.fitted.rows = labels::select(&first, &fit.fitted.rows);
+        fit.labels = distinct.expand(&fit.labels);
+        Ok(fit)
+    }
+}
