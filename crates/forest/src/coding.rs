@@ -24,7 +24,8 @@ impl Coding {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let sound = self.mark as usize <= self.codes.len();
+        let sound = self.mark as usize <= self.codes.len()
+            && self.codes.iter().all(|&code| code <= self.mark + 1);
         sound.then_some(()).ok_or_else(|| Error::data("the forest's symbols are damaged"))
     }
 

@@ -50,8 +50,8 @@ impl FromStr for Encoding {
 /// are also told apart by their last symbol. Labels are ignored, and rows of weight 0 stay out.
 ///
 /// One shortcut bounds the cost of large alphabets. While a node holds over 2,048 different tests,
-/// they are rated on their exact counts, but against class shares that are refreshed only when an
-/// eighth of the node has been split off; the position competes at those times.
+/// they are rated on their exact counts, but against class shares that are refreshed only when a
+/// quarter of the node has been split off; the position competes at those times.
 ///
 /// A tree takes about `O(N w log N)` time for `N` distinct windows of `w` symbols, and `O(N)`
 /// memory, or `O(N w)` with over 32 symbols.

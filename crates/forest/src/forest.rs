@@ -14,8 +14,8 @@ use crate::tally::tally;
 use crate::tree::{LEAF, Test, Tree};
 use crate::{Encoding, ForestEncoder};
 
-/// The most windows that go through a tree while it is in cache.
-const BATCH: usize = 1 << 16;
+/// The most leaves that one task holds. In a large batch, many windows use a tree while it is in cache.
+const BATCH: usize = 1 << 21;
 
 /// A fitted [`ForestEncoder`], which turns any sequence into counts of leaves or nodes.
 ///
@@ -80,10 +80,11 @@ impl Forest {
         };
 
         let total: usize = rows.iter().map(windows).sum();
-        let limit = (total / (4 * rayon::current_num_threads())).clamp(BATCH / 32, BATCH);
+        let limit =
+            (total / (2 * rayon::current_num_threads())).max(2048).min(BATCH / self.tree_count());
         let mut held = 0;
         let batches: Vec<&[&[Symbol]]> = (rows.split_inclusive(|row| {
-            held = if held >= limit { 0 } else { held } + row.len();
+            held = if held >= limit { 0 } else { held } + windows(row);
             held >= limit
         }))
         .collect();
@@ -129,7 +130,7 @@ impl Forest {
         let batch = Batch::new(coding.windows(rows.iter().copied(), *window), rows.len());
         leaves.resize(batch.len() * trees.len(), 0);
         (leaves.par_chunks_mut(batch.len().max(1)).zip(trees).zip(&self.routers))
-            .with_min_len(if batch.len() > 2 * BATCH { 1 } else { trees.len() })
+            .with_min_len(if rows.len() == 1 { 1 } else { trees.len() })
             .for_each(|((leaves, tree), router)| router.route(tree, &batch, leaves));
 
         let (mut sizes, mut first, mut filled) = (Vec::with_capacity(rows.len()), 0, 0);

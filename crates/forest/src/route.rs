@@ -14,7 +14,10 @@ const LANES: usize = 32;
 const FLOCK: usize = 1024;
 
 /// A chain is indexed if it has this many tests for each symbol of a window.
-const INDEXED: usize = 4;
+const INDEXED: usize = 8;
+
+/// An index is a dense table if that takes at most this many entries for each test.
+const DENSE: usize = 32;
 
 /// The windows of some rows.
 pub(crate) struct Batch {
@@ -53,10 +56,18 @@ pub(crate) enum Router {
 /// A long chain, in which a window looks up each of its symbols and takes the earliest match.
 #[derive(Clone, Debug)]
 pub(crate) struct Chain {
-    symbols: HashMap<(u16, u32), u32>,
+    symbols: Lookup,
     /// Each position test, with the positions that fail it and all those before it.
     positions: Vec<(u32, std::ops::Range<u32>)>,
     last: u32,
+}
+
+/// The place of the test for each code and offset.
+#[derive(Clone, Debug)]
+enum Lookup {
+    /// A row for each code, which successive windows find in cache.
+    Dense(Vec<u32>),
+    Hashed(HashMap<(u16, u32), u32>),
 }
 
 impl Router {
@@ -75,7 +86,7 @@ impl Router {
         let (mut is_long, mut chains) = (vec![false; tree.tests.len()], HashMap::default());
         for chain in tree.chains().filter(|chain| chain.len() > INDEXED * (width + 1)) {
             is_long[chain.start] = true;
-            chains.insert(chain.start as u32, Chain::new(tree, chain));
+            chains.insert(chain.start as u32, Chain::new(tree, chain, width, unseen));
         }
         Self::Indexed { is_long, chains }
     }
@@ -101,14 +112,30 @@ impl Router {
                 let first = if is_long[at] {
                     chains[&(at as u32)].first_passed(window, position) as usize
                 } else {
-                    at + tree.tests[at..]
-                        .iter()
-                        .take_while(|test| !test.passes(window, position))
-                        .count()
+                    at + walk(&tree.tests[at..], window, position)
                 };
                 tree.links[first]
             }),
         }
+    }
+}
+
+/// The number of `tests` that a window fails before it passes one.
+#[inline(always)]
+fn walk(tests: &[Test], window: &[u32], position: u32) -> usize {
+    let mut failed = 0;
+    loop {
+        // Symbol tests are nearly all, and a loop of their own is faster.
+        while let Test::Symbol { offset, code } = tests[failed] {
+            if window[usize::from(offset)] == code {
+                return failed;
+            }
+            failed += 1;
+        }
+        if tests[failed].passes(window, position) {
+            return failed;
+        }
+        failed += 1;
     }
 }
 
@@ -136,7 +163,7 @@ fn descend(leaves: &mut [u32], step: impl Fn(usize, usize) -> u32) {
 }
 
 impl Chain {
-    fn new(tree: &Tree, places: std::ops::Range<usize>) -> Self {
+    fn new(tree: &Tree, places: std::ops::Range<usize>, width: usize, unseen: u32) -> Self {
         let (mut symbols, mut positions) = (HashMap::default(), Vec::new());
         symbols.reserve(places.len() * 2);
         let mut failing = 0..u32::MAX;
@@ -152,14 +179,28 @@ impl Chain {
             }
             positions.push((at as u32, failing.clone()));
         }
-        Self { symbols, positions, last: places.end as u32 - 1 }
+        let (last, entries) = (places.end as u32 - 1, (unseen as usize + 1) * (width + 1));
+        if entries > DENSE * places.len() {
+            return Self { symbols: Lookup::Hashed(symbols), positions, last };
+        }
+        let mut table = vec![last; entries];
+        for ((offset, code), at) in symbols.into_iter().filter(|((_, code), _)| *code <= unseen) {
+            table[code as usize * (width + 1) + usize::from(offset)] = at;
+        }
+        Self { symbols: Lookup::Dense(table), positions, last }
     }
 
     fn first_passed(&self, window: &[u32], position: u32) -> u32 {
         let failed = self.positions.partition_point(|(_, failing)| failing.contains(&position));
         let by_position = self.positions.get(failed).map_or(self.last, |(at, _)| *at);
-        let by_symbol =
-            window.iter().zip(0..).filter_map(|(&code, offset)| self.symbols.get(&(offset, code)));
-        by_symbol.copied().fold(by_position, u32::min)
+        let symbols = window.iter().enumerate();
+        match &self.symbols {
+            Lookup::Dense(table) => symbols
+                .map(|(offset, &code)| table[code as usize * window.len() + offset])
+                .fold(by_position, u32::min),
+            Lookup::Hashed(places) => symbols
+                .filter_map(|(offset, &code)| places.get(&(offset as u16, code)).copied())
+                .fold(by_position, u32::min),
+        }
     }
 }

@@ -6,6 +6,8 @@
 mod cells;
 mod draw;
 mod position;
+mod queue;
+mod sums;
 mod table;
 
 use std::sync::{Mutex, PoisonError};
@@ -66,6 +68,21 @@ trait Counts<'a>: Send {
     fn restore(&self, _items: &mut [Item]) {}
 }
 
+/// Writes the places that `keep` accepts, without a branch, and counts them. `kept` has room for all.
+#[inline(always)]
+fn select(
+    places: impl Iterator<Item = u32>,
+    kept: &mut [u32],
+    keep: impl Fn(usize) -> bool,
+) -> usize {
+    let mut count = 0;
+    for place in places {
+        kept[count] = place;
+        count += usize::from(keep(place as usize));
+    }
+    count
+}
+
 /// A node that is still to be split.
 struct Bud<'i> {
     items: &'i mut [Item],
@@ -85,7 +102,7 @@ impl<'a> Training<'a> {
         if self.symbols <= DENSE_SYMBOLS {
             return self.grow_with::<Table>(distinct, trees, context);
         }
-        // A window's offset takes a link and a cell, and a test takes its sums.
+        // A window's offset takes a cell and two links, and a test takes its sums.
         let links = distinct.len().max(self.symbols).saturating_mul(self.windows.width());
         let links = if links < u32::MAX as usize { links } else { usize::MAX };
         let advice = "use a shorter window or a sample of the rows";

@@ -5,7 +5,7 @@ use fearless_simd::{f32x16, i32x16, u32x16};
 use seqlore_segment::windows::Windows;
 
 use super::draw::{Contest, Draw, Merit};
-use super::{Counts, Training};
+use super::{Counts, Training, select};
 use crate::sample::Item;
 use crate::tree::Test;
 
@@ -110,11 +110,13 @@ impl<'a> Counts<'a> for Table<'a> {
     #[inline(always)]
     fn peel(&mut self, items: &mut [Item], test: Test) -> usize {
         let (codes, passed) = (self.windows.symbols(), &mut self.passed[..]);
-        let mut count = 0;
-        for (at, item) in (0..).zip(&*items) {
-            passed[count] = at;
-            count += usize::from(test.passes(&codes[item.start as usize..], item.position));
-        }
+        let len = items.len() as u32;
+        let count = if let Test::Symbol { offset, code } = test {
+            let codes = &codes[offset.into()..];
+            select(0..len, passed, |at| codes[items[at].start as usize] == code)
+        } else {
+            select(0..len, passed, |at| test.passes(&[], items[at].position))
+        };
         for (to, &from) in passed[..count].iter().enumerate() {
             items.swap(to, from as usize);
         }

@@ -66,6 +66,20 @@ impl Columns {
         columns
     }
 
+    pub(super) fn has_dense(&self) -> bool {
+        !self.dense.is_empty()
+    }
+
+    /// Brings the starts of a row's lists into cache, in a loop so short that its misses overlap.
+    #[inline(always)]
+    pub(super) fn fetch(&self, row: &super::Row) {
+        let start = |&column: &u32| {
+            let piece = self.pieces.get(column as usize >> self.shift)?;
+            piece.starts.get(column as usize & ((1 << self.shift) - 1))
+        };
+        std::hint::black_box(row.indices().iter().map_while(start).fold(0, |seen, at| seen ^ at));
+    }
+
     /// Sorts the row's values into those of dense columns, with their places in a tile, and
     /// those of rare columns, with their postings.
     #[inline(always)]

@@ -5,11 +5,11 @@ use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use seqlore_core::{Context, Dense, Error, Result, Sparse};
 
-use super::columns::{Columns, TILE};
+use super::columns::{Columns, Posting, TILE};
 use super::{Comparison, Row, VectorDistance};
 
 /// Rows that use a dense tile while it is in cache.
-pub(super) const BLOCK: usize = 16;
+const BLOCK: usize = 16;
 
 /// References prepared for comparison with any number of rows.
 ///
@@ -151,53 +151,73 @@ impl VectorIndex {
         let tiles = (end - widest) / TILE..end.div_ceil(TILE);
         let (origin, width) = (tiles.start * TILE, tiles.len() * TILE);
 
-        let capacity = rows.iter().map(Row::nnz).sum();
-        let (mut dense, mut rare) = (Vec::new(), Vec::with_capacity(capacity));
-        let mut bounds = vec![(0, 0)];
-        for row in rows {
-            self.columns.visit(
-                row,
-                |slot, value| dense.push((slot, f64::from(value))),
-                |postings, value| rare.push((postings, value)),
-            );
-            bounds.push((dense.len(), rare.len()));
-        }
-
         // Without dense columns, one row of sums serves every row and stays in cache.
-        let stride = if dense.is_empty() { 0 } else { width };
-        sums.resize(width + stride * (rows.len() - 1), 0.0);
-        for index in tiles.filter(|_| stride > 0) {
-            let tile = self.columns.tile(index);
-            for (row, ends) in bounds.windows(2).enumerate() {
-                let mut lanes = [0.0; TILE];
-                for &(slot, value) in &dense[ends[0].0..ends[1].0] {
-                    for (lane, &other) in lanes.iter_mut().zip(&tile[slot]) {
-                        *lane += shared::<OVERLAP>(value, other);
+        let together = if self.columns.has_dense() { rows.len() } else { 1 };
+        let (mut dense, mut rare, mut ends) = (Vec::new(), Vec::new(), vec![0]);
+        for (rows, out) in rows.chunks(together).zip(out.chunks_mut(together)) {
+            sums.clear();
+            sums.resize(width * rows.len(), 0.0);
+            ends.truncate(1);
+            for ((row, out), sums) in rows.iter().zip(&*out).zip(sums.chunks_mut(width)) {
+                rare.clear();
+                self.columns.fetch(row);
+                self.columns.visit(
+                    row,
+                    |slot, value| dense.push((slot, f64::from(value))),
+                    |postings, value| rare.push((postings, value)),
+                );
+                ends.push(dense.len());
+                let first = end - out.len();
+                self.add_rare::<OVERLAP>(&rare, first, &mut sums[first - origin..end - origin]);
+            }
+
+            for (lane, index) in
+                (0..).step_by(TILE).zip(tiles.clone()).take_while(|_| !dense.is_empty())
+            {
+                let tile = self.columns.tile(index);
+                for (row, ends) in ends.windows(2).enumerate().filter(|(_, ends)| ends[0] < ends[1])
+                {
+                    let sums = &mut sums[row * width + lane..][..TILE];
+                    let mut lanes = [0.0; TILE];
+                    lanes.copy_from_slice(sums);
+                    for &(slot, value) in &dense[ends[0]..ends[1]] {
+                        for (lane, &other) in lanes.iter_mut().zip(&tile[slot]) {
+                            *lane += shared::<OVERLAP>(value, other);
+                        }
                     }
+                    sums.copy_from_slice(&lanes);
                 }
-                sums[row * stride + index * TILE - origin..][..TILE].copy_from_slice(&lanes);
+            }
+
+            for ((row, out), sums) in rows.iter().zip(out).zip(sums.chunks(width)) {
+                let (first, own) = (end - out.len(), self.comparison.own(row.data()));
+                self.comparison.finish(&sums[first - origin..], own, &self.own[first..end], out);
             }
         }
+    }
 
-        for (row, (out, ends)) in out.iter_mut().zip(bounds.windows(2)).enumerate() {
-            let first = end - out.len();
-            let sums = &mut sums[row * stride + first - origin..][..out.len()];
-            if stride == 0 {
-                sums.fill(0.0);
+    /// Adds a row's rare columns to its sums for the references from `first`.
+    #[inline(always)]
+    fn add_rare<const OVERLAP: bool>(
+        &self,
+        rare: &[(&[Posting], f32)],
+        first: usize,
+        sums: &mut [f64],
+    ) {
+        // Read ahead in a loop with no branch to mispredict, so that the cache misses overlap.
+        let lasts = rare.iter().filter_map(|(postings, _)| postings.last());
+        std::hint::black_box(lasts.fold(0, |seen, posting| seen ^ posting.reference));
+        let end = first + sums.len();
+        for &(mut postings, value) in rare {
+            if end < self.len() {
+                let within = postings.partition_point(|at| (at.reference as usize) < end);
+                postings = &postings[..within];
             }
-            for &(mut postings, value) in &rare[ends[0].1..ends[1].1] {
-                if end < self.len() {
-                    let within = postings.partition_point(|at| (at.reference as usize) < end);
-                    postings = &postings[..within];
-                }
-                for posting in postings.iter().rev() {
-                    let at = (posting.reference as usize).wrapping_sub(first);
-                    let Some(sum) = sums.get_mut(at) else { break };
-                    *sum += shared::<OVERLAP>(f64::from(value), posting.value);
-                }
+            for posting in postings.iter().rev() {
+                let at = (posting.reference as usize).wrapping_sub(first);
+                let Some(sum) = sums.get_mut(at) else { break };
+                *sum += shared::<OVERLAP>(f64::from(value), posting.value);
             }
-            let own = self.comparison.own(rows[row].data());
-            self.comparison.finish(sums, own, &self.own[first..end], out);
         }
     }
 }
