@@ -1,16 +1,58 @@
 //! SIMD LCS, edit distances, optimal matching and string kernels for token sequences.
+//!
+//! Every measure has a plain function for one pair, and a [`Similarity`](seqlore_core::Similarity)
+//! for many: prepare it against some references, or hand it to the [`pairwise`] driver, which adds
+//! threads, progress and cancellation.
+//!
+//! ```
+//! use seqlore_core::{Context, Sequences};
+//! use seqlore_kernels::{Lcs, lcs_length, pairwise};
+//!
+//! let (_, rows) = Sequences::from_words(["wake eat work", "wake work", "sleep"]);
+//! assert_eq!(lcs_length(&rows[0], &rows[1]), 2);
+//!
+//! let distances = pairwise::distances(&Lcs, &rows, &Context::default())?;
+//! assert_eq!(distances.as_slice(), [1.0, 4.0, 3.0]);
+//! # Ok::<(), seqlore_core::Error>(())
+//! ```
+//!
+//! | Family | Measures |
+//! |---|---|
+//! | Common subsequences | [`Lcs`], [`LcsJaccard`], [`LcsMin`], [`LcsMax`], [`Substring`] |
+//! | Edits | [`Levenshtein`], [`Hamming`], [`Jaro`], [`JaroWinkler`], [`WindowMatch`] |
+//! | Edits with costs | [`OptimalMatching`] |
+//! | String kernels | [`Spectrum`], [`Mismatch`], [`Gappy`], [`Ssk`] |
+//! | Counts of k-mers | [`KmerDistance`] |
+//! | Any of them, by name | [`AnyMeasure`] |
 
 mod any;
 mod bits;
+mod blocks;
 mod by_length;
 mod codes;
 mod edit;
+mod hamming;
+mod jaro;
+mod kmers;
 mod lcs;
+mod matching;
 pub mod simd;
+mod ssk;
+mod substring;
 mod table;
 
-pub use any::{AnyMeasure, AnySimilarity};
+pub use any::{AnyMeasure, AnySimilarity, MeasureOptions};
 pub use edit::{Levenshtein, WindowMatch, levenshtein, window_match};
+pub use hamming::{Hamming, hamming};
+pub use jaro::{Jaro, JaroWinkler, jaro, jaro_winkler};
+pub use kmers::{
+    Gappy, KmerDistance, Mismatch, Scale, Spectrum, gappy, kmer_distance, mismatch, spectrum,
+};
 pub use lcs::{
     Lcs, LcsJaccard, LcsMax, LcsMin, lcs, lcs_distance, lcs_jaccard, lcs_length, lcs_max, lcs_min,
 };
+pub use matching::{CostTable, Costs, Matching, Normalisation, OptimalMatching, optimal_matching};
+pub use seqlore_core::pairwise;
+pub use seqlore_segment::vectors::VectorDistance;
+pub use ssk::{Ssk, ssk};
+pub use substring::{Substring, longest_common_substring};

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use seqlore_core::Symbol;
+
 /// A lane's value, which becomes a score.
 pub(crate) trait Count: Copy {
     fn to_f32(self) -> f32;
@@ -19,7 +21,7 @@ macro_rules! counts {
 }
 
 // Every SIMD level can convert `i32`, and a count is at most twice a row's length.
-counts!(u8 => i32, u16 => i32, u32 => i32, u64 => i32, f32 => f32, f64 => f32);
+counts!(u8 => i32, u16 => i32, u32 => i32, u64 => i32, f32 => f32);
 
 /// The scores of some sequences against the `wanted` references, row by row.
 pub(crate) struct Table<'a> {
@@ -48,6 +50,29 @@ impl Table<'_> {
             convert(&mut self.values[at..][..lanes.len()], lanes);
         } else if first < end {
             convert(&mut self.values[at..][..end - first], &lanes[first - slots.start..]);
+        }
+    }
+
+    /// Stores each sequence's count against one wanted reference.
+    pub(crate) fn write_column(&mut self, slot: usize, counts: Vec<usize>) {
+        let column = self.values.iter_mut().skip(slot - self.wanted.start);
+        column.step_by(self.wanted.len()).zip(counts).for_each(|(out, count)| *out = count as f32);
+    }
+
+    /// Replaces each count by `finish(count, reference's length, text's length)`.
+    #[inline(always)]
+    pub(crate) fn finish(
+        &mut self,
+        lengths: &[f32],
+        texts: &[&[Symbol]],
+        finish: impl Fn(f32, f32, f32) -> f32,
+    ) {
+        let lengths = &lengths[self.wanted.clone()];
+        for (text, row) in texts.iter().zip(self.values.chunks_mut(lengths.len().max(1))) {
+            let text = text.len() as f32;
+            for (value, &reference) in row.iter_mut().zip(lengths) {
+                *value = finish(*value, reference, text);
+            }
         }
     }
 }

@@ -11,7 +11,8 @@ mod recurrence;
 mod scorer;
 mod texts;
 mod wide;
+pub(crate) mod window;
 
-pub(crate) use pair::{best_split, common_ends, count, matches};
-pub(crate) use recurrence::{Common, Edits, Recurrence, Scalar};
+pub(crate) use pair::{best_split, common_ends, count};
+pub(crate) use recurrence::{Common, Edits};
 pub(crate) use scorer::prepare;

@@ -25,7 +25,7 @@ type Carries<V> = [[V; 2]; TOGETHER];
 
 /// The match masks of one or two vectors. Only their own symbols have a row, so a stripe stays
 /// in the cache however large the alphabet is.
-struct Stripe<V> {
+pub(super) struct Stripe<V> {
     row_of_code: Vec<u16>,
     masks: Vec<V>,
     used: Vec<V>,
@@ -33,7 +33,7 @@ struct Stripe<V> {
 
 impl<V> Stripe<V> {
     /// `vectors` holds, for each vector, the symbols of each lane.
-    fn new<S: Simd>(simd: S, vectors: &[Vec<&[Symbol]>], codes: &Codes) -> Self
+    pub(super) fn new<S: Simd>(simd: S, vectors: &[Vec<&[Symbol]>], codes: &Codes) -> Self
     where
         V: SimdInt<S>,
     {
@@ -55,6 +55,12 @@ impl<V> Stripe<V> {
             }
         }
         Self { row_of_code, masks, used }
+    }
+
+    /// The `N` vectors of matches for a symbol's number in the [`Codes`].
+    #[inline(always)]
+    pub(super) fn masks<const N: usize>(&self, code: u32) -> &[V; N] {
+        &self.masks.as_chunks().0[usize::from(self.row_of_code[code as usize + 1])]
     }
 
     /// Reads `steps`. The `N` vectors are consecutive words if `LINKED`, else separate patterns.
@@ -105,6 +111,12 @@ impl<V> Stripe<V> {
         let count = (first & self.used[vector]).count_ones();
         if R::PLANES == 2 { count + (second & self.used[vector]).count_ones() } else { count }
     }
+}
+
+/// For each of `count` words, each row's symbols there.
+pub(super) fn words<'a>(rows: &[&'a [Symbol]], count: usize) -> Vec<Vec<&'a [Symbol]>> {
+    let word = |at| rows.iter().map(|row| row.chunks(64).nth(at).unwrap_or_default()).collect();
+    (0..count).map(word).collect()
 }
 
 #[inline(always)]
@@ -176,10 +188,8 @@ pub(super) fn long<S: Simd, R: Recurrence>(
     slots: Range<usize>,
     codes: &Codes,
 ) -> Box<dyn Pack> {
-    let word = |at| slots.clone().map(move |slot| references[slot].chunks(64).nth(at));
-    let words: Vec<Vec<&[Symbol]>> = (0..references[slots.end - 1].len().div_ceil(64))
-        .map(|at| word(at).map(Option::unwrap_or_default).collect())
-        .collect();
+    let rows: Vec<&[Symbol]> = slots.clone().map(|slot| &references[slot]).collect();
+    let words = words(&rows, references[slots.end - 1].len().div_ceil(64));
     let stripes = words.chunks(2).map(|words| Stripe::new(simd, words, codes)).collect();
     Box::new(Long::<S, R> { simd, slots, stripes, recurrence: PhantomData })
 }

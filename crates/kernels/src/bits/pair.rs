@@ -23,7 +23,7 @@ pub(crate) fn common_ends(a: &[Symbol], b: &[Symbol]) -> (usize, usize) {
 /// A bit for each of the first `len` symbols of `word` that equals `symbol`. Bits from `len`
 /// upwards are arbitrary.
 #[inline(always)]
-pub(crate) fn matches<S: Simd>(simd: S, word: &[Symbol; 64], len: usize, symbol: Symbol) -> u64 {
+pub(super) fn matches<S: Simd>(simd: S, word: &[Symbol; 64], len: usize, symbol: Symbol) -> u64 {
     let mut bits = 0;
     for (at, lanes) in word.chunks_exact(S::u32s::LEN).enumerate() {
         if at * S::u32s::LEN < len {

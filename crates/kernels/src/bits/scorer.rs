@@ -31,7 +31,7 @@ pub(crate) fn prepare<R: Recurrence>(
 }
 
 /// The lanes in one vector for references up to `len` long.
-fn lanes<S: Simd>(len: usize) -> usize {
+pub(super) fn lanes<S: Simd>(len: usize) -> usize {
     8 * S::u8s::LEN / len.clamp(8, 64).next_power_of_two()
 }
 
@@ -106,9 +106,7 @@ impl<S: Simd, R: Recurrence> Layout<S, R> {
                 let mut add = |text: usize, bits| counts[text] += wide::ones(bits);
                 wide::run::<S, R>(self.simd, pattern, texts, &mut add);
             }
-            for (row, count) in counts.into_iter().enumerate() {
-                out.write(row, *slot..slot + 1, &[count as f32]);
-            }
+            out.write_column(*slot, counts);
         }
     }
 }
@@ -123,19 +121,13 @@ where
     F: Fn(f32, f32, f32) -> f32 + Send + Sync,
 {
     fn score_into(&self, sequences: &[&[Symbol]], references: Range<usize>, out: &mut [f32]) {
-        let (lengths, width) = (&self.layout.lengths[references.clone()], references.len().max(1));
+        let (layout, width) = (&self.layout, references.len().max(1));
         for (texts, values) in sequences.chunks(BATCH).zip(out.chunks_mut(BATCH * width)) {
-            self.layout.count(texts, &mut Table { wanted: references.clone(), values });
-            self.layout.simd.vectorize(
+            let mut out = Table { wanted: references.clone(), values };
+            layout.count(texts, &mut out);
+            layout.simd.vectorize(
                 #[inline(always)]
-                || {
-                    for (text, row) in texts.iter().zip(values.chunks_mut(width)) {
-                        let text = text.len() as f32;
-                        for (value, &reference) in row.iter_mut().zip(lengths) {
-                            *value = (self.finish)(*value, reference, text);
-                        }
-                    }
-                },
+                || out.finish(&layout.lengths, texts, &self.finish),
             );
         }
     }

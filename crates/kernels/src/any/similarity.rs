@@ -1,0 +1,70 @@
+//! Every similarity behind one type that can be saved.
+
+use seqlore_core::{Scorer, Sequences, Similarity, Symbol, ToDistance};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Gappy, Hamming, Jaro, JaroWinkler, KmerDistance, Lcs, LcsJaccard, LcsMax, LcsMin, Levenshtein,
+    Matching, Mismatch, Spectrum, Ssk, Substring, WindowMatch,
+};
+
+macro_rules! any_similarity {
+    ($($name:ident),*) => {
+        /// A fitted [`AnyMeasure`](crate::AnyMeasure): any of this crate's similarities, in a form that can be saved.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        pub enum AnySimilarity {
+            $(#[doc = concat!("[`", stringify!($name), "`].")] $name($name),)*
+        }
+
+        impl AnySimilarity {
+            fn inner(&self) -> &dyn Similarity {
+                match self {
+                    $(Self::$name(inner) => inner,)*
+                }
+            }
+        }
+
+        $(impl From<$name> for AnySimilarity {
+            fn from(inner: $name) -> Self {
+                Self::$name(inner)
+            }
+        })*
+    };
+}
+
+any_similarity!(
+    Lcs,
+    LcsJaccard,
+    LcsMin,
+    LcsMax,
+    Substring,
+    Levenshtein,
+    Hamming,
+    Jaro,
+    JaroWinkler,
+    WindowMatch,
+    Matching,
+    Spectrum,
+    Mismatch,
+    Gappy,
+    Ssk,
+    KmerDistance
+);
+
+impl Similarity for AnySimilarity {
+    fn score(&self, reference: &[Symbol], sequence: &[Symbol]) -> f64 {
+        self.inner().score(reference, sequence)
+    }
+
+    fn prepare<'a>(&'a self, references: &'a Sequences) -> Box<dyn Scorer + 'a> {
+        self.inner().prepare(references)
+    }
+
+    fn is_symmetric(&self) -> bool {
+        self.inner().is_symmetric()
+    }
+
+    fn to_distance(&self) -> ToDistance {
+        self.inner().to_distance()
+    }
+}

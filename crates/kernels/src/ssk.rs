@@ -1,0 +1,252 @@
+//! The string subsequence kernel.
+
+use std::ops::Range;
+
+use fearless_simd::dispatch;
+use rayon::prelude::*;
+use seqlore_core::{Error, Result, Scorer, Sequences, Similarity, Symbol, ToDistance};
+use serde::{Deserialize, Serialize};
+
+use crate::kmers::check_k;
+use crate::kmers::terms::{self, Term};
+use crate::{Scale, simd};
+
+/// References in one pass of the dynamic programme.
+const LANES: usize = 16;
+
+/// Sums below this are dropped: they cannot reach an `f32`, and subnormal numbers are slow.
+const NEGLIGIBLE: f64 = 1e-250;
+
+/// The [`Ssk`] kernel of one pair.
+///
+/// ```
+/// use seqlore_kernels::{Scale, ssk};
+///
+/// let (_, rows) = seqlore_core::Sequences::from_chars(["cat", "car"]);
+/// assert!((ssk(&rows[0], &rows[1], 2, 0.5, Scale::Raw)? - 0.0625).abs() < 1e-12);
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+pub fn ssk(a: &[Symbol], b: &[Symbol], n: usize, lambda: f64, scale: Scale) -> Result<f64> {
+    Ok(Ssk::new(n, lambda, scale)?.score(a, b))
+}
+
+/// The subsequence kernel: each pair of occurrences of a common subsequence of `n` symbols adds
+/// `lambda` to the power of their two spans.
+///
+/// A pair takes O(n |a| |b|) time (Lodhi et al., *Text classification using string kernels*,
+/// 2002), and linear time if `n` is 1. The normalised kernel neither overflows nor underflows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ssk {
+    n: usize,
+    lambda: f64,
+    scale: Scale,
+}
+
+impl Ssk {
+    /// Fails unless `n` is from 1 to 1,000, and `lambda` is above 0 and at most 1.
+    pub fn new(n: usize, lambda: f64, scale: Scale) -> Result<Self> {
+        if !(lambda > 0.0 && lambda <= 1.0) {
+            let reason = format!("must be above 0 and at most 1, not {lambda}");
+            return Err(Error::parameter("lambda", reason));
+        }
+        Ok(Self { n: check_k("n", n)?, lambda, scale })
+    }
+
+    /// The kernel as a dot product of counts, if `n` is 1.
+    fn terms(&self) -> Option<Vec<Term>> {
+        let weight = if self.scale == Scale::Raw { self.lambda.powi(2) } else { 1.0 };
+        (self.n == 1).then(|| vec![Term::kmers(1, weight)])
+    }
+
+    /// Whether sums for a row this long could leave the range of `f64`, or of [`NEGLIGIBLE`].
+    fn needs_logs(&self, len: usize) -> bool {
+        let each_symbol = (len as f64).min(1.0 / (1.0 - self.lambda));
+        (len as f64).ln() + (self.n - 1) as f64 * each_symbol.ln() > 200.0
+    }
+
+    /// The log of the kernel without its factor `lambda²ⁿ`: only gaps decay, so a row of `n` or
+    /// more symbols scores at least 1 against itself.
+    fn log_sum(&self, a: &[Symbol], b: &[Symbol]) -> f64 {
+        if a.len().min(b.len()) < self.n {
+            return f64::NEG_INFINITY;
+        }
+        let columns = transposed::<1>(&[a]);
+        if self.needs_logs(a.len().max(b.len())) {
+            self.sums::<1, Logs>(&columns, b, &mut Vec::new())[0]
+        } else {
+            self.sums::<1, Plain>(&columns, b, &mut Vec::new())[0].ln()
+        }
+    }
+
+    /// `levels` holds, for each length below `n` and each column, the decayed sum over the common
+    /// subsequences of that length that have ended so far.
+    #[inline(always)]
+    fn sums<const N: usize, A: Arithmetic>(
+        &self,
+        columns: &[[f64; N]],
+        text: &[Symbol],
+        levels: &mut Vec<[f64; N]>,
+    ) -> [f64; N] {
+        let (width, decay, mut total) = (columns.len() + 1, A::of(self.lambda), [A::ZERO; N]);
+        levels.clear();
+        levels.resize(width, [A::of(1.0); N]);
+        levels.resize(self.n * width, [A::ZERO; N]);
+        for &symbol in text {
+            let symbol = f64::from(symbol);
+            let ending = |column: f64, before: f64| if column == symbol { before } else { A::ZERO };
+            for (column, before) in columns.iter().zip(&levels[(self.n - 1) * width..]) {
+                for lane in 0..N {
+                    total[lane] = A::add(total[lane], ending(column[lane], before[lane]));
+                }
+            }
+            for level in (1..self.n).rev() {
+                let (shorter, longer) = levels[(level - 1) * width..].split_at_mut(width);
+                let mut along = [A::ZERO; N];
+                for ((column, before), sums) in columns.iter().zip(shorter).zip(&mut longer[1..]) {
+                    let (column, before, mut updated) = (*column, *before, *sums);
+                    for lane in 0..N {
+                        let new = ending(column[lane], before[lane]);
+                        along[lane] = A::add(A::decayed(along[lane], decay), new);
+                        updated[lane] = A::add(A::decayed(updated[lane], decay), along[lane]);
+                    }
+                    *sums = updated;
+                }
+            }
+        }
+        total
+    }
+
+    /// The score, from the log sums of a pair and of each of its rows with itself.
+    fn finish(&self, shared: f64, own: f64, a: &[Symbol], b: &[Symbol]) -> f64 {
+        match self.scale {
+            Scale::Raw => (shared + 2.0 * self.n as f64 * self.lambda.ln()).exp(),
+            Scale::Normalised if own == f64::NEG_INFINITY => f64::from(a == b),
+            Scale::Normalised => (shared - own / 2.0).exp().min(1.0),
+        }
+    }
+
+    fn own(&self, row: &[Symbol]) -> f64 {
+        if self.scale == Scale::Raw { 0.0 } else { self.log_sum(row, row) }
+    }
+}
+
+/// Each place of up to `N` rows, with a value that equals no symbol past a row's end.
+fn transposed<const N: usize>(rows: &[&[Symbol]]) -> Vec<[f64; N]> {
+    let mut columns = vec![[-1.0; N]; rows.iter().map(|row| row.len()).max().unwrap_or(0)];
+    for (lane, row) in rows.iter().enumerate() {
+        columns.iter_mut().zip(*row).for_each(|(column, &symbol)| column[lane] = symbol.into());
+    }
+    columns
+}
+
+/// How sums are held.
+trait Arithmetic {
+    const ZERO: f64;
+    fn of(value: f64) -> f64;
+    fn add(a: f64, b: f64) -> f64;
+    fn decayed(sum: f64, decay: f64) -> f64;
+}
+
+struct Plain;
+
+impl Arithmetic for Plain {
+    const ZERO: f64 = 0.0;
+
+    #[inline(always)]
+    fn of(value: f64) -> f64 {
+        value
+    }
+
+    #[inline(always)]
+    fn add(a: f64, b: f64) -> f64 {
+        a + b
+    }
+
+    #[inline(always)]
+    fn decayed(sum: f64, decay: f64) -> f64 {
+        if sum > NEGLIGIBLE { sum * decay } else { 0.0 }
+    }
+}
+
+struct Logs;
+
+impl Arithmetic for Logs {
+    const ZERO: f64 = f64::NEG_INFINITY;
+
+    fn of(value: f64) -> f64 {
+        value.ln()
+    }
+
+    fn add(a: f64, b: f64) -> f64 {
+        let (low, high) = (a.min(b), a.max(b));
+        if low > high - 40.0 { high + (low - high).exp().ln_1p() } else { high }
+    }
+
+    fn decayed(sum: f64, decay: f64) -> f64 {
+        sum + decay
+    }
+}
+
+impl Similarity for Ssk {
+    fn score(&self, a: &[Symbol], b: &[Symbol]) -> f64 {
+        // One order for both ways round makes the result symmetric to the last bit.
+        let (a, b) = if (a.len(), a) <= (b.len(), b) { (a, b) } else { (b, a) };
+        match self.terms() {
+            Some(terms) => terms::score(terms, self.scale, a, b),
+            None if self.scale == Scale::Normalised && a == b => 1.0,
+            None => self.finish(self.log_sum(a, b), self.own(a) + self.own(b), a, b),
+        }
+    }
+
+    fn prepare<'a>(&'a self, references: &'a Sequences) -> Box<dyn Scorer + 'a> {
+        if let Some(terms) = self.terms() {
+            return terms::prepare(terms, self.scale, references);
+        }
+        let own = references.par_iter().map(|row| self.own(row)).collect();
+        Box::new(Prepared { kernel: self, references, own })
+    }
+
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
+    fn to_distance(&self) -> ToDistance {
+        self.scale.to_distance()
+    }
+}
+
+struct Prepared<'a> {
+    kernel: &'a Ssk,
+    references: &'a Sequences,
+    own: Vec<f64>,
+}
+
+impl Scorer for Prepared<'_> {
+    fn score_into(&self, sequences: &[&[Symbol]], wanted: Range<usize>, out: &mut [f32]) {
+        let Self { kernel, references, own } = self;
+        let own_of_texts: Vec<f64> = sequences.iter().map(|text| kernel.own(text)).collect();
+        let mut slots: Vec<usize> = wanted.clone().collect();
+        slots.sort_by_key(|&slot| std::cmp::Reverse(references[slot].len()));
+        let mut levels = Vec::new();
+        for pack in slots.chunks(LANES) {
+            let rows: Vec<&[Symbol]> = pack.iter().map(|&slot| &references[slot]).collect();
+            let columns = transposed::<LANES>(&rows);
+            let fits = kernel.n * columns.len() <= 1 << 20 && !kernel.needs_logs(columns.len());
+            for (row, text) in sequences.iter().enumerate() {
+                let together = fits && pack.len() > 1 && !kernel.needs_logs(text.len());
+                let sums = together.then(|| {
+                    dispatch!(simd::level(), _ => {
+                        kernel.sums::<LANES, Plain>(&columns, text, &mut levels)
+                    })
+                });
+                for (lane, (&slot, reference)) in pack.iter().zip(&rows).enumerate() {
+                    let shared =
+                        sums.map_or_else(|| kernel.log_sum(reference, text), |s| s[lane].ln());
+                    let score =
+                        kernel.finish(shared, own[slot] + own_of_texts[row], reference, text);
+                    out[row * wanted.len() + slot - wanted.start] = score as f32;
+                }
+            }
+        }
+    }
+}
