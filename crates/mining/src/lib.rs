@@ -5,6 +5,8 @@
 //! | find frequent, closed or maximal patterns | [`Miner`] |
 //! | match patterns, and write them down | [`Gaps`], [`matching_rows`], [`class_supports`] |
 //! | say what sets each cluster or class apart | [`contrasts`] |
+//! | test patterns against classes | [`associations`] |
+//! | select patterns by constraints, and classify by them | [`RuleMiner`], [`PatternSimilarity`], [`Scip`] |
 //! | fit a readable tree | [`TreeGrower`], [`IsctBuilder`] |
 //!
 //! ```
@@ -25,8 +27,11 @@ mod index;
 mod matching;
 mod miner;
 mod notation;
+mod ranking;
+mod rules;
 mod sample;
 mod search;
+mod similarity;
 mod test;
 mod tree;
 mod units;
@@ -36,5 +41,8 @@ pub use gaps::Gaps;
 pub use matching::{class_supports, map_matches, matching_rows};
 pub use miner::{Keep, Miner, Pattern, Patterns, Support};
 pub use notation::LEGEND;
+pub use ranking::{Association, associations};
+pub use rules::{Constraint, Level, Rule, RuleMiner, Scip, ScipModel, ScipScore};
+pub use similarity::PatternSimilarity;
 pub use test::Test;
 pub use tree::{BuiltTree, IsctBuilder, Node, PatternTree, Split, TreeGrower, scores};

@@ -7,7 +7,7 @@ use crate::Gaps;
 /// A line that explains the notation, to print once beside patterns.
 pub const LEGEND: &str = "a → b: b comes right after a.  a … b: b comes some time after a.";
 
-/// The length from which a gapped run of one symbol is easier to read as a count.
+/// The length from which a run of one symbol is easier to read as a count.
 const LONG_RUN: usize = 3;
 
 impl Gaps {
@@ -15,7 +15,7 @@ impl Gaps {
     ///
     /// | Text | Meaning |
     /// |---|---|
-    /// | `a → b×2` | adjacent: `a`, `b`, `b` |
+    /// | `a → b×3` | adjacent: `a`, `b`, `b`, `b` |
     /// | `a … b` | any gap |
     /// | `a …0-2… b`, `a …1+… b` | a gap of 0 to 2 tokens; of 1 or more |
     /// | `a … b (within 5)` | a span of at most 5 tokens |
@@ -32,7 +32,9 @@ impl Gaps {
         };
         let counts_runs = self.min == 0 && self.max.is_none();
         let runs = pattern.chunk_by(|a, b| a == b).map(|run| match (run[0], run.len()) {
-            (symbol, length @ 2..) if adjacent => format!("{}×{length}", token(symbol, alphabet)),
+            (symbol, length @ LONG_RUN..) if adjacent => {
+                format!("{}×{length}", token(symbol, alphabet))
+            }
             (symbol, length @ LONG_RUN..) if counts_runs => {
                 let text = duration(symbol, length, alphabet);
                 if length == pattern.len() { text } else { format!("({text})") }

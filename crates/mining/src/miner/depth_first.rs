@@ -8,7 +8,7 @@ use seqlore_core::{Context, Result, Symbol};
 
 use super::{Job, Keep, Pattern, Patterns};
 use crate::Gaps;
-use crate::index::{Children, Code, Cursor, Scratch};
+use crate::index::{Children, Code, Cursor, Scratch, rows_of};
 
 /// Patterns of up to this length may share their extensions among threads.
 const PARALLEL_DEPTH: usize = 6;
@@ -16,6 +16,27 @@ const PARALLEL_DEPTH: usize = 6;
 const PARALLEL_CURSORS: usize = 128;
 /// The cursors that one path may hold, unless the rows are so large that it needs more.
 const PATH_CURSORS: usize = 1 << 25;
+
+/// Patterns with their supports by class, one pattern's after another's.
+#[derive(Default)]
+pub(super) struct Found {
+    pub(super) patterns: Patterns,
+    pub(super) by_class: Vec<f64>,
+}
+
+impl Found {
+    fn push(&mut self, job: &Job, pattern: &[Code], support: u64, cursors: &[Cursor]) {
+        self.patterns.push(job.decode(pattern), job.units.weight(support));
+        if job.classes > 0 {
+            let first = self.by_class.len();
+            self.by_class.resize(first + job.classes, 0.0);
+            let by_class = &mut self.by_class[first..];
+            for row in rows_of(cursors) {
+                by_class[job.labels[row]] += job.units.weight(job.units.of_row[row]);
+            }
+        }
+    }
+}
 
 impl Job {
     /// Whether to report `pattern`, and its frequent extensions, if it has any worth following.
@@ -72,8 +93,8 @@ impl Walk {
         Self { pattern: prefix.to_vec(), path, prefix_length: prefix.len(), cursors_held }
     }
 
-    /// Moves to the next frequent pattern, and gives its support if it is to be reported.
-    fn step(&mut self, job: &Job, scratch: &mut Scratch) -> Option<Option<f64>> {
+    /// Moves to the next frequent pattern, and adds it to `found` if it is to be reported.
+    fn step(&mut self, job: &Job, scratch: &mut Scratch, found: &mut Found) -> Option<bool> {
         let finished =
             |(children, done): &mut (Children, usize)| *done == children.extensions.len();
         while let Some((children, _)) = self.path.pop_if(finished) {
@@ -84,12 +105,15 @@ impl Walk {
         let extension = children.extensions[*done];
         self.pattern.push(extension.code);
         let (reported, next) = job.visit(&self.pattern, children.cursors(*done), scratch);
+        if reported {
+            found.push(job, &self.pattern, extension.support, children.cursors(*done));
+        }
         *done += 1;
         if let Some(next) = next {
             self.cursors_held += next.cursor_count();
             self.path.push((next, 0));
         }
-        Some(reported.then(|| job.units.weight(extension.support)))
+        Some(reported)
     }
 }
 
@@ -97,20 +121,19 @@ pub(super) fn stream(job: Job) -> impl Iterator<Item = Pattern> {
     let mut scratch = job.index.scratch();
     let mut walk = Walk::new(&[], job.visit(&[], &job.index.root(), &mut scratch).1);
     std::iter::from_fn(move || {
-        loop {
-            if let Some(support) = walk.step(&job, &mut scratch)? {
-                return Some(Pattern { symbols: job.decode(&walk.pattern).collect(), support });
-            }
-        }
+        let mut found = Found::default();
+        while !walk.step(&job, &mut scratch, &mut found)? {}
+        let (symbols, support) = found.patterns.iter().next()?;
+        Some(Pattern { symbols: symbols.to_vec(), support })
     })
 }
 
 /// The patterns, or `None` if they exceed the budget.
-pub(super) fn mine(job: &Job, context: &Context) -> Result<Option<Patterns>> {
+pub(super) fn mine(job: &Job, context: &Context) -> Result<Option<Found>> {
     let (patterns, symbols, over_budget) = Default::default();
     let search = Search { job, context, patterns, symbols, over_budget };
     let Some(firsts) = job.visit(&[], &job.index.root(), &mut job.index.scratch()).1 else {
-        return Ok(Some(Patterns::default()));
+        return Ok(Some(Found::default()));
     };
     let stage = context.stage("mining", firsts.extensions.len());
     let parts = search.share(&[], &firsts, &|| stage.advance(1))?;
@@ -120,16 +143,17 @@ pub(super) fn mine(job: &Job, context: &Context) -> Result<Option<Patterns>> {
 
     // The parts are in the order of their symbols, which settles the remaining ties.
     let mut order = Vec::with_capacity(search.patterns.into_inner());
-    for (part, patterns) in (0u32..).zip(&parts) {
+    for (part, Found { patterns, .. }) in (0u32..).zip(&parts) {
         order.extend(patterns.iter().zip(0u32..).map(|((symbols, support), place)| {
             (Reverse(support.to_bits()), symbols.len() as u32, part, place)
         }));
     }
     order.par_sort_unstable();
-    let mut sorted = Patterns::default();
+    let mut sorted = Found::default();
     for (Reverse(support), _, part, place) in order {
-        let symbols = &parts[part as usize].sequences[place as usize];
-        sorted.push(symbols.iter().copied(), f64::from_bits(support));
+        let (Found { patterns, by_class }, place) = (&parts[part as usize], place as usize);
+        sorted.patterns.push(patterns.sequences[place].iter().copied(), f64::from_bits(support));
+        sorted.by_class.extend(&by_class[place * job.classes..][..job.classes]);
     }
     Ok(Some(sorted))
 }
@@ -150,10 +174,10 @@ impl Search<'_> {
         prefix: &[Code],
         children: &Children,
         on_child: &(dyn Fn() -> Result<()> + Sync),
-    ) -> Result<Vec<Patterns>> {
+    ) -> Result<Vec<Found>> {
         let job = self.job;
         let follow = |scratch: &mut Scratch, child: usize| {
-            let mut parts = vec![Patterns::default()];
+            let mut parts = vec![Found::default()];
             if self.over_budget.load(Relaxed) {
                 return Ok(parts);
             }
@@ -161,7 +185,7 @@ impl Search<'_> {
             let pattern = [prefix, &[extension.code]].concat();
             let (reported, next) = job.visit(&pattern, children.cursors(child), scratch);
             if reported {
-                parts[0].push(job.decode(&pattern), job.units.weight(extension.support));
+                parts[0].push(job, &pattern, extension.support, children.cursors(child));
                 self.spend(1, pattern.len());
             }
             match next {
@@ -180,13 +204,12 @@ impl Search<'_> {
         Ok(parts.into_iter().flatten().collect())
     }
 
-    fn walk(&self, mut walk: Walk, scratch: &mut Scratch, found: &mut Patterns) -> Result<()> {
+    fn walk(&self, mut walk: Walk, scratch: &mut Scratch, found: &mut Found) -> Result<()> {
         let job = self.job;
         let most_cursors = PATH_CURSORS.max(2 * job.index.token_count());
         let (mut patterns, mut symbols, mut longest) = (0, 0, 16);
-        while let Some(support) = walk.step(job, scratch) {
-            if let Some(support) = support {
-                found.push(job.decode(&walk.pattern), support);
+        while let Some(reported) = walk.step(job, scratch, found) {
+            if reported {
                 (patterns, symbols) = (patterns + 1, symbols + walk.pattern.len());
             }
             if symbols > 4096 {

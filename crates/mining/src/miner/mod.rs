@@ -5,12 +5,14 @@ mod closure;
 mod depth_first;
 mod patterns;
 
-use seqlore_core::{Context, Distinct, Error, Result, Sequences};
+use seqlore_core::ndarray::Array2;
+use seqlore_core::{Context, Distinct, Error, Result, Sequences, labels};
 
+use self::depth_first::Found;
 pub use self::patterns::{Pattern, Patterns};
-use crate::Gaps;
 use crate::index::{Index, frequent_symbols, symbol_supports};
 use crate::units::Units;
+use crate::{Gaps, class_supports};
 
 /// A threshold on support, which is the total weight of the rows that hold a pattern.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -105,15 +107,50 @@ impl Miner {
         if self.filters_afterwards() {
             return closure::mine_then_filter(self, rows, weights, context);
         }
-        let job = self.job(rows, weights)?;
-        if let Some(top) = self.top {
-            return best_first::mine(&job, top, context);
+        let job = self.job(rows, None, weights)?;
+        match self.top {
+            Some(top) => best_first::mine(&job, top, context),
+            None => match depth_first::mine(&job, context)? {
+                Some(found) => Ok(found.patterns),
+                None => job.cut_short(context),
+            },
         }
-        if let Some(patterns) = depth_first::mine(&job, context)? {
-            return Ok(patterns);
+    }
+
+    /// The patterns of [`mine`](Self::mine), and their supports in each class as a
+    /// `patterns × classes` table. In the budget, each such support counts as two symbols.
+    pub fn mine_by_class(
+        &self,
+        rows: &Sequences,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<(Patterns, Array2<f64>)> {
+        let patterns = if self.top.is_some() || self.filters_afterwards() {
+            self.mine(rows, weights, context)?
+        } else {
+            let job = self.job(rows, Some(labels), weights)?;
+            if let Some(Found { patterns, by_class }) = depth_first::mine(&job, context)? {
+                let table = Array2::from_shape_vec((patterns.len(), job.classes), by_class);
+                return Ok((patterns, table.map_err(|error| Error::Other(error.into()))?));
+            }
+            job.cut_short(context)?
+        };
+        let table = class_supports(&patterns.sequences, self.gaps, rows, labels, weights, context)?;
+        Ok((patterns, table))
+    }
+
+    /// As [`mine`](Self::mine), but gives nothing rather than spend time on a truncated result.
+    pub(crate) fn mine_in_full(
+        &self,
+        rows: &Sequences,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Option<Patterns>> {
+        if self.top.is_some() || self.filters_afterwards() {
+            return Ok(Some(self.mine(rows, weights, context)?).filter(|found| !found.truncated));
         }
-        let first = best_first::mine(&job, self.budget.min(Self::TRUNCATED_SIZE), context)?;
-        Ok(Patterns { truncated: true, ..first })
+        Ok(depth_first::mine(&self.job(rows, None, weights)?, context)?.map(|found| found.patterns))
     }
 
     /// The patterns one at a time, in the order of their symbols. None is kept, so there is no
@@ -139,7 +176,7 @@ impl Miner {
             let reason = "top patterns, and closed or maximal ones under gap limits, need `mine`";
             return Err(Error::parameter("stream", reason));
         }
-        Ok(depth_first::stream(self.job(rows, weights)?))
+        Ok(depth_first::stream(self.job(rows, None, weights)?))
     }
 
     /// Under limits on gaps, a longer pattern can be frequent when those between are not, so
@@ -148,7 +185,12 @@ impl Miner {
         self.keep != Keep::All && self.gaps != Gaps::ANY
     }
 
-    fn job(&self, rows: &Sequences, weights: Option<&[f64]>) -> Result<Job> {
+    fn job(
+        &self,
+        rows: &Sequences,
+        labels: Option<&[usize]>,
+        weights: Option<&[f64]>,
+    ) -> Result<Job> {
         let max_length = self.max_length.unwrap_or(usize::MAX);
         if max_length < self.min_length.max(1) {
             return Err(Error::parameter("max-length", "it must be at least 1, and min-length"));
@@ -156,7 +198,11 @@ impl Miner {
         if self.top == Some(0) || self.budget == 0 {
             return Err(Error::parameter("top and max-patterns", "they must be at least 1"));
         }
-        let Distinct { rows, weights, .. } = Distinct::new(rows, weights)?;
+        let classes = labels.map_or(0, labels::count);
+        let (Distinct { rows, weights, .. }, labels) = match labels {
+            Some(labels) => Distinct::labelled(rows, labels, weights)?,
+            None => (Distinct::new(rows, weights)?, Vec::new()),
+        };
         let mut units = Units::new(&weights);
         let min_support = units.reaching(match self.min_support {
             Support::Count(count) if count >= 0.0 => count,
@@ -177,7 +223,18 @@ impl Miner {
         let index =
             Index::new(&rows, &units.of_row, self.gaps, frequent_symbols(&supports, floor))?;
         let Self { min_length, keep, budget, gaps, .. } = *self;
-        Ok(Job { index, units, min_support: floor, min_length, max_length, keep, budget, gaps })
+        Ok(Job {
+            index,
+            units,
+            labels,
+            classes,
+            min_support: floor,
+            min_length,
+            max_length,
+            keep,
+            budget,
+            gaps,
+        })
     }
 }
 
@@ -185,6 +242,9 @@ impl Miner {
 struct Job {
     index: Index,
     units: Units,
+    labels: Vec<usize>,
+    /// 0 unless supports by class are wanted.
+    classes: usize,
     min_support: u64,
     min_length: usize,
     max_length: usize,
@@ -195,6 +255,12 @@ struct Job {
 
 impl Job {
     fn exceeds_budget(&self, patterns: usize, symbols: usize) -> bool {
-        patterns.max(symbols / 32) > self.budget
+        patterns.max((symbols + 2 * self.classes * patterns) / 32) > self.budget
+    }
+
+    /// The answer to a request that exceeds the budget.
+    fn cut_short(&self, context: &Context) -> Result<Patterns> {
+        let first = best_first::mine(self, self.budget.min(Miner::TRUNCATED_SIZE), context)?;
+        Ok(Patterns { truncated: true, ..first })
     }
 }

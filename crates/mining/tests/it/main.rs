@@ -3,4 +3,5 @@
 mod matching;
 mod miner;
 mod oracle;
+mod rules;
 mod trees;

@@ -43,7 +43,7 @@ fn matches_windows_and_counts_equal_brute_force() {
 fn the_notation_shows_the_limits() {
     let (alphabet, _) = Sequences::from_tokens([["a", "b", "x → y", "z\n"]]);
     let text = |gaps: Gaps, pattern: &[u32]| gaps.describe(pattern, &alphabet);
-    assert_eq!(text(Gaps::ADJACENT, &[0, 1, 1]), "a → b×2");
+    assert_eq!(text(Gaps::ADJACENT, &[0, 0, 1, 1, 1]), "a → a → b×3");
     assert_eq!(text(Gaps::ANY, &[0, 1, 1]), "a … b … b");
     assert_eq!(text(Gaps::ANY, &[0, 0, 0, 1]), "(a at least 3 times) … b");
     assert_eq!(text(Gaps::up_to(2), &[0, 0, 0]), "a …0-2… a …0-2… a");

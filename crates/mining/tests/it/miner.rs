@@ -40,6 +40,15 @@ fn every_mix_of_constraints_equals_brute_force() {
         assert!(!found.truncated);
         with_patterns += usize::from(!found.is_empty());
 
+        let (labels, context) = (Vec::from_iter((0..count).map(|row| row % 3)), Context::default());
+        let (same, table) = miner.mine_by_class(&rows, &labels, Some(&weights), &context).unwrap();
+        assert_eq!(same, found);
+        for ((pattern, class), &support) in table.indexed_iter() {
+            let holds = |row: &usize| miner.gaps.matches(&found.sequences[pattern], &rows[*row]);
+            let holders = (class..count).step_by(3).filter(holds);
+            assert_eq!(support, holders.map(|row| weights[row]).sum::<f64>());
+        }
+
         if let Ok(stream) = miner.stream(&rows, Some(&weights)) {
             expected.sort_by(|a, b| a.0.cmp(&b.0));
             assert!(stream.map(|pattern| (pattern.symbols, pattern.support)).eq(expected));

@@ -1,0 +1,151 @@
+//! Patterns that speak for a class.
+
+mod constraints;
+mod level;
+mod scip;
+
+use foldhash::HashMap;
+use seqlore_core::{Context, Distinct, Error, Result, Sequences, Symbol, labels};
+use serde::{Deserialize, Serialize};
+
+pub use self::constraints::Constraint;
+use self::constraints::Evidence;
+pub use self::level::Level;
+pub use self::scip::{Scip, ScipModel, ScipScore};
+use crate::sample::Labelled;
+use crate::{Gaps, Miner, map_matches};
+
+/// A pattern, and the class that it speaks for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rule {
+    /// The pattern.
+    pub pattern: Vec<Symbol>,
+    /// The class.
+    pub class: usize,
+    /// The share of the class's rows that hold the pattern.
+    pub support: f64,
+    /// The share of the rows that hold it which are of the class.
+    pub confidence: f64,
+    /// Its support in the class over its support in the other rows; it can be infinite.
+    pub growth_rate: f64,
+}
+
+/// Mines each class alone, and keeps the patterns that meet every constraint for that class
+/// against all the others: section III-A of *Reference-Based Sequence Classification*.
+///
+/// Of its eight constraints, gap, minimum support and closedness are the [`Miner`]'s, and the
+/// others are [`Constraint`]s. Past mining, a candidate costs a pass over the rows that hold it.
+///
+/// ```
+/// use seqlore_core::{Context, Sequences};
+/// use seqlore_mining::{Constraint, Miner, RuleMiner, Support};
+///
+/// let (_, rows) = Sequences::from_chars(["ab", "acb", "ba", "bca"]);
+/// let miner = RuleMiner {
+///     miner: Miner::frequent(Support::Share(1.0)),
+///     constraints: vec![Constraint::Unique, Constraint::GrowthRate(3.0)],
+/// };
+/// let rules = miner.mine(&rows, &[0, 0, 1, 1], None, &Context::default())?;
+/// let found: Vec<_> = rules.iter().map(|rule| (&rule.pattern[..], rule.class)).collect();
+/// assert_eq!(found, [(&[0, 1][..], 0), (&[1, 0][..], 1)]);
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct RuleMiner {
+    /// Runs on each class, so a share is a share of the class. Its budget is for all classes
+    /// together, and to exceed it is an error.
+    pub miner: Miner,
+    /// Checked in this order, so put first those that only count rows.
+    pub constraints: Vec<Constraint>,
+}
+
+impl RuleMiner {
+    /// The rules, by pattern and then class. If there are none, the error says which threshold
+    /// to change.
+    pub fn mine(
+        &self,
+        rows: &Sequences,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Vec<Rule>> {
+        self.rules(&Labelled::new(rows, labels, weights)?, context)
+    }
+
+    fn rules(&self, data: &Labelled, context: &Context) -> Result<Vec<Rule>> {
+        self.constraints.iter().try_for_each(Constraint::check)?;
+        let (candidates, classes) = self.candidates(data, context)?;
+        let (gaps, level) = (self.miner.gaps, Level::of(&data.rows, &data.sizes));
+        let verdicts = map_matches(&candidates, gaps, &data.rows, context, |number, holders| {
+            let evidence = Evidence::new(&candidates[number], gaps, classes[number], holders, data);
+            let failed = self.constraints.iter().position(|it| !it.holds(&evidence, &level));
+            failed.map_or_else(|| Ok(Box::new(evidence.rule())), Err)
+        })?;
+        let last_hurdle =
+            verdicts.iter().filter_map(|verdict| verdict.as_ref().err()).max().copied();
+        let mut rules: Vec<Rule> = verdicts.into_iter().flatten().map(|rule| *rule).collect();
+        if let (true, Some(hurdle)) = (rules.is_empty(), last_hurdle) {
+            let (count, advice) = (candidates.len(), self.constraints[hurdle].advice());
+            let reason = format!("none of the {count} frequent patterns meets every constraint");
+            return Err(Error::data(format!("{reason}; {advice}")));
+        }
+        for constraint in &self.constraints {
+            if let Constraint::Conditional { min_gain, .. } = *constraint {
+                rules = without_conditional_repeats(rules, min_gain, context)?;
+            }
+        }
+        Ok(rules)
+    }
+
+    /// Each class's frequent patterns, with that class.
+    fn candidates(&self, data: &Labelled, context: &Context) -> Result<(Sequences, Vec<usize>)> {
+        let (mut candidates, mut classes) = (Sequences::new(), Vec::new());
+        for (class, members) in labels::members(&data.labels).iter().enumerate() {
+            let Labelled { rows, weights, .. } = data.select(members);
+            let budget = self.miner.budget.saturating_sub(candidates.len()).max(1);
+            let miner = Miner { budget, ..self.miner.clone() };
+            let Some(found) = miner.mine_in_full(&rows, Some(&weights), &context.silent())? else {
+                return Err(Error::data(format!(
+                    "over {} patterns are frequent; raise min-support or lower max-length",
+                    self.miner.budget
+                )));
+            };
+            candidates.extend(found.sequences.iter());
+            classes.resize(candidates.len(), class);
+        }
+        if candidates.is_empty() {
+            return Err(Error::data("no pattern is frequent in any class; lower min-support"));
+        }
+        let (sorted, classes) = Distinct::labelled(&candidates, &classes, None)?;
+        Ok((sorted.rows, classes))
+    }
+}
+
+/// The rules whose growth rate is at least `min_gain` times that of each rule of their class
+/// whose pattern they hold.
+fn without_conditional_repeats(
+    rules: Vec<Rule>,
+    min_gain: f64,
+    context: &Context,
+) -> Result<Vec<Rule>> {
+    let mut by_class: HashMap<usize, Vec<usize>> = HashMap::default();
+    rules
+        .iter()
+        .enumerate()
+        .for_each(|(at, rule)| by_class.entry(rule.class).or_default().push(at));
+    let mut kept = vec![true; rules.len()];
+    for members in by_class.values() {
+        let rule = |member: usize| &rules[members[member]];
+        let patterns: Sequences = members.iter().map(|&at| &rules[at].pattern).collect();
+        let outdone = map_matches(&patterns, Gaps::ANY, &patterns, context, |short, holders| {
+            let gains_too_little = |&long: &usize| {
+                let gain = rule(long).growth_rate / rule(short).growth_rate;
+                // Two infinite rates are equal.
+                long != short && (if gain.is_nan() { 1.0 } else { gain }) < min_gain
+            };
+            holders.iter().copied().filter(gains_too_little).collect::<Vec<_>>()
+        })?;
+        outdone.into_iter().flatten().for_each(|member| kept[members[member]] = false);
+    }
+    Ok(rules.into_iter().zip(kept).filter_map(|(rule, kept)| kept.then_some(rule)).collect())
+}

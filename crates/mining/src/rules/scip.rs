@@ -1,0 +1,173 @@
+//! SCIP's two rule classifiers.
+
+use seqlore_core::{
+    Classifier, Context, Dense, Error, Predict, Result, Sequences, labels, pairwise,
+};
+use serde::{Deserialize, Serialize};
+
+use super::constraints::Evidence;
+use super::{Constraint, Rule, RuleMiner};
+use crate::sample::Labelled;
+use crate::{Gaps, Miner, PatternSimilarity, Support, map_matches};
+
+/// Rows whose matches of every rule are held at a time.
+const BATCH: usize = 1024;
+
+/// What a matching rule adds to its class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ScipScore {
+    /// Its confidence: SCIS_HAR.
+    Confidence,
+    /// Its confidence times its cohesion in the row: SCIS_MA.
+    Cohesion,
+}
+
+/// The rule classifier of Zhou, Cule and Goethals, *Pattern Based Sequence Classification* (2016),
+/// on sequential patterns.
+///
+/// Rules are ranked by confidence, interestingness and then length, the longer first. One stays if
+/// it matches a row of its class that too few better ones match. A new row's best matching rules
+/// vote. Past mining, fitting costs two passes over each rule's rows.
+///
+/// ```
+/// use seqlore_core::{Classifier, Context, Predict, Sequences};
+/// use seqlore_mining::Scip;
+///
+/// let ((_, rows), context) = (Sequences::from_chars(["ab", "acb", "ba", "bca"]), Context::default());
+/// let model = Scip::default().fit(&rows, &[0, 0, 1, 1], None, &context)?;
+/// assert_eq!(model.predict(&Sequences::from_iter([[1, 9, 0]]), &context)?, [1]);
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scip {
+    /// By default support 5%, length up to 3, confidence 0.5 and interestingness 0.02.
+    pub rules: RuleMiner,
+    /// How a rule votes; by cohesion by default.
+    pub score: ScipScore,
+    /// The rules that vote; 11 by default.
+    pub voters: usize,
+    /// The rules that a training row needs; 3 by default.
+    pub coverage: usize,
+}
+
+impl Default for Scip {
+    fn default() -> Self {
+        let rules = RuleMiner {
+            miner: Miner { max_length: Some(3), ..Miner::frequent(Support::Share(0.05)) },
+            constraints: vec![Constraint::Confidence(0.5), Constraint::Interestingness(0.02)],
+        };
+        Self { rules, score: ScipScore::Cohesion, voters: 11, coverage: 3 }
+    }
+}
+
+/// A fitted [`Scip`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ScipModel {
+    rules: Vec<Rule>,
+    similarity: PatternSimilarity,
+    voters: usize,
+    /// The scores of a row that no rule matches: the class shares of such rows in training.
+    fallback: Vec<f32>,
+}
+
+impl Classifier<Sequences> for Scip {
+    type Model = ScipModel;
+
+    fn fit(
+        &self,
+        rows: &Sequences,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<ScipModel> {
+        if self.voters == 0 || self.coverage == 0 {
+            return Err(Error::parameter("voters and coverage", "they must be at least 1"));
+        }
+        let (data, gaps) =
+            (Labelled::for_classifier(rows, labels, weights)?, self.rules.miner.gaps);
+        let ranked = rank(self.rules.rules(&data, context)?, gaps, &data, context)?;
+        let mut covers = vec![0; data.rows.len()];
+        let mut rules = Vec::new();
+        for (rule, own_rows) in ranked {
+            if own_rows.iter().any(|&row| covers[row as usize] < self.coverage) {
+                own_rows.iter().for_each(|&row| covers[row as usize] += 1);
+                rules.push(rule);
+            }
+        }
+        let uncovered: Vec<usize> = (0..covers.len()).filter(|&row| covers[row] == 0).collect();
+        let left = if uncovered.is_empty() { data } else { data.select(&uncovered) };
+        let similarity = match self.score {
+            ScipScore::Confidence => PatternSimilarity::Presence(gaps),
+            ScipScore::Cohesion => PatternSimilarity::Cohesion(gaps),
+        };
+        let fallback = left.sizes.iter().map(|size| (size / left.total()) as f32).collect();
+        Ok(ScipModel { rules, similarity, voters: self.voters, fallback })
+    }
+}
+
+/// The rules from best to worst, each with the rows of its class that it matches.
+fn rank(
+    rules: Vec<Rule>,
+    gaps: Gaps,
+    data: &Labelled,
+    context: &Context,
+) -> Result<impl Iterator<Item = (Rule, Vec<u32>)> + use<>> {
+    let matches: f64 =
+        (rules.iter().map(|rule| rule.support)).sum::<f64>() * data.rows.len() as f64;
+    let matches = matches as usize / data.labels_present();
+    context.check_memory::<u32>(matches, "the rules' matches", "raise min-support")?;
+    let patterns: Sequences = rules.iter().map(|rule| &rule.pattern).collect();
+    let details = map_matches(&patterns, gaps, &data.rows, context, |number, holders| {
+        let evidence = Evidence::new(&patterns[number], gaps, rules[number].class, holders, data);
+        let own_rows: Vec<u32> = evidence.own_rows().map(|row| row as u32).collect();
+        (evidence.interestingness(0.0).unwrap_or(0.0), own_rows)
+    })?;
+    let mut ranked: Vec<_> = rules.into_iter().zip(details).collect();
+    ranked.sort_by(|(a, (a_interest, _)), (b, (b_interest, _))| {
+        let by_merit = b.confidence.total_cmp(&a.confidence).then(b_interest.total_cmp(a_interest));
+        by_merit.then(b.pattern.len().cmp(&a.pattern.len()))
+    });
+    Ok(ranked.into_iter().map(|(rule, (_, own_rows))| (rule, own_rows)))
+}
+
+impl ScipModel {
+    /// The rules that were kept, the best first.
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+
+    /// The number of classes.
+    pub fn classes(&self) -> usize {
+        self.fallback.len()
+    }
+}
+
+impl Predict<Sequences> for ScipModel {
+    fn scores(&self, rows: &Sequences, context: &Context) -> Result<Dense> {
+        let classes: Vec<usize> = self.rules.iter().map(|rule| rule.class).collect();
+        if labels::count(&classes) > self.fallback.len() {
+            return Err(Error::data("the model has a rule for a class that it lacks"));
+        }
+        let cells = rows.len().saturating_mul(self.fallback.len());
+        context.check_memory::<f32>(cells, "the table of scores", "use fewer rows at a time")?;
+        let mut scores = Dense::zeros((rows.len(), self.fallback.len()));
+        let patterns: Sequences = self.rules.iter().map(|rule| &rule.pattern).collect();
+        for batch in Vec::from_iter(0..rows.len()).chunks(BATCH) {
+            let table =
+                pairwise::scores(&self.similarity, &patterns, &rows.select(batch), context)?;
+            for (&row, fits) in batch.iter().zip(table.rows()) {
+                let matching = self.rules.iter().zip(fits).filter(|(_, fit)| **fit > 0.0);
+                let mut votes: Vec<(f32, usize)> = matching
+                    .map(|(rule, fit)| (rule.confidence as f32 * fit, rule.class))
+                    .collect();
+                votes.sort_by(|a, b| b.0.total_cmp(&a.0));
+                votes.truncate(self.voters);
+                if votes.is_empty() {
+                    votes.extend(self.fallback.iter().copied().zip(0..));
+                }
+                votes.into_iter().for_each(|(vote, class)| scores[[row, class]] += vote);
+            }
+        }
+        Ok(scores)
+    }
+}

@@ -1,0 +1,66 @@
+//! Frequent patterns that meet constraints.
+
+use seqlore_core::{Context, Error, References, Result, SelectReferences, Sequences, Similarity};
+use seqlore_mining::{Constraint, Rule, RuleMiner};
+
+/// The patterns of a [`RuleMiner`]'s rules, each once, in the order of their symbols. Without
+/// labels, all rows are one class. The time is the miner's.
+///
+/// ```
+/// use seqlore_core::{Context, SelectReferences, Sequences};
+/// use seqlore_mining::{Constraint, Gaps, Miner, PatternSimilarity, RuleMiner, Support};
+/// use seqlore_select::patterns::MinedPatterns;
+///
+/// let (_, rows) = Sequences::from_chars(["ab", "acb", "ba", "bca"]);
+/// let miner = Miner::frequent(Support::Share(1.0));
+/// let selector = MinedPatterns::new(RuleMiner { miner, constraints: vec![Constraint::GrowthRate(3.0)] });
+/// let presence = PatternSimilarity::Presence(Gaps::ANY);
+/// let chosen = selector.select(&rows, Some(&[0, 0, 1, 1]), None, &presence, &Context::default())?;
+/// assert_eq!(chosen.sequences, Sequences::from_iter([[0, 1], [1, 0]]));
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct MinedPatterns {
+    /// Finds the patterns.
+    pub rules: RuleMiner,
+    /// More patterns than this are an error, since each becomes a column of a dense table.
+    pub most: usize,
+}
+
+impl MinedPatterns {
+    /// The default for [`most`](Self::most).
+    pub const DEFAULT_MOST: usize = 100_000;
+
+    /// The patterns of these rules.
+    pub fn new(rules: RuleMiner) -> Self {
+        Self { rules, most: Self::DEFAULT_MOST }
+    }
+}
+
+impl SelectReferences for MinedPatterns {
+    fn select(
+        &self,
+        rows: &Sequences,
+        labels: Option<&[usize]>,
+        weights: Option<&[f64]>,
+        _: &dyn Similarity,
+        context: &Context,
+    ) -> Result<References> {
+        let needs_labels =
+            |it| !matches!(it, &Constraint::Unique | &Constraint::Interestingness(_));
+        if labels.is_none() && self.rules.constraints.iter().any(needs_labels) {
+            return Err(Error::data("choosing discriminative patterns needs labels"));
+        }
+        let one_class = vec![0; rows.len()];
+        let mut rules = self.rules.mine(rows, labels.unwrap_or(&one_class), weights, context)?;
+        rules.dedup_by(|a, b| a.pattern == b.pattern);
+        if rules.len() > self.most {
+            return Err(Error::data(format!(
+                "{} patterns pass, over the limit of {}; raise min-support or lower max-length",
+                rules.len(),
+                self.most
+            )));
+        }
+        Ok(rules.iter().map(|Rule { pattern, .. }| pattern).collect::<Sequences>().into())
+    }
+}

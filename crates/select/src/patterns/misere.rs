@@ -1,0 +1,87 @@
+//! Random subsequences of positive level.
+
+use seqlore_core::{
+    Context, Distinct, Error, References, Result, SelectReferences, Sequences, Similarity, labels,
+};
+use seqlore_mining::{Gaps, Level, map_matches};
+
+use crate::random::RandomSubsequences;
+
+/// The selection of MiSeRe (Egho et al., 2017): it rates every single symbol and random
+/// subsequences of the rows, and keeps those of the highest positive [`Level`].
+///
+/// A number of draws bounds it, where the original runs for a given time. Each draw costs a pass
+/// over the rows that hold its prefix.
+///
+/// ```
+/// use seqlore_core::{Context, SelectReferences, Sequences};
+/// use seqlore_mining::{Gaps, PatternSimilarity::Presence};
+/// use seqlore_select::patterns::Misere;
+///
+/// let (_, rows) = Sequences::from_chars(["ab", "ba"]);
+/// let (labels, weights, context) = ([0, 1], [9.0, 9.0], Context::default());
+/// let chosen = Misere::default().select(&rows, Some(&labels), Some(&weights), &Presence(Gaps::ANY), &context)?;
+/// assert_eq!(chosen.sequences, Sequences::from_iter([[0, 1], [1, 0]]));
+/// # Ok::<(), seqlore_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Misere {
+    /// The most patterns to keep; 1,024 by default.
+    pub patterns: usize,
+    /// The subsequences to draw; 50,000 by default.
+    pub draws: usize,
+    /// Their greatest length; 6 by default.
+    pub max_length: usize,
+}
+
+impl Default for Misere {
+    fn default() -> Self {
+        Self { patterns: 1024, draws: 50_000, max_length: 6 }
+    }
+}
+
+impl SelectReferences for Misere {
+    fn select(
+        &self,
+        rows: &Sequences,
+        labels: Option<&[usize]>,
+        weights: Option<&[f64]>,
+        _: &dyn Similarity,
+        context: &Context,
+    ) -> Result<References> {
+        let labels = labels.ok_or_else(|| Error::data("MiSeRe needs labels"))?;
+        if self.patterns.min(self.draws).min(self.max_length) == 0 {
+            return Err(Error::parameter(
+                "max-patterns, draws and max-length",
+                "they must be at least 1",
+            ));
+        }
+        let (all, classes) = Distinct::labelled(rows, labels, weights)?;
+        let kept: Vec<usize> = (0..classes.len()).filter(|&row| all.weights[row] > 0.0).collect();
+        let (rows, classes) = (all.rows.select(&kept), labels::select(&classes, &kept));
+        let weights = labels::select(&all.weights, &kept);
+
+        let random = RandomSubsequences { draws: self.draws, max_length: Some(self.max_length) };
+        let mut candidates: Sequences = (0..rows.symbol_bound() as u32).map(|one| [one]).collect();
+        let drawn = random.draw(&rows, Some(&weights), context)?;
+        candidates.extend(drawn.iter().filter(|pattern| pattern.len() > 1));
+
+        let sizes = labels::sizes(&classes, &weights);
+        let level = Level::of(&rows, &sizes);
+        let rated = map_matches(&candidates, Gaps::ANY, &rows, context, |number, holders| {
+            let mut hits = vec![0.0; sizes.len()];
+            holders.iter().for_each(|&row| hits[classes[row]] += weights[row]);
+            (level.rate(&candidates[number], &hits), number)
+        })?;
+        let mut best: Vec<(f64, usize)> = rated.into_iter().filter(|it| it.0 > 0.0).collect();
+        if best.is_empty() {
+            return Err(Error::data(
+                "no pattern has a positive level: the rows are too few, or their classes too alike; \
+                 raise draws, or use a method with min-support",
+            ));
+        }
+        best.sort_by(|a, b| b.0.total_cmp(&a.0));
+        best.truncate(self.patterns);
+        Ok(best.iter().map(|it| &candidates[it.1]).collect::<Sequences>().into())
+    }
+}
