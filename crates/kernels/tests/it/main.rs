@@ -1,4 +1,8 @@
 //! Holds every measure to a naive oracle and to outside values, through the public API.
 
 mod bit_parallel;
+mod by_name;
+mod matching;
+mod positional;
+mod string_kernels;
 mod support;
