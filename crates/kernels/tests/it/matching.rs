@@ -53,7 +53,7 @@ fn weights_act_as_copies_in_transition_rates() {
 
 /// `outside/matching.txt` holds rows, a blank line, and all their distances under each setting.
 #[test]
-fn distances_equal_those_of_an_outside_tool() {
+fn distances_equal_those_of_traminer() {
     let (text, settings) = include_str!("../outside/matching.txt").split_once("\n\n").unwrap();
     let (_, rows) = Sequences::from_chars(text.lines());
     assert_eq!(settings.lines().count(), 10);
