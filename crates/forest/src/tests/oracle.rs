@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
-use seqlore_core::{Context, Dense, Encode, Sequences};
+use seqlore_core::{Context, Dense, Encode, Encoder, Sequences};
+use seqlore_segment::vectors::{VectorDistance, distances};
 use seqlore_segment::windows::{DistinctWindow, Windows};
 
 use super::{encoder, fit, rows};
@@ -104,7 +105,6 @@ fn a_small_share_still_grows_until_pure_but_seldom_takes_the_best() {
 
 #[test]
 fn the_best_test_is_drawn_at_the_given_share() {
-    use seqlore_core::Encoder;
     let rows = rows(30, 25, 5, 4);
     let best = fit(&encoder(3, 1), &rows).grown.trees[0].tests[0];
     let encoder = ForestEncoder { feature_share: Some(0.36), ..encoder(3, 1) };
@@ -176,5 +176,26 @@ fn the_bootstrap_draws_by_weight() {
     }
     for (mean, weight) in means.into_iter().zip(weights) {
         assert!((mean - weight).abs() < 0.06 * weight.sqrt(), "{mean} for {weight}");
+    }
+}
+
+#[test]
+fn path_distances_equal_those_of_scikit_learn_and_scipy() {
+    let stored = include_str!("../../tests/data/scikit_learn.json");
+    for case in serde_json::from_str::<Vec<serde_json::Value>>(stored).unwrap() {
+        let rows: Vec<Vec<u32>> = serde_json::from_value(case["rows"].clone()).unwrap();
+        let (rows, context) = (rows.into_iter().collect(), Context::default());
+        let (window, position) = (case["window"].as_u64().unwrap(), case["position"] == true);
+        let encoder =
+            ForestEncoder { position, encoding: Encoding::Path, ..encoder(window as usize, 1) };
+        let counts = fit(&encoder, &rows).encode(&rows, &context).unwrap();
+        for distance in VectorDistance::ALL {
+            let expected: Vec<f32> = serde_json::from_value(case[distance.name()].clone()).unwrap();
+            let found = distances(&counts, distance, &context).unwrap().into_vec();
+            assert_eq!(found.len(), expected.len());
+            for (found, expected) in found.into_iter().zip(expected) {
+                assert!((found - expected).abs() <= 1e-5 * expected, "{found} for {expected}");
+            }
+        }
     }
 }

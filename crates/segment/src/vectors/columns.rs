@@ -44,14 +44,26 @@ pub(super) struct Columns {
 impl Columns {
     pub(super) fn new(matrix: &Sparse) -> Self {
         let rows: Vec<_> = matrix.outer_iterator().collect();
-        // Each piece searches every row, so short rows allow few pieces.
-        let most = (matrix.nnz() / (16 * rows.len().max(1))).max(2);
+        // Each piece reads a part of every row, so short rows allow few pieces.
+        let most = (matrix.nnz() / (64 * rows.len().max(1))).max(4);
         let count = (matrix.nnz() / PIECE).clamp(1, most);
         let shift = matrix.cols().div_ceil(count).max(1).ilog2();
-        let pieces: Vec<Piece> = (0..matrix.cols().div_ceil(1 << shift))
-            .into_par_iter()
-            .map(|piece| Piece::new(&rows, piece << shift..(piece + 1) << shift))
-            .collect();
+        let count = matrix.cols().div_ceil(1 << shift);
+        let mut cuts = vec![0; rows.len() * (count + 1)];
+        cuts.par_chunks_mut(count + 1).zip(&rows).for_each(|(cuts, row)| {
+            for (piece, cut) in cuts.iter_mut().enumerate() {
+                *cut = row.indices().partition_point(|&column| (column as usize) < piece << shift);
+            }
+        });
+        let piece = |piece: usize| {
+            let spans = cuts.chunks(count + 1).map(|cuts| cuts[piece]..cuts[piece + 1]);
+            let parts = rows
+                .iter()
+                .zip(spans)
+                .map(|(row, span)| (&row.indices()[span.clone()], &row.data()[span]));
+            Piece::new(&parts.collect::<Vec<_>>(), piece << shift..(piece + 1) << shift)
+        };
+        let pieces: Vec<Piece> = (0..count).into_par_iter().map(piece).collect();
 
         let dense: Vec<u32> = pieces.iter().flat_map(|piece| &piece.dense).copied().collect();
         let mut tiles = vec![[0.0; TILE]; dense.len() * rows.len().div_ceil(TILE)];
@@ -70,14 +82,11 @@ impl Columns {
         !self.dense.is_empty()
     }
 
-    /// Brings the starts of a row's lists into cache, in a loop so short that its misses overlap.
-    #[inline(always)]
-    pub(super) fn fetch(&self, row: &super::Row) {
-        let start = |&column: &u32| {
-            let piece = self.pieces.get(column as usize >> self.shift)?;
-            piece.starts.get(column as usize & ((1 << self.shift) - 1))
-        };
-        std::hint::black_box(row.indices().iter().map_while(start).fold(0, |seen, at| seen ^ at));
+    /// The first few dense columns of a row.
+    pub(super) fn signature(&self, row: &super::Row) -> [Option<u32>; 2] {
+        let mut dense =
+            row.indices().iter().copied().filter(|at| self.dense.binary_search(at).is_ok());
+        [dense.next(), dense.next()]
     }
 
     /// Sorts the row's values into those of dense columns, with their places in a tile, and
@@ -109,20 +118,13 @@ impl Columns {
 }
 
 impl Piece {
-    fn new(rows: &[super::Row], columns: Range<usize>) -> Self {
-        let parts: Vec<(&[u32], &[f32])> = (rows.iter())
-            .map(|row| {
-                let reach = |end| row.indices().partition_point(|&column| (column as usize) < end);
-                let part = reach(columns.start)..reach(columns.end);
-                (&row.indices()[part.clone()], &row.data()[part])
-            })
-            .collect();
-
+    /// `parts` holds each reference's columns and values within `columns`.
+    fn new(parts: &[(&[u32], &[f32])], columns: Range<usize>) -> Self {
         let mut starts = vec![0; columns.len() + 1];
-        for (indices, _) in &parts {
+        for (indices, _) in parts {
             indices.iter().for_each(|&column| starts[column as usize - columns.start] += 1);
         }
-        let threshold = (rows.len() / DENSE_FROM).max(TILE / 4);
+        let threshold = (parts.len() / DENSE_FROM).max(TILE / 4);
         let (mut total, mut dense) = (0, Vec::new());
         let mut is_dense = vec![false; starts.len()];
         for (at, end) in starts.iter_mut().enumerate() {

@@ -1,9 +1,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16, f64x8};
 use rayon::prelude::*;
-use seqlore_core::{Context, Dense, Error, Result, Sparse};
+use seqlore_core::{Context, Dense, Error, Result, Sparse, labels};
 
 use super::columns::{Columns, Posting, TILE};
 use super::{Comparison, Row, VectorDistance};
@@ -83,6 +84,12 @@ impl VectorIndex {
         }
         let rows = self.checked(rows)?;
         let rows: Vec<Row> = rows.outer_iterator().collect();
+        // Rows that use the same dense columns go in the same block, which then reads fewer.
+        let mut order: Vec<usize> = (0..rows.len()).collect();
+        if self.columns.has_dense() {
+            order.par_sort_by_cached_key(|&row| self.columns.signature(&rows[row]));
+        }
+        let rows = labels::select(&rows, &order);
         let stage = context.stage("finding the nearest", rows.len());
         let mut nearest = vec![(0, 0.0); rows.len()];
         let largest = self.comparison == Comparison::Dot;
@@ -98,7 +105,9 @@ impl VectorIndex {
                 stage.advance(block.len())
             },
         )?;
-        Ok(nearest)
+        let mut in_order = vec![(0, 0.0); rows.len()];
+        order.into_iter().zip(nearest).for_each(|(row, found)| in_order[row] = found);
+        Ok(in_order)
     }
 
     /// `rows` in compressed rows, if they and the references are finite.
@@ -130,15 +139,16 @@ impl VectorIndex {
     /// Compares each row with as many references before `end` as its part of `out` holds.
     fn compare_block(&self, rows: &[Row], end: usize, out: &mut [&mut [f32]], sums: &mut Vec<f64>) {
         if self.comparison == VectorDistance::Manhattan.into() {
-            dispatch!(Level::new(), _ => self.accumulate::<true>(rows, end, out, sums));
+            dispatch!(Level::new(), simd => self.accumulate::<_, true>(simd, rows, end, out, sums));
         } else {
-            dispatch!(Level::new(), _ => self.accumulate::<false>(rows, end, out, sums));
+            dispatch!(Level::new(), simd => self.accumulate::<_, false>(simd, rows, end, out, sums));
         }
     }
 
     #[inline(always)]
-    fn accumulate<const OVERLAP: bool>(
+    fn accumulate<S: Simd, const OVERLAP: bool>(
         &self,
+        simd: S,
         rows: &[Row],
         end: usize,
         out: &mut [&mut [f32]],
@@ -160,7 +170,6 @@ impl VectorIndex {
             ends.truncate(1);
             for ((row, out), sums) in rows.iter().zip(&*out).zip(sums.chunks_mut(width)) {
                 rare.clear();
-                self.columns.fetch(row);
                 self.columns.visit(
                     row,
                     |slot, value| dense.push((slot, f64::from(value))),
@@ -178,14 +187,7 @@ impl VectorIndex {
                 for (row, ends) in ends.windows(2).enumerate().filter(|(_, ends)| ends[0] < ends[1])
                 {
                     let sums = &mut sums[row * width + lane..][..TILE];
-                    let mut lanes = [0.0; TILE];
-                    lanes.copy_from_slice(sums);
-                    for &(slot, value) in &dense[ends[0]..ends[1]] {
-                        for (lane, &other) in lanes.iter_mut().zip(&tile[slot]) {
-                            *lane += shared::<OVERLAP>(value, other);
-                        }
-                    }
-                    sums.copy_from_slice(&lanes);
+                    add_dense::<S, OVERLAP>(simd, &dense[ends[0]..ends[1]], tile, sums);
                 }
             }
 
@@ -205,8 +207,8 @@ impl VectorIndex {
         sums: &mut [f64],
     ) {
         // Read ahead in a loop with no branch to mispredict, so that the cache misses overlap.
-        let lasts = rare.iter().filter_map(|(postings, _)| postings.last());
-        std::hint::black_box(lasts.fold(0, |seen, posting| seen ^ posting.reference));
+        let ends = rare.iter().filter_map(|(postings, _)| postings.first().zip(postings.last()));
+        std::hint::black_box(ends.fold(0, |seen, (a, b)| seen ^ a.reference ^ b.reference));
         let end = first + sums.len();
         for &(mut postings, value) in rare {
             if end < self.len() {
@@ -219,6 +221,33 @@ impl VectorIndex {
                 *sum += shared::<OVERLAP>(f64::from(value), posting.value);
             }
         }
+    }
+}
+
+/// Adds a row's dense columns to its sums for one tile. It is [`shared`] in SIMD; the product of
+/// two `f32` is exact in `f64`, so fusing changes no bit.
+#[inline(always)]
+fn add_dense<S: Simd, const OVERLAP: bool>(
+    simd: S,
+    dense: &[(usize, f64)],
+    tile: &[[f32; TILE]],
+    sums: &mut [f64],
+) {
+    let mut lanes = [f64x8::splat(simd, 0.0); TILE / 8];
+    for &(slot, value) in dense {
+        for (lanes, others) in lanes.as_chunks_mut::<2>().0.iter_mut().zip(tile[slot].as_chunks().0)
+        {
+            let (low, high) = f32x16::load_array_ref(simd, others).widen();
+            for (lane, others) in lanes.iter_mut().zip([low, high]) {
+                *lane = match OVERLAP {
+                    true => *lane + (others * value.signum()).max(0.0).min(value.abs()),
+                    false => others.mul_add(value, *lane),
+                };
+            }
+        }
+    }
+    for (lane, sums) in lanes.into_iter().zip(sums.as_chunks_mut().0) {
+        (lane + f64x8::load_array_ref(simd, sums)).store_array(sums);
     }
 }
 
