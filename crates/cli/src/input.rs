@@ -1,0 +1,216 @@
+//! The input paths and the flags that say how to read them.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::Result;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use seqlore::io::{
+    self, Data, DateOrder, Decimal, Ends, Format, Gaps, Itemsets, Layout, Options, Reader, Split,
+};
+
+use crate::session::Session;
+
+const RARE: &str = "Input, when seqlore asks";
+
+/// Other names of `--format table`.
+const TABLE_FILES: [&str; 3] = ["csv", "tsv", "xlsx"];
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Input")]
+pub(crate) struct InputArgs {
+    /// Files or folders to read, plain or gzipped; - is standard input
+    #[arg(required = true, value_name = "INPUT", help_heading = "Arguments")]
+    pub(crate) paths: Vec<PathBuf>,
+    /// Layout of the input [default: from the file and the flags below]
+    #[arg(long, value_parser = formats(), ignore_case = true)]
+    format: Option<Format>,
+    /// Column of ids, by name or number
+    #[arg(long, value_name = "COL")]
+    id: Option<String>,
+    /// Column of class labels; or file, file-prefix (up to _), folder, or word2 of a FASTA header
+    #[arg(long, value_name = "COL")]
+    label: Option<String>,
+    /// Column of case weights
+    #[arg(long, value_name = "COL")]
+    weight: Option<String>,
+    /// Column with a whole sequence in each cell
+    #[arg(long, value_name = "COL")]
+    sequence: Option<String>,
+    /// Columns of a wide table, one for each position
+    #[arg(long, value_name = "FIRST..LAST")]
+    states: Option<String>,
+    /// Event log: column of case ids
+    #[arg(long, value_name = "COL")]
+    case: Option<String>,
+    /// Event log or spells: column of activities or states
+    #[arg(long, visible_alias = "state", value_name = "COL")]
+    event: Option<String>,
+    /// Event log: column of times to sort by [default: file order]
+    #[arg(long, value_name = "COL")]
+    time: Option<String>,
+    /// Spells: column in which each begins
+    #[arg(long, value_name = "COL")]
+    begin: Option<String>,
+    /// Spells: column in which each ends
+    #[arg(long, value_name = "COL")]
+    end: Option<String>,
+    /// Cut lines or cells into tokens: chars, spaces, or a separator such as "-"
+    #[arg(long, value_name = "HOW", allow_hyphen_values = true)]
+    split: Option<Split>,
+    /// Empty positions before a row's last state [default: keep, as the token "(gap)"]
+    #[arg(long, value_parser = one_of::<Gaps>(Gaps::NAMES))]
+    gaps: Option<Gaps>,
+    /// A state or label that means the same as an empty cell, such as NA; may be repeated
+    #[arg(long, value_name = "TEXT", allow_negative_numbers = true)]
+    missing: Vec<String>,
+    /// Turn each run of one token into a single token
+    #[arg(long)]
+    collapse: bool,
+    #[command(flatten)]
+    rare: RareArgs,
+}
+
+/// The flags that settle what a file leaves open. Only `--help` lists them, not `-h`.
+#[derive(clap::Args)]
+struct RareArgs {
+    /// Character between cells, or tab
+    #[arg(long, value_name = "CHAR", value_parser = delimiter, help_heading = RARE, hide_short_help = true)]
+    delimiter: Option<u8>,
+    /// The table has a row of column names
+    #[arg(long, conflicts_with = "no_header", help_heading = RARE, hide_short_help = true)]
+    header: bool,
+    /// The table has no row of column names
+    #[arg(long, help_heading = RARE, hide_short_help = true)]
+    no_header: bool,
+    /// Pass over the first N lines of each file
+    #[arg(long, value_name = "N", help_heading = RARE, hide_short_help = true)]
+    skip: Option<u64>,
+    /// Worksheet of an xlsx workbook
+    #[arg(long, value_name = "NAME", help_heading = RARE, hide_short_help = true)]
+    sheet: Option<String>,
+    /// Encoding of text that is not UTF-8, such as windows-1252
+    #[arg(long, value_name = "NAME", help_heading = RARE, hide_short_help = true)]
+    encoding: Option<String>,
+    /// Order of day, month and year in dates such as 01/02/2024
+    #[arg(long, value_parser = one_of::<DateOrder>(DateOrder::NAMES), help_heading = RARE, hide_short_help = true)]
+    dates: Option<DateOrder>,
+    /// Decimal mark in numbers such as 1,234
+    #[arg(long, value_parser = one_of::<Decimal>(Decimal::NAMES), help_heading = RARE, hide_short_help = true)]
+    decimal: Option<Decimal>,
+    /// Tokens carry run lengths, as in a:3 b:2
+    #[arg(long, conflicts_with = "no_runs", help_heading = RARE, hide_short_help = true)]
+    runs: bool,
+    /// Tokens such as a/3 carry no run lengths
+    #[arg(long, help_heading = RARE, hide_short_help = true)]
+    no_runs: bool,
+    /// Simultaneous items become one token, or follow one another
+    #[arg(long, value_parser = one_of::<Itemsets>(Itemsets::NAMES), help_heading = RARE, hide_short_help = true)]
+    itemsets: Option<Itemsets>,
+    /// Event log: column that tells start events from complete ones
+    #[arg(long, value_name = "COL", help_heading = RARE, hide_short_help = true)]
+    lifecycle: Option<String>,
+    /// Event log: keep start, complete and other lifecycle events alike
+    #[arg(long, help_heading = RARE, hide_short_help = true)]
+    all_events: bool,
+    /// Spells: whether each covers the time at which it ends
+    #[arg(long, value_parser = one_of::<Ends>(Ends::NAMES), help_heading = RARE, hide_short_help = true)]
+    ends: Option<Ends>,
+}
+
+fn one_of<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err: Error + Send + Sync> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+}
+
+fn formats() -> impl TypedValueParser<Value = Format> {
+    let names = Format::NAMES.iter().chain(&TABLE_FILES).map(PossibleValue::new);
+    PossibleValuesParser::new(names).map(|name| name.parse().unwrap_or(Format::Table))
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
+        _ => Err("give one ASCII character, or tab"),
+    }
+}
+
+/// The choice made by a flag and its opposite.
+fn either(yes: bool, no: bool) -> Option<bool> {
+    (yes || no).then_some(yes)
+}
+
+impl InputArgs {
+    /// The library's options. `like`, a model's layout, fills in what the flags leave unset.
+    pub(crate) fn options(&self, like: Option<&Layout>) -> Options {
+        let rare = &self.rare;
+        Options {
+            format: self.format,
+            id: self.id.clone(),
+            label: self.label.clone(),
+            weight: self.weight.clone(),
+            sequence: self.sequence.clone(),
+            states: self.states.clone(),
+            case: self.case.clone(),
+            event: self.event.clone(),
+            time: self.time.clone(),
+            lifecycle: rare.lifecycle.clone(),
+            all_events: rare.all_events,
+            begin: self.begin.clone(),
+            end: self.end.clone(),
+            ends: rare.ends,
+            split: self.split.clone(),
+            runs: either(rare.runs, rare.no_runs),
+            gaps: self.gaps,
+            missing: self.missing.clone(),
+            itemsets: rare.itemsets,
+            collapse: self.collapse,
+            delimiter: rare.delimiter,
+            header: either(rare.header, rare.no_header),
+            skip: rare.skip.unwrap_or(0),
+            sheet: rare.sheet.clone(),
+            encoding: rare.encoding.clone(),
+            dates: rare.dates,
+            decimal: rare.decimal,
+            like: like.cloned(),
+        }
+    }
+
+    /// Fails if one of `outputs` (`--save`, `--report`) cannot be written or is an input.
+    /// [`read`](Self::read) and [`batches`](Self::batches) do this for `-o`.
+    pub(crate) fn check_outputs<'a>(
+        &self,
+        outputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<()> {
+        Ok(outputs.into_iter().try_for_each(|output| io::check_output(output, &self.paths))?)
+    }
+
+    /// Reads everything, on the session's clock, and shows the notes.
+    pub(crate) fn read(&self, session: &Session) -> Result<Data> {
+        self.check_outputs(session.output())?;
+        let data = session.reading(|| io::read(&self.paths, &self.options(None)))?;
+        data.notes.iter().for_each(|note| session.note(note));
+        Ok(data)
+    }
+
+    /// Hands each batch to `take` as it arrives, then shows the notes.
+    /// A batch has its own alphabet: see `Alphabet::adopt`.
+    pub(crate) fn batches(
+        &self,
+        session: &Session,
+        like: Option<&Layout>,
+        mut take: impl FnMut(Data) -> Result<()>,
+    ) -> Result<()> {
+        self.check_outputs(session.output())?;
+        let mut reader = Reader::open(&self.paths, &self.options(like))?;
+        while let Some(batch) = session.reading(|| reader.next()) {
+            take(batch?)?;
+        }
+        reader.notes().iter().for_each(|note| session.note(note));
+        Ok(())
+    }
+}

@@ -1,0 +1,147 @@
+use std::fmt::{Display, Write};
+use std::ops::Index;
+
+use seqlore_core::{Alphabet, Sequences};
+use serde::{Serialize, Serializer};
+
+use crate::Layout;
+
+/// The token that stands for a gap.
+pub const GAP: &str = "(gap)";
+
+/// What was read: every column has one entry for each sequence, in input order.
+#[derive(Clone, Debug, Default)]
+pub struct Data {
+    /// The tokens, sorted by their text.
+    pub alphabet: Alphabet,
+    /// The sequences.
+    pub sequences: Sequences,
+    /// The ids as written, or row numbers from 1 if the input has none.
+    pub ids: Texts,
+    /// The class labels, if any row has one.
+    pub labels: Option<Labels>,
+    /// The case weights as written: finite, not negative and not scaled.
+    pub weights: Option<Vec<f64>>,
+    /// The columns that were not used, to carry to the output.
+    pub columns: Vec<Column>,
+    /// How the input was laid out and split.
+    pub layout: Layout,
+    /// How the input was read, as short phrases for a person.
+    pub description: Vec<String>,
+    /// What the user should hear of, such as rows without a label.
+    pub notes: Vec<String>,
+}
+
+/// The class of each row.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Labels {
+    /// The names of the classes, sorted.
+    pub classes: Vec<String>,
+    /// Each row's place in `classes`, or `None` if it has no label.
+    pub of_row: Vec<Option<usize>>,
+}
+
+impl Labels {
+    /// The rows that have a label, and their labels.
+    pub fn known(&self) -> (Vec<usize>, Vec<usize>) {
+        self.of_row.iter().enumerate().filter_map(|(row, &label)| Some((row, label?))).unzip()
+    }
+
+    /// The number of rows in each class.
+    pub fn counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.classes.len()];
+        self.of_row.iter().flatten().for_each(|&label| counts[label] += 1);
+        counts
+    }
+
+    /// The name of a row's class, which is empty if it has none.
+    pub fn name(&self, row: usize) -> &str {
+        self.of_row[row].map_or("", |label| &self.classes[label])
+    }
+}
+
+/// A named column of text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Column {
+    /// The name in the header.
+    pub name: String,
+    /// One value for each row.
+    pub values: Texts,
+}
+
+/// Strings in one flat buffer. It serialises as a list.
+///
+/// ```
+/// let ids: seqlore_io::Texts = ["ann", "bo"].into_iter().collect();
+/// assert_eq!((ids.len(), &ids[1]), (2, "bo"));
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Texts {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Texts {
+    /// The number of strings.
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Whether there are no strings.
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
+    /// The strings in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        (0..self.len()).map(|place| &self[place])
+    }
+
+    /// Appends a string.
+    #[inline]
+    pub fn push(&mut self, text: &str) {
+        self.text.push_str(text);
+        self.ends.push(self.text.len());
+    }
+
+    pub(crate) fn push_shown(&mut self, value: impl Display) {
+        // Writing to a string cannot fail.
+        let _ = write!(self.text, "{value}");
+        self.ends.push(self.text.len());
+    }
+
+    /// Appends empty strings until there are `len`.
+    pub(crate) fn pad(&mut self, len: usize) {
+        self.ends.resize(len.max(self.len()), self.text.len());
+    }
+}
+
+impl Index<usize> for Texts {
+    type Output = str;
+
+    #[inline]
+    fn index(&self, place: usize) -> &str {
+        let start = place.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.text[start..self.ends[place]]
+    }
+}
+
+impl<S: AsRef<str>> Extend<S> for Texts {
+    fn extend<I: IntoIterator<Item = S>>(&mut self, texts: I) {
+        texts.into_iter().for_each(|text| self.push(text.as_ref()));
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Texts {
+    fn from_iter<I: IntoIterator<Item = S>>(texts: I) -> Self {
+        let mut all = Self::default();
+        all.extend(texts);
+        all
+    }
+}
+
+impl Serialize for Texts {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}

@@ -1,0 +1,108 @@
+use std::path::Path;
+use std::{fmt, io};
+
+/// The result of reading or writing.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a file could not be read or written: the file, the line, the cause and what to do.
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    file: Option<String>,
+    line: Option<u64>,
+    message: String,
+    source: Option<io::Error>,
+}
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Details { file: None, line: None, message: message.into(), source: None }))
+    }
+
+    pub(crate) fn at(line: u64, message: impl Into<String>) -> Self {
+        Self::new(message).on_line(line)
+    }
+
+    pub(crate) fn on_line(mut self, line: u64) -> Self {
+        self.0.line.get_or_insert(line);
+        self
+    }
+
+    pub(crate) fn without_line(mut self) -> Self {
+        self.0.line = None;
+        self
+    }
+
+    pub(crate) fn in_file(mut self, path: &Path) -> Self {
+        self.0.file.get_or_insert_with(|| path.display().to_string());
+        self
+    }
+
+    /// The line at fault, counted from 1.
+    pub fn line(&self) -> Option<u64> {
+        self.0.line
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { file, line, message, .. } = &*self.0;
+        match (file, line) {
+            (Some(file), Some(line)) => write!(out, "{file}, line {line}: {message}"),
+            (Some(file), None) => write!(out, "{file}: {message}"),
+            (None, Some(line)) => write!(out, "line {line}: {message}"),
+            (None, None) => out.write_str(message),
+        }
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source.as_ref().map(|source| source as _)
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(source: io::Error) -> Self {
+        let mut error = Self::new(source.to_string());
+        error.0.source = Some(source);
+        error
+    }
+}
+
+impl From<csv::Error> for Error {
+    fn from(error: csv::Error) -> Self {
+        let message = error.to_string();
+        match error.into_kind() {
+            csv::ErrorKind::Io(source) => source.into(),
+            _ => Self::new(message),
+        }
+    }
+}
+
+impl From<seqlore_core::Error> for Error {
+    fn from(error: seqlore_core::Error) -> Self {
+        Self::new(error.to_string())
+    }
+}
+
+impl From<Error> for seqlore_core::Error {
+    fn from(error: Error) -> Self {
+        Self::Other(Box::new(error))
+    }
+}
+
+/// Runs `work`, and names `path` in its error.
+pub(crate) fn about<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    work().map_err(|error| error.in_file(path))
+}
+
+/// Users' text in quotes, cut to a length that suits a message.
+pub(crate) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(40) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

@@ -1,0 +1,158 @@
+//! Groups a table's rows by case, and keeps the columns that describe a whole case.
+
+use seqlore_core::{Alphabet, Symbol};
+
+use crate::collector::Collector;
+use crate::error::quoted;
+use crate::numbers::Numbers;
+use crate::table::{Roles, Row, carry};
+use crate::{Error, Result};
+
+pub(super) struct Cases {
+    place: usize,
+    ids: Alphabet,
+    of_row: Vec<Symbol>,
+    label: Option<Attribute>,
+    weight: Option<Attribute>,
+    others: Vec<(String, Attribute)>,
+}
+
+/// A column with one value for each case, which its other rows repeat or leave empty.
+struct Attribute {
+    place: usize,
+    values: Alphabet,
+    of_case: Vec<Symbol>,
+}
+
+impl Attribute {
+    fn new(place: usize) -> Self {
+        Self { place, values: vec![String::new()].into(), of_case: Vec::new() }
+    }
+
+    fn get(&self, case: usize) -> &str {
+        self.values.token(self.of_case[case])
+    }
+
+    /// Takes in the row's value, and says whether it agrees with the case's.
+    fn agrees(&mut self, case: usize, row: Row) -> bool {
+        let value = row.get(self.place);
+        self.of_case.resize(self.of_case.len().max(case + 1), 0);
+        if self.of_case[case] == 0 {
+            self.of_case[case] = self.values.intern(value);
+        }
+        value.is_empty() || self.get(case) == value
+    }
+}
+
+impl Cases {
+    pub(super) fn new(roles: Roles, out: &mut Collector) -> Self {
+        if out.has_many_files() {
+            out.note("each file's cases are its own, even where their ids recur in another file");
+        }
+        Self {
+            place: roles.id.unwrap_or(0),
+            ids: Alphabet::new(),
+            of_row: Vec::new(),
+            label: roles.label.map(Attribute::new),
+            weight: roles.weight.map(Attribute::new),
+            others: roles
+                .others
+                .into_iter()
+                .map(|(place, name)| (name, Attribute::new(place)))
+                .collect(),
+        }
+    }
+
+    pub(super) fn id(&self, case: usize) -> &str {
+        self.ids.token(case as Symbol)
+    }
+
+    pub(super) fn take(&mut self, rows: &[Row]) -> Result<()> {
+        let first = self.of_row.len();
+        if u32::try_from(first + rows.len()).is_err() {
+            return Err(Error::new(format!(
+                "the table is over the limit of {} rows; split it",
+                u32::MAX
+            )));
+        }
+        let mut last = ("", 0);
+        for row in rows {
+            let id = row.get(self.place);
+            if id.is_empty() {
+                return Err(Error::at(
+                    row.line,
+                    "the row has no case id; fill it in, or remove the row",
+                ));
+            } else if id != last.0 {
+                last = (id, self.ids.intern(id));
+            }
+            self.of_row.push(last.1);
+        }
+        let cases = self.of_row[first..].iter().map(|&case| case as usize).zip(rows);
+        for (what, column) in [("label", &mut self.label), ("weight", &mut self.weight)] {
+            if let Some(column) = column
+                && let Some((case, row)) =
+                    cases.clone().find(|&(case, row)| !column.agrees(case, *row))
+            {
+                let [id, one, other] =
+                    [row.get(self.place), column.get(case), row.get(column.place)].map(quoted);
+                return Err(Error::at(
+                    row.line,
+                    format!(
+                        "case {id} has the {what} {other} here and {one} earlier; give each case one {what}"
+                    ),
+                ));
+            }
+        }
+        self.others
+            .retain_mut(|(_, column)| cases.clone().all(|(case, row)| column.agrees(case, *row)));
+        Ok(())
+    }
+
+    /// The numbers of the rows, case after case, and where each case ends.
+    pub(super) fn grouped(&mut self) -> (Vec<u32>, Vec<usize>) {
+        let of_row = std::mem::take(&mut self.of_row);
+        let mut next = vec![0; self.ids.len()];
+        of_row.iter().for_each(|&case| next[case as usize] += 1);
+        next.iter_mut().fold(0, |start, next| start + std::mem::replace(next, start));
+        let mut rows = vec![0; of_row.len()];
+        for (row, &case) in of_row.iter().enumerate() {
+            rows[next[case as usize]] = row as u32;
+            next[case as usize] += 1;
+        }
+        (rows, next)
+    }
+
+    /// Begins a row for each case, in the order in which they were met.
+    pub(super) fn begin_rows(&self, out: &mut Collector) -> Result<()> {
+        let cases = 0..self.ids.len();
+        let carried = carry(self.others.iter().map(|other| other.0.as_str()), out);
+        for ((_, column), place) in self.others.iter().zip(carried) {
+            out.columns[place].values.extend(cases.clone().map(|case| column.get(case)));
+        }
+        if let Some(weights) = &self.weight {
+            let mut numbers = Numbers::new(&out.options);
+            numbers.learn(weights.values.tokens().iter().map(String::as_str));
+            for case in cases.clone() {
+                let weight = numbers.amount(weights.get(case), "weight");
+                out.weights.push(weight.map_err(|error| {
+                    Error::new(format!("case {}: {error}", quoted(self.id(case))))
+                })?);
+            }
+        }
+        for case in cases {
+            out.row(Some(self.id(case)), self.label.as_ref().map_or("", |labels| labels.get(case)));
+        }
+        Ok(())
+    }
+}
+
+/// The items of each case, given where the cases end.
+pub(super) fn each_case<'a>(
+    mut rows: &'a mut [u32],
+    ends: &[usize],
+) -> impl Iterator<Item = &'a mut [u32]> {
+    let mut start = 0;
+    ends.iter()
+        .filter_map(move |&end| rows.split_off_mut(..end - std::mem::replace(&mut start, end)))
+}

@@ -1,0 +1,141 @@
+//! Takes a date and time apart, however it is spelled.
+
+use crate::table::month;
+
+const IGNORED_WORDS: [&str; 8] = ["t", "at", "of", "st", "nd", "rd", "th", "h"];
+const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+
+/// The fields of a date and time, before it is known which number is the day.
+#[derive(Default)]
+pub(super) struct Spelled {
+    /// The date's numbers in the order written, each with its count of digits.
+    numbers: [(u32, usize); 3],
+    count: usize,
+    pub(super) month_name: Option<i8>,
+    /// Seconds since midnight.
+    pub(super) clock: Option<i64>,
+    pub(super) nanos: u32,
+    /// Seconds east of UTC.
+    pub(super) offset: Option<i64>,
+}
+
+struct Cursor<'a>(&'a [u8]);
+
+impl Cursor<'_> {
+    /// A number and its count of digits, of which only the first nine give its value.
+    #[inline]
+    fn digits(&mut self) -> (u32, usize) {
+        let (mut value, mut count) = (0, 0);
+        while let [digit @ b'0'..=b'9', rest @ ..] = self.0 {
+            if count < 9 {
+                value = 10 * value + u32::from(digit - b'0');
+            }
+            (count, self.0) = (count + 1, rest);
+        }
+        (value, count)
+    }
+
+    /// The number after one of `marks`, if that is what comes next.
+    #[inline]
+    fn after(&mut self, marks: &[u8]) -> Option<(u32, usize)> {
+        let [mark, b'0'..=b'9', ..] = self.0 else { return None };
+        marks.contains(mark).then(|| {
+            self.0 = &self.0[1..];
+            self.digits()
+        })
+    }
+}
+
+impl Spelled {
+    pub(super) fn numbers(&self) -> &[(u32, usize)] {
+        &self.numbers[..self.count]
+    }
+
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        let (mut spelled, mut cursor) = (Self::default(), Cursor(text.as_bytes()));
+        // A sign begins an offset only straight after the time of day.
+        let mut after_clock = false;
+        while let Some(&byte) = cursor.0.first() {
+            match byte {
+                b'0'..=b'9' => after_clock = spelled.number(&mut cursor)?,
+                b'+' | b'-' if after_clock => {
+                    let (hours, minutes) = match cursor.after(&[byte])? {
+                        (both, 4) => (both / 100, both % 100),
+                        (hours, _) => (hours, cursor.after(b":").map_or(0, |minutes| minutes.0)),
+                    };
+                    let offset = seconds(hours, minutes, 0)?;
+                    spelled.offset = Some(if byte == b'-' { -offset } else { offset });
+                    after_clock = false;
+                }
+                b' ' | b'-' | b'/' | b'.' | b',' | b'_' => cursor.0 = &cursor.0[1..],
+                // The zone's name after its offset, as in `+01:00[Europe/Paris]`, adds nothing.
+                b'[' | b'(' if spelled.offset.is_some() => break,
+                _ => {
+                    let rest = &text[text.len() - cursor.0.len()..];
+                    let mut length = rest.bytes().take_while(u8::is_ascii_alphabetic).count();
+                    if length > 0 {
+                        spelled.word(&rest[..length])?;
+                    } else {
+                        length =
+                            rest.chars().next().filter(|space| space.is_whitespace())?.len_utf8();
+                    }
+                    cursor.0 = &cursor.0[length..];
+                }
+            }
+        }
+        Some(spelled)
+    }
+
+    /// Takes the next number, and says whether it began the time of day.
+    #[inline]
+    fn number(&mut self, cursor: &mut Cursor) -> Option<bool> {
+        let (value, digits) = cursor.digits();
+        let date_is_whole = self.count + usize::from(self.month_name.is_some()) >= 3;
+        if !date_is_whole && cursor.0.first() != Some(&b':') {
+            if digits == 8 && self.count == 0 {
+                (self.numbers, self.count) =
+                    ([(value / 10_000, 4), (value / 100 % 100, 2), (value % 100, 2)], 3);
+            } else {
+                self.numbers[self.count] = (value, digits);
+                self.count += 1;
+            }
+            return (digits <= 4 || digits == 8).then_some(false);
+        }
+        let clock = match digits {
+            6 => seconds(value / 10_000, value / 100 % 100, value % 100),
+            4 => seconds(value / 100, value % 100, 0),
+            _ => {
+                let mut next = || cursor.after(b":.").map_or(0, |number| number.0);
+                seconds(value, next(), next())
+            }
+        };
+        if let Some((fraction, digits)) = cursor.after(b".,:") {
+            self.nanos = fraction * 10u32.pow(9 - digits.min(9) as u32);
+        }
+        self.clock.replace(clock?).is_none().then_some(true)
+    }
+
+    fn word(&mut self, word: &str) -> Option<()> {
+        let is_in =
+            |word: &str, list: &[&str]| list.iter().any(|known| known.eq_ignore_ascii_case(word));
+        if is_in(word, &IGNORED_WORDS) {
+            return Some(());
+        } else if is_in(word, &["z", "utc", "gmt"]) {
+            self.offset.get_or_insert(0);
+        } else if is_in(word, &["am", "pm"]) {
+            let clock = self.clock.filter(|&clock| clock < seconds(13, 0, 0).unwrap_or(0))?;
+            self.clock = Some(clock % 43_200 + if is_in(word, &["pm"]) { 43_200 } else { 0 });
+        } else if let Some(month) = month(word) {
+            return self.month_name.replace(month).is_none().then_some(());
+        } else if !is_in(word.get(..3)?, &WEEKDAYS) {
+            return None;
+        }
+        Some(())
+    }
+}
+
+#[inline]
+fn seconds(hours: u32, minutes: u32, seconds: u32) -> Option<i64> {
+    (hours <= 24 && minutes < 60 && seconds <= 60)
+        .then(|| i64::from(3600 * hours + 60 * minutes + seconds))
+}

@@ -1,0 +1,306 @@
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// Defines an enum whose values have names on the command line.
+macro_rules! choices {
+    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $text:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum $name { $($(#[$about])* $variant,)* }
+
+        impl $name {
+            /// The names that `parse` accepts.
+            pub const NAMES: &[&str] = &[$($text),*];
+        }
+
+        impl FromStr for $name {
+            type Err = Error;
+
+            fn from_str(text: &str) -> Result<Self, Error> {
+                match text.to_ascii_lowercase().as_str() {
+                    $($text => Ok(Self::$variant),)*
+                    _ => Err(Error::new(format!("choose one of {}", Self::NAMES.join(", ")))),
+                }
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+                out.write_str(match self { $(Self::$variant => $text,)* })
+            }
+        }
+    };
+}
+
+choices! {
+    /// How a file lays out its sequences.
+    Format {
+        /// A sequence on each line, after `label TAB` if labelled.
+        Lines = "lines",
+        /// FASTA records, in which each letter is a token.
+        Fasta = "fasta",
+        /// SPMF's itemsets, ended by `-1`, and sequences, ended by `-2`.
+        Spmf = "spmf",
+        /// An XES event log.
+        Xes = "xes",
+        /// A table in one of the four layouts below, which follows from the named columns.
+        Table = "table",
+        /// A table with a whole sequence in one cell.
+        Column = "column",
+        /// A table with a row for each sequence and a column for each position.
+        Wide = "wide",
+        /// A table with a row for each event.
+        Events = "events",
+        /// A table with a row for each stretch of time in one state.
+        Spells = "spells",
+    }
+}
+
+impl Format {
+    pub(crate) fn is_table(self) -> bool {
+        !matches!(self, Self::Lines | Self::Fasta | Self::Spmf | Self::Xes)
+    }
+}
+
+choices! {
+    /// What becomes of an empty position before the last state of a sequence.
+    Gaps {
+        /// It becomes the token [`GAP`](crate::GAP), so later states keep their positions.
+        Keep = "keep",
+        /// It is left out.
+        Drop = "drop",
+        /// It is an error.
+        Refuse = "refuse",
+    }
+}
+
+choices! {
+    /// The order of the numbers in a date such as `01/02/03`.
+    DateOrder {
+        /// Day, month, year.
+        Dmy = "dmy",
+        /// Month, day, year.
+        Mdy = "mdy",
+        /// Year, month, day.
+        Ymd = "ymd",
+    }
+}
+
+choices! {
+    /// What becomes of simultaneous items.
+    Itemsets {
+        /// They become one token, sorted and joined by `+`.
+        Join = "join",
+        /// They follow one another.
+        Flatten = "flatten",
+    }
+}
+
+choices! {
+    /// The mark before the fraction of a number.
+    Decimal {
+        /// As in `1,234.5`.
+        Point = "point",
+        /// As in `1.234,5`.
+        Comma = "comma",
+    }
+}
+
+choices! {
+    /// Whether a spell covers the time at which it ends.
+    Ends {
+        /// 1 to 3 is three tokens.
+        Inclusive = "inclusive",
+        /// 1 to 3 is two tokens.
+        Exclusive = "exclusive",
+    }
+}
+
+/// How a line or a cell is cut into tokens.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Split {
+    /// Each character but white space is a token.
+    Chars,
+    /// At white space.
+    Spaces,
+    /// At this text; white space around a token is dropped.
+    At(String),
+}
+
+impl FromStr for Split {
+    type Err = Error;
+
+    /// `chars`, `spaces`, or the separator itself.
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Ok(match text {
+            "" | "chars" => Self::Chars,
+            " " | "space" | "spaces" => Self::Spaces,
+            separator => Self::At(separator.to_owned()),
+        })
+    }
+}
+
+impl fmt::Display for Split {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Chars => out.write_str("each character is a token"),
+            Self::Spaces => out.write_str("tokens are separated by spaces"),
+            Self::At(separator) => write!(out, "tokens are separated by {separator:?}"),
+        }
+    }
+}
+
+/// How to read. What is left unset is worked out from the file, or refused if that is not safe.
+///
+/// Each field is the command-line flag of the same name, which is how messages refer to it.
+/// A column is given by its name or by its number from 1.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Options {
+    /// The layout.
+    pub format: Option<Format>,
+    /// The column of ids.
+    pub id: Option<String>,
+    /// The column or XES trace attribute of class labels. Where none has the name: `file`,
+    /// `file-prefix` (up to `_`), `folder`, or in FASTA `word2`, `field2` (between `|`) and so on.
+    pub label: Option<String>,
+    /// The column or XES trace attribute of case weights.
+    pub weight: Option<String>,
+    /// The column that holds a whole sequence in each cell.
+    pub sequence: Option<String>,
+    /// The columns of a wide table, as `FIRST..LAST`; either end may be left out.
+    pub states: Option<String>,
+    /// The column of an event log that says which case an event belongs to.
+    pub case: Option<String>,
+    /// The column or XES attribute that names an event, or the state of a spell.
+    pub event: Option<String>,
+    /// The column or XES attribute by which events are sorted.
+    pub time: Option<String>,
+    /// The column that tells start events from complete ones.
+    pub lifecycle: Option<String>,
+    /// Keeps start, complete and other lifecycle events alike.
+    pub all_events: bool,
+    /// The column in which a spell begins.
+    pub begin: Option<String>,
+    /// The column in which a spell ends.
+    pub end: Option<String>,
+    /// Whether a spell covers its end.
+    pub ends: Option<Ends>,
+    /// How lines and cells are cut into tokens.
+    pub split: Option<Split>,
+    /// Whether tokens carry run lengths, as in `(a,3)-(b,2)` or `a*3 b*2`.
+    pub runs: Option<bool>,
+    /// What becomes of gaps; by default they are kept.
+    pub gaps: Option<Gaps>,
+    /// Cell values that mean the same as an empty state or label, such as `NA`.
+    pub missing: Vec<String>,
+    /// What becomes of simultaneous items.
+    pub itemsets: Option<Itemsets>,
+    /// Turns each run of one token into a single token.
+    pub collapse: bool,
+    /// The byte between the cells of a table.
+    pub delimiter: Option<u8>,
+    /// Whether a table has a row of column names.
+    pub header: Option<bool>,
+    /// The lines, or a worksheet's rows, to pass over at the start of each file.
+    pub skip: u64,
+    /// The worksheet of a workbook.
+    pub sheet: Option<String>,
+    /// The encoding of text without a byte-order mark, if not UTF-8, such as `windows-1252`.
+    pub encoding: Option<String>,
+    /// The order of day, month and year.
+    pub dates: Option<DateOrder>,
+    /// The decimal mark of numbers.
+    pub decimal: Option<Decimal>,
+    /// The layout of earlier data, which fills in what these options leave unset. Its id, label
+    /// and weight columns may be absent, and a file in another format is still read as that.
+    #[serde(skip)]
+    pub like: Option<Layout>,
+}
+
+/// How data was laid out and split. A model stores it, and hands it to [`Options::like`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Layout(pub(crate) Box<Options>);
+
+impl Layout {
+    /// The options as they were given or worked out.
+    pub fn options(&self) -> &Options {
+        &self.0
+    }
+}
+
+impl Options {
+    pub(crate) fn earlier(&self) -> Option<&Options> {
+        self.like.as_ref().map(Layout::options)
+    }
+
+    #[inline]
+    pub(crate) fn is_missing(&self, cell: &str) -> bool {
+        cell.is_empty() || self.missing.iter().any(|missing| missing == cell)
+    }
+
+    /// The columns that hold or arrange the tokens.
+    fn layout_columns(&self) -> [&Option<String>; 7] {
+        [&self.sequence, &self.states, &self.case, &self.event, &self.time, &self.begin, &self.end]
+    }
+
+    pub(crate) fn names_a_layout(&self) -> bool {
+        self.layout_columns().iter().any(|column| column.is_some())
+    }
+
+    /// Every column that is named, with the ends of `states` apart.
+    pub(crate) fn column_names(&self) -> Vec<&str> {
+        let ends = self.states.iter().flat_map(|range| range.split(".."));
+        let [sequence, _, rest @ ..] = self.layout_columns();
+        let others = [sequence, &self.id, &self.label, &self.weight, &self.lifecycle];
+        let names = others.into_iter().chain(rest).flatten().map(String::as_str);
+        names.chain(ends).map(str::trim).filter(|name| !name.is_empty()).collect()
+    }
+
+    /// The table layout that the named columns stand for.
+    pub(crate) fn table_format(&self) -> crate::Result<Format> {
+        let spells = self.begin.is_some() || self.end.is_some();
+        let events = self.case.is_some() || self.event.is_some() || self.time.is_some();
+        let named = [
+            self.format.filter(|&format| format != Format::Table),
+            self.sequence.as_ref().map(|_| Format::Column),
+            self.states.as_ref().map(|_| Format::Wide),
+            if spells { Some(Format::Spells) } else { events.then_some(Format::Events) },
+        ];
+        let mut named = named.into_iter().flatten();
+        let first = named.next().unwrap_or(Format::Table);
+        match named.find(|&other| other != first) {
+            None => Ok(first),
+            Some(other) => Err(Error::new(format!(
+                "the flags ask for two layouts, {first} and {other}; keep those of one"
+            ))),
+        }
+    }
+
+    /// These options, with what they leave unset taken from the earlier layout.
+    pub(crate) fn filled_in(&self, format: Format) -> Self {
+        let mut filled = self.clone();
+        let Some(earlier) = self.earlier() else { return filled };
+        macro_rules! fill {
+            ($($field:ident),*) => {{ $(filled.$field = filled.$field.or(earlier.$field.clone());)* }};
+        }
+        fill!(gaps, itemsets);
+        filled.collapse |= earlier.collapse;
+        filled.all_events |= earlier.all_events;
+        if filled.missing.is_empty() {
+            filled.missing.clone_from(&earlier.missing);
+        }
+        let asked = if format.is_table() { self.table_format().ok() } else { Some(format) };
+        let any_table =
+            asked == Some(Format::Table) && earlier.format.is_some_and(Format::is_table);
+        if any_table || asked == earlier.format {
+            fill!(sequence, states, case, event, time, begin, end, ends, split, runs);
+        } else if earlier.split == Some(Split::Chars) {
+            fill!(split);
+        }
+        filled
+    }
+}

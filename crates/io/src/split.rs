@@ -1,0 +1,209 @@
+//! Works out how lines or cells are cut into tokens, and reads run lengths.
+
+use std::collections::HashSet;
+
+use crate::error::quoted;
+use crate::{Error, Result, Split};
+
+/// Longer separators come before the ones that they contain.
+const SEPARATORS: [&str; 10] = ["-->", "->", "=>", "→", ">", "|", ";", ",", " - ", "-"];
+const SAMPLE_TOKENS: usize = 20_000;
+
+/// How much more often one separator's tokens must recur than another's for it to win.
+const CLEAR_MARGIN: f64 = 1.5;
+
+pub(crate) fn is_blank(character: char) -> bool {
+    character <= ' ' || character.is_whitespace()
+}
+
+pub(crate) fn has_separator(cell: &str) -> bool {
+    cell.contains(|character| {
+        is_blank(character) || matches!(character, '-' | '>' | '|' | ';' | ',' | '→')
+    })
+}
+
+/// The tokens of a cell; an empty one is a gap.
+pub(crate) fn pieces<'a>(
+    cell: &'a str,
+    split: &'a Split,
+) -> Box<dyn Iterator<Item = &'a str> + 'a> {
+    match split {
+        Split::Chars => Box::new(cell.matches(|character| !is_blank(character))),
+        Split::Spaces => Box::new(cell.split(is_blank).filter(|piece| !piece.is_empty())),
+        Split::At(separator) => Box::new(cell.split(separator.as_str()).map(str::trim)),
+    }
+}
+
+/// The separator of `cells`, some of which hold one. In `lines`, spaces win unless all of them
+/// only pad another separator.
+pub(crate) fn separator(cells: &[&str], lines: bool) -> Result<Split> {
+    if cells.iter().all(|cell| cell.is_empty() || bracketed_runs(cell).is_some()) {
+        return Ok(Split::At("-".into()));
+    }
+    let mut found: Vec<&str> = Vec::new();
+    for separator in SEPARATORS {
+        let apart = |cell: &&str| {
+            let longer = found.iter().filter(|longer| longer.contains(separator));
+            cell.contains(separator)
+                && longer
+                    .fold(cell.to_string(), |cell, longer| cell.replace(longer, ""))
+                    .contains(separator)
+        };
+        if cells.iter().any(apart) {
+            found.push(separator);
+        }
+    }
+    let spaced = cells.iter().any(|cell| cell.contains(is_blank));
+    let mut splits: Vec<Split> = (found.iter())
+        .filter(|&&separator| !(lines && spaced && separator == "-"))
+        .map(|&separator| Split::At(separator.into()))
+        .collect();
+    let takes_spaces = |split: &Split| {
+        cells.iter().all(|cell| pieces(cell, split).all(|piece| !piece.contains(is_blank)))
+    };
+    if spaced && !splits.iter().any(takes_spaces) {
+        if lines {
+            splits.clear();
+        }
+        splits.push(Split::Spaces);
+    }
+    let split = most_recurrent(cells, splits)?;
+    // Several hyphens in a row are an alignment's gap.
+    if split == Split::At("-".into()) && !spaced && cells.iter().any(|cell| cell.contains("--")) {
+        let letters = |cell: &&str| pieces(cell, &split).all(|piece| piece.len() <= 1);
+        let aligned = cells.iter().all(|cell| cell.len() == cells[0].len());
+        if aligned && !cells.iter().all(letters) {
+            return Ok(Split::Chars);
+        }
+    }
+    refuse_stray(cells, &split)?;
+    Ok(split)
+}
+
+/// The true separator gives tokens that recur; a wrong one gives ever new fragments.
+fn most_recurrent(cells: &[&str], mut splits: Vec<Split>) -> Result<Split> {
+    if splits.len() <= 1 {
+        return Ok(splits.pop().unwrap_or(Split::Spaces));
+    }
+    let recurrence = |split: &Split| {
+        let tokens = cells.iter().flat_map(|cell| pieces(cell, split));
+        let tokens: Vec<&str> =
+            tokens.filter(|token| !token.is_empty()).take(SAMPLE_TOKENS).collect();
+        tokens.len() as f64 / tokens.iter().collect::<HashSet<_>>().len().max(1) as f64
+    };
+    let mut ranked: Vec<(f64, &Split)> =
+        splits.iter().map(|split| (recurrence(split), split)).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    // Spaces and hyphens often stand inside a name; the other separators seldom do.
+    let is_strong = |split: &&Split| matches!(split, Split::At(separator) if separator != "-");
+    let best = ranked[0].0;
+    let close: Vec<&Split> = ranked
+        .iter()
+        .filter(|(score, _)| CLEAR_MARGIN * score > best)
+        .map(|entry| entry.1)
+        .collect();
+    let strong: Vec<&Split> = close.iter().copied().filter(is_strong).collect();
+    if let ([only], _) | (_, [only]) = (&close[..], &strong[..]) {
+        return Ok((*only).clone());
+    }
+    let flags: Vec<String> = ranked.iter().map(|(_, split)| flag(split)).collect();
+    Err(Error::new(format!(
+        "it is not clear what separates the tokens in {}; add {}",
+        quoted(cells.iter().find(|cell| has_separator(cell)).unwrap_or(&"")),
+        flags.join(" or ")
+    )))
+}
+
+fn flag(split: &Split) -> String {
+    match split {
+        Split::At(separator) => format!("--split '{separator}'"),
+        _ => "--split spaces".into(),
+    }
+}
+
+/// One stray separator must not turn every row of letters into a single token.
+fn refuse_stray(cells: &[&str], split: &Split) -> Result<()> {
+    let (cut, whole): (Vec<&str>, Vec<&str>) =
+        cells.iter().partition(|cell| pieces(cell, split).nth(1).is_some());
+    let distinct: HashSet<&str> = whole.iter().copied().filter(|cell| cell.len() >= 8).collect();
+    match cut.first() {
+        Some(example) if distinct.len() > 2 * cut.len() => Err(Error::new(format!(
+            "most rows hold no separator, but {} does; add --split chars or {}",
+            quoted(example),
+            flag(split)
+        ))),
+        _ => Ok(()),
+    }
+}
+
+type Runs<'a> = Vec<(&'a str, u64)>;
+
+/// Digits as a number, or the largest one if they overflow.
+fn length(digits: &str) -> Option<u64> {
+    let is_number = !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    is_number.then(|| digits.parse().unwrap_or(u64::MAX))
+}
+
+/// The runs of `(a,3)-(b,2)`.
+fn bracketed_runs(cell: &str) -> Option<Runs<'_>> {
+    let (mut runs, mut rest) = (Vec::new(), cell);
+    while !rest.is_empty() {
+        let (run, after) = rest.strip_prefix('(')?.split_once(')')?;
+        let (state, digits) = run.rsplit_once([',', ';'])?;
+        runs.push((state.trim(), length(digits.trim())?));
+        rest = after.trim_start_matches([' ', '-', '>', ',', ';', '|']);
+    }
+    Some(runs)
+}
+
+fn marked_run<'a>(piece: &'a str, marks: &[char]) -> Option<(&'a str, u64)> {
+    let (state, digits) = piece.rsplit_once(marks)?;
+    Some((state.trim(), length(digits.trim())?))
+}
+
+/// The runs of `3a2b` or `a3b2`, in which a length of 1 may be left out.
+fn letter_runs(cell: &str, length_first: bool) -> Runs<'_> {
+    let (mut runs, mut rest, mut pending) = (Runs::new(), cell, None);
+    while let Some(first) = rest.chars().next() {
+        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+        let (piece, after) = rest.split_at(digits.max(first.len_utf8()));
+        match (length(piece), runs.last_mut()) {
+            (Some(length), Some(last)) if !length_first => last.1 = length,
+            (Some(length), _) => pending = Some(length),
+            (None, _) if is_blank(first) => {}
+            (None, _) => runs.push((piece, pending.take().unwrap_or(1))),
+        }
+        rest = after;
+    }
+    runs
+}
+
+/// The states of a cell in run-length form, each with its length.
+pub(crate) fn runs<'a>(cell: &'a str, split: &'a Split) -> Runs<'a> {
+    bracketed_runs(cell).unwrap_or_else(|| match split {
+        Split::Chars => letter_runs(cell, cell.ends_with(|last: char| !last.is_ascii_digit())),
+        _ => pieces(cell, split)
+            .map(|piece| marked_run(piece, &['×', '*', '/', ':', '^']).unwrap_or((piece, 1)))
+            .collect(),
+    })
+}
+
+/// Whether every token ends in one of `marks` and a length, and no state follows itself.
+pub(crate) fn all_marked(cells: &[&str], split: &Split, marks: &[char]) -> bool {
+    cells.iter().filter(|cell| !cell.is_empty()).all(|cell| {
+        let runs: Option<Runs> =
+            pieces(cell, split).map(|piece| marked_run(piece, marks)).collect();
+        runs.is_some_and(|runs| runs.windows(2).all(|pair| pair[0].0 != pair[1].0))
+    })
+}
+
+/// Whether `cells` are plainly in run-length form.
+pub(crate) fn has_runs(cells: &[&str], split: &Split) -> bool {
+    let times = |cell: &&str| {
+        cell.contains('×') && pieces(cell, split).any(|piece| marked_run(piece, &['×']).is_some())
+    };
+    cells.iter().any(|cell| !cell.is_empty())
+        && (cells.iter().all(|cell| bracketed_runs(cell).is_some())
+            || cells.iter().any(times)
+            || all_marked(cells, split, &['*', '/']))
+}

@@ -1,0 +1,86 @@
+//! What the names in a header say about their columns.
+
+pub(super) const IDS: &[&str] =
+    &["id", "name", "key", "entry", "person", "subject", "index", "row"];
+pub(super) const LABELS: &[&str] = &["label", "class", "group", "category", "target", "outcome"];
+pub(super) const SEQUENCES: &[&str] =
+    &["sequence", "sequences", "seq", "tokens", "text", "trace", "path"];
+pub(super) const CASES: &[&str] =
+    &["case", "caseid", "caseconceptname", "session", "sessionid", "user", "userid"];
+pub(super) const EVENTS: &[&str] =
+    &["activity", "activityid", "event", "conceptname", "action", "state", "status"];
+pub(super) const TIMES: &[&str] = &["time", "timestamp", "date", "datetime"];
+pub(super) const BEGINS: &[&str] = &["begin", "start", "from"];
+pub(super) const ENDS: &[&str] = &["end", "stop", "to", "until"];
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+/// The letters and digits, in lower case.
+pub(super) fn folded(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)
+}
+
+/// Whether two names differ at most in letter case, spaces and punctuation.
+pub(super) fn same_name(one: &str, other: &str) -> bool {
+    one == other || folded(one).next().is_some() && folded(one).eq(folded(other))
+}
+
+pub(super) fn is_one_of(name: &str, usual: &[&str]) -> bool {
+    usual.iter().any(|usual| same_name(name, usual))
+}
+
+/// Whether `name` is one that tables often give to a column, and seldom to a state.
+pub(crate) fn is_usual_name(name: &str) -> bool {
+    let others = ["label", "class", "weight", "case", "caseid", "activity", "timestamp"];
+    name.len() < 40 && (is_id(name) || is_one_of(name, &SEQUENCES[..4]) || is_one_of(name, &others))
+}
+
+pub(super) fn is_id(name: &str) -> bool {
+    let lower = name.to_lowercase();
+    lower == "id" || [" id", "_id", ".id"].iter().any(|end| lower.ends_with(end))
+}
+
+/// The month, from 1, that a word of three letters or more begins.
+pub(crate) fn month(word: &str) -> Option<i8> {
+    let begins = |month: &&str| {
+        month.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+    };
+    MONTHS.iter().position(begins).filter(|_| word.len() >= 3).map(|place| place as i8 + 1)
+}
+
+/// What the names of a series have in common, such as `t` in `t1` and `t2`.
+pub(super) fn series(name: &str) -> Option<String> {
+    let letters: String = folded(name).filter(|letter| letter.is_alphabetic()).collect();
+    let is_dated = month(&letters).is_some();
+    (is_dated || name.contains(|digit: char| digit.is_ascii_digit()))
+        .then(|| if is_dated { String::new() } else { letters })
+}
+
+/// Whether there are several names, all in one series.
+pub(super) fn is_series(names: &[&str]) -> bool {
+    let first = names.first().and_then(|name| series(name));
+    names.len() > 1 && first.is_some() && names.iter().all(|name| series(name) == first)
+}
+
+/// Whether the names hold numbers that rise by one, as in `15, 16, 17` or `t1, t2`.
+pub(super) fn counts_up(names: &[&str]) -> bool {
+    let number =
+        |name: &&str| name.trim_matches(|digit: char| !digit.is_ascii_digit()).parse::<u32>().ok();
+    let numbers: Option<Vec<u32>> = names.iter().map(number).collect();
+    is_series(names)
+        && numbers
+            .is_some_and(|all| all.windows(2).all(|pair| pair[1].checked_sub(pair[0]) == Some(1)))
+}

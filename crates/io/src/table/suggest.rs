@@ -1,0 +1,149 @@
+//! Tells whether a table is plainly wide, and suggests the flags for one that is not.
+
+use std::collections::{HashMap, HashSet};
+
+use super::header::Head;
+use super::names::{self, is_one_of};
+use crate::Error;
+use crate::error::quoted;
+
+const LISTED_COLUMNS: usize = 40;
+
+/// The first of `columns` that does not look like one of the states.
+pub(super) fn odd_column(head: &Head, columns: &[usize]) -> Option<usize> {
+    if let Some(header) = head.header {
+        let series = |place: usize| names::series(header.get(place));
+        let middle = series(columns[columns.len() / 2]);
+        if let Some(&odd) =
+            columns.iter().find(|&&place| middle.is_none() || series(place) != middle)
+        {
+            return Some(odd);
+        }
+        let names: Vec<&str> = columns.iter().map(|&place| header.get(place)).collect();
+        if names::counts_up(&names) {
+            return None;
+        }
+    }
+    // The only column that holds each value, or `None` if several do.
+    let mut homes: HashMap<&str, Option<usize>> = HashMap::new();
+    for &place in columns {
+        for value in head.values(place) {
+            let home = homes.entry(value).or_insert(Some(place));
+            *home = home.filter(|&home| home == place);
+        }
+    }
+    columns.iter().copied().find(|&place| {
+        let values = head.values(place);
+        let (count, own) =
+            (values.clone().count(), values.filter(|value| homes[value].is_some()).count());
+        // Late columns hold a few long rows, whose states may well be rare.
+        count > 1 && 2 * count > head.body.len() && 2 * own > count
+    })
+}
+
+/// Whether a column is named as ids are, or numbers the rows.
+pub(super) fn holds_ids(head: &Head, place: usize) -> bool {
+    let values: Vec<&str> = head.values(place).collect();
+    let all_differ = values.iter().collect::<HashSet<_>>().len() == head.body.len();
+    let others = || (0..head.width).filter(move |&other| other != place);
+    let others_repeat = || {
+        others()
+            .take(3)
+            .all(|other| head.values(other).collect::<HashSet<_>>().len() < values.len())
+    };
+    match head.header.map(|header| header.get(place)) {
+        Some(name) if names::is_id(name) => true,
+        Some(name) if names::series(name).is_some() => false,
+        _ => {
+            all_differ
+                && values.len() > 2
+                && (names::counts_up(&values) || values.len() > 7 && others_repeat())
+        }
+    }
+}
+
+/// The longest run of columns that share values, and a series of names, with their neighbours.
+fn state_columns(head: &Head) -> Option<(usize, usize)> {
+    let goes_on = |&before: &usize, &place: &usize| {
+        let earlier: HashSet<&str> = head.values(before).collect();
+        let shared = head.values(place).filter(|value| earlier.contains(value)).count();
+        let series = |place| head.header.and_then(|header| names::series(header.get(place)));
+        let in_series = series(place).is_some() && series(place) == series(before);
+        in_series
+            || series(place) == series(before)
+                && 2 * shared >= head.values(place).count()
+                && !holds_ids(head, before)
+    };
+    let places: Vec<usize> = (0..head.width).collect();
+    let is_named = |run: &[usize]| {
+        head.header.is_some_and(|header| names::series(header.get(run[0])).is_some())
+    };
+    let run = places
+        .chunk_by(goes_on)
+        .filter(|run| run.len() > 1)
+        .max_by_key(|run| (is_named(run), run.len()))?;
+    Some((run[0], run[run.len() - 1]))
+}
+
+/// A name as a shell needs it.
+fn shell(name: &str) -> String {
+    let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "._:-".contains(letter));
+    if is_plain { name.to_owned() } else { format!("'{}'", name.replace('\'', r"'\''")) }
+}
+
+fn flags(head: &Head) -> Option<String> {
+    let find = |test: &dyn Fn(&str) -> bool| head.header?.iter().position(test);
+    let named = |usual: &[&str]| find(&|name| is_one_of(name, usual));
+    let id = (0..head.width.min(3)).find(|&place| holds_ids(head, place)).or(named(names::IDS));
+    let (case, event) = (named(names::CASES).or(id), named(names::EVENTS));
+    let time = find(&|name| names::TIMES.iter().any(|time| name.to_lowercase().contains(time)));
+    let (begin, end) = (named(names::BEGINS), named(names::ENDS));
+    let spaced = || {
+        (0..head.width).rfind(|&place| {
+            2 * head.values(place).filter(|cell| crate::split::has_separator(cell)).count()
+                > head.body.len()
+        })
+    };
+    let mut states = None;
+    let mut columns = if let Some(sequence) = named(names::SEQUENCES) {
+        vec![("sequence", Some(sequence)), ("id", id)]
+    } else if case.and(event).and(begin).and(end).is_some() {
+        vec![("id", case), ("begin", begin), ("end", end), ("state", event)]
+    } else if case.and(event).is_some() {
+        vec![("case", case), ("event", event), ("time", time)]
+    } else if let Some((first, last)) = state_columns(head) {
+        states = Some(format!(
+            "--states {}",
+            shell(&format!("{}..{}", head.name(first), head.name(last)))
+        ));
+        vec![("id", id.filter(|id| !(first..=last).contains(id)))]
+    } else {
+        vec![("sequence", Some(spaced()?)), ("id", id)]
+    };
+    columns.push(("label", named(names::LABELS)));
+    let flags = columns
+        .into_iter()
+        .filter_map(|(flag, place)| Some(format!("--{flag} {}", shell(&head.name(place?)))));
+    Some(states.into_iter().chain(flags).collect::<Vec<_>>().join(" "))
+}
+
+/// An error that states `problem`, lists the columns and says which flags to give.
+pub(super) fn refusal(head: &Head, problem: &str) -> Error {
+    let shown = head.header.or(head.body.first().copied());
+    let mut cells: Vec<String> = shown.iter().flat_map(|row| row.iter()).map(quoted).collect();
+    if cells.len() > LISTED_COLUMNS {
+        let hidden = cells.len() - LISTED_COLUMNS;
+        cells.splice(LISTED_COLUMNS - 5..cells.len() - 5, [format!("… {hidden} more …")]);
+    }
+    let listing = match head.header {
+        Some(_) => "The columns are",
+        None => "There is no header, so give columns by number from 1. The first row is",
+    };
+    let guess = flags(head).map_or(String::new(), |flags| format!("\nPerhaps: {flags}"));
+    let error = Error::new(format!(
+        "{problem}.\n{listing} {}.\nName the layout with --sequence COL, --states FIRST..LAST, \
+         --case COL --event COL --time COL, or --id COL --begin COL --end COL --state COL.{guess}",
+        cells.join(", ")
+    ));
+    shown.into_iter().fold(error, |error, row| error.on_line(row.line))
+}

@@ -1,0 +1,144 @@
+//! The cells of a workbook as text.
+
+use std::fmt::Display;
+use std::io::{self, Cursor, Read};
+
+use calamine::{DataRef, Reader, SheetVisible, Xlsx};
+
+use super::Rows;
+use super::names::same_name;
+use crate::{Error, Options, Result, Texts, limits};
+
+const BATCH_BYTES: usize = 1 << 22;
+
+type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+
+fn unreadable(cause: impl Display) -> Error {
+    Error::new(format!(
+        "this is not a readable xlsx workbook ({cause}); unpack it, or save it as xlsx or CSV"
+    ))
+}
+
+/// The name and rows of the chosen worksheet, or of the only one that fits.
+pub(super) fn sheet(bytes: Vec<u8>, options: &Options) -> Result<(String, Vec<Rows>)> {
+    check_size(&bytes)?;
+    let mut workbook: Workbook = Xlsx::new(Cursor::new(&bytes[..])).map_err(unreadable)?;
+    let names = workbook.sheet_names();
+    let choose =
+        |problem: &str| Error::new(format!("{problem}; add --sheet with one of {names:?}"));
+    if let Some(wanted) = &options.sheet {
+        let name = names.iter().find(|name| same_name(name, wanted));
+        let name = name.ok_or_else(|| choose(&format!("there is no worksheet {wanted:?}")))?;
+        return Ok((name.clone(), rows(&mut workbook, name, options.skip)?));
+    }
+    let visible = workbook.sheets_metadata().iter().filter(|sheet| {
+        sheet.visible == SheetVisible::Visible && sheet.typ == calamine::SheetType::WorkSheet
+    });
+    let mut sheets = Vec::new();
+    for name in visible.map(|sheet| sheet.name.clone()).collect::<Vec<_>>() {
+        let rows = rows(&mut workbook, &name, options.skip)?;
+        sheets.extend((!rows.is_empty()).then_some((name, rows)));
+    }
+    let filled = options.filled_in(crate::Format::Table);
+    let columns = filled.column_names();
+    let has = |rows: &Rows, column: &str| {
+        rows.iter()
+            .take(super::header::TITLE_ROWS)
+            .any(|row| row.iter().any(|cell| same_name(cell, column)))
+    };
+    if sheets.len() > 1 {
+        sheets.retain(|(_, rows)| columns.iter().all(|column| has(&rows[0], column)));
+        if sheets.len() != 1 {
+            return Err(choose("several worksheets hold data"));
+        }
+    }
+    sheets.pop().ok_or_else(|| Error::new("the workbook is empty"))
+}
+
+/// Measures the parts by unpacking them, since the sizes that an archive states can be false.
+fn check_size(bytes: &[u8]) -> Result<()> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+    let mut room = limits::UNPACKED_BYTES.max(bytes.len() as u64 * limits::UNPACKED_RATIO);
+    for part in 0..archive.len() {
+        let mut part = archive.by_index(part).map_err(unreadable)?;
+        let too_far = limits::unpacks_too_far(part.compressed_size(), part.size());
+        if !too_far {
+            room -= io::copy(&mut (&mut part).take(room), &mut io::sink()).map_err(unreadable)?;
+        }
+        if too_far || room == 0 {
+            return Err(Error::new(format!(
+                "the workbook unpacks to more than the limit of {} times its size; save it as CSV",
+                limits::UNPACKED_RATIO
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn rows(workbook: &mut Workbook, name: &str, skip: u64) -> Result<Vec<Rows>> {
+    let mut reader = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
+    let (mut places, mut texts, mut size) = (Vec::new(), Texts::default(), 0);
+    while let Some(cell) = reader.next_cell().map_err(unreadable)? {
+        let (row, column) = cell.get_position();
+        let line = u64::from(row) + 1;
+        if line > skip && *cell.get_value() != DataRef::Empty {
+            push_text(cell.get_value(), &mut texts);
+            // Empty cells before it, and shared strings, take no room in the file.
+            let before =
+                places.last().filter(|(last, _, _)| *last == line).map_or(0, |last| last.1);
+            size += u64::from(column.saturating_sub(before)) + texts[places.len()].len() as u64;
+            if size > limits::EXPANDED_TOKENS {
+                return Err(Error::at(
+                    line,
+                    "the worksheet is over the limit of its size; save it as CSV",
+                ));
+            }
+            places.push((line, column, places.len()));
+        }
+    }
+    places.sort_unstable();
+    places.dedup_by_key(|place| (place.0, place.1));
+    let left = places.iter().map(|place| place.1).min().unwrap_or(0);
+    let width = places.iter().map(|place| (place.1 - left) as usize + 1).max().unwrap_or(0);
+    let mut batches = vec![Rows::default()];
+    for row in places.chunk_by(|a, b| a.0 == b.0) {
+        let mut lengths = vec![0; (row[row.len() - 1].1 - left) as usize + 1];
+        row.iter()
+            .for_each(|&(_, column, text)| lengths[(column - left) as usize] = texts[text].len());
+        let text: String = row.iter().map(|place| &texts[place.2]).collect();
+        match batches.last_mut().filter(|rows| rows.bytes() < BATCH_BYTES) {
+            Some(rows) => rows,
+            None => batches.push_mut(Rows::default()),
+        }
+        .push_padded(row[0].0, &text, lengths.into_iter(), width);
+    }
+    batches.retain(|rows| rows.len() > 0);
+    Ok(batches)
+}
+
+fn push_text(value: &DataRef, texts: &mut Texts) {
+    match value {
+        DataRef::Int(number) => texts.push_shown(number),
+        DataRef::Float(number) => texts.push_shown(number),
+        DataRef::Bool(truth) => texts.push(if *truth { "TRUE" } else { "FALSE" }),
+        DataRef::SharedString(text) => texts.push(&text.replace('\0', "")),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            texts.push(&text.replace('\0', ""));
+        }
+        DataRef::DateTime(time) if time.is_duration() || !(0.0..3e6).contains(&time.as_f64()) => {
+            texts.push_shown(time.as_f64());
+        }
+        DataRef::DateTime(time) => {
+            let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
+            let date = format!("{year:04}-{month:02}-{day:02}");
+            let clock = format!("{hour:02}:{minute:02}:{second:02}");
+            texts.push(&match (clock.as_str(), milli) {
+                ("00:00:00", 0) => date,
+                (_, 0) => format!("{date} {clock}"),
+                _ => format!("{date} {clock}.{milli:03}"),
+            });
+        }
+        DataRef::Error(error) => texts.push_shown(error),
+        DataRef::Empty => texts.push(""),
+    }
+}

@@ -1,0 +1,11 @@
+//! Files that appear whole or not at all.
+
+mod atomic;
+mod csv;
+mod npy;
+
+pub use self::atomic::{Output, check_output};
+pub use self::csv::CsvWriter;
+pub(crate) use self::csv::unguarded;
+pub(crate) use self::npy::NPY_MAGIC;
+pub use self::npy::{NpyWriter, is_npy};
