@@ -26,6 +26,12 @@ pub trait Similarity: Send + Sync {
     fn to_distance(&self) -> ToDistance {
         ToDistance::OneMinus
     }
+
+    /// The bytes that [`prepare`](Self::prepare) may take for each symbol of the references, if
+    /// that is enough to matter. The driver then prepares fewer at a time, within the memory limit.
+    fn bytes_per_symbol(&self) -> usize {
+        0
+    }
 }
 
 /// A [`Similarity`] with its references prepared.
@@ -122,6 +128,9 @@ macro_rules! forward_similarity {
             }
             fn to_distance(&self) -> ToDistance {
                 (**self).to_distance()
+            }
+            fn bytes_per_symbol(&self) -> usize {
+                (**self).bytes_per_symbol()
             }
         }
     )*};

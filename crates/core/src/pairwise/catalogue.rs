@@ -3,7 +3,8 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use foldhash::fast::FixedState;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use rayon::prelude::*;
 
 use super::job::Job;
@@ -31,32 +32,23 @@ pub(super) struct Selection<'a> {
 
 impl<'a> Catalogue<'a> {
     pub(super) fn new(rows: &'a Sequences) -> Self {
-        let key = |(index, row): (usize, &[Symbol])| {
-            (
-                (row.len() as u64) << 32 | FixedState::default().hash_one(row) >> 32,
-                index,
-            )
-        };
-        let mut keys: Vec<_> = rows
-            .par_iter()
-            .enumerate()
-            .with_min_len(4096)
-            .map(key)
-            .collect();
-        keys.par_sort_unstable();
-        let (mut rank_of_row, mut distinct) = (vec![0; rows.len()], Vec::new());
-        for copies in keys.chunk_by(|a, b| a.0 == b.0 && rows[a.1] == rows[b.1]) {
-            copies
-                .iter()
-                .for_each(|&(_, row)| rank_of_row[row] = distinct.len());
-            distinct.push((copies[0].1, copies.len()));
+        let hasher = RandomState::default();
+        let hashes: Vec<u64> =
+            rows.par_iter().with_min_len(4096).map(|row| hasher.hash_one(row)).collect();
+        let mut seen = HashTable::with_capacity(rows.len());
+        let (mut first_copy, mut copies) = (Vec::with_capacity(rows.len()), vec![0; rows.len()]);
+        for (row, &hash) in hashes.iter().enumerate() {
+            let entry = seen.entry(hash, |&other| rows[other] == rows[row], |&other| hashes[other]);
+            first_copy.push(*entry.or_insert(row).get());
+            copies[first_copy[row]] += 1;
         }
-        Self {
-            rows,
-            rank_of_row,
-            own: vec![0.0; distinct.len()],
-            distinct,
-        }
+        // Rows of one length keep their order, so that they are read from memory in order.
+        let mut distinct: Vec<_> = (0..).zip(copies).filter(|&(_, copies)| copies > 0).collect();
+        distinct.par_sort_by_key(|&(row, _)| rows[row].len());
+        let mut rank_of_row = vec![0; rows.len()];
+        distinct.iter().enumerate().for_each(|(rank, &(row, _))| rank_of_row[row] = rank);
+        (0..rows.len()).for_each(|row| rank_of_row[row] = rank_of_row[first_copy[row]]);
+        Self { rows, rank_of_row, own: vec![0.0; distinct.len()], distinct }
     }
 
     /// Scores each distinct row against itself, if the job's distances need that or `also` holds
@@ -82,24 +74,11 @@ impl<'a> Catalogue<'a> {
     }
 
     /// Cuts the rows into `least` or more ranges, of about `most` distinct rows or fewer.
-    pub(super) fn panels(&self, most: usize, least: usize) -> Vec<Range<usize>> {
-        // Prepared references can take a hundred bytes a symbol.
-        const SYMBOLS: usize = 1 << 19;
-        let symbols: usize = self
-            .distinct
-            .iter()
-            .map(|&(row, _)| self.rows[row].len())
-            .sum();
-        let for_memory = symbols.div_ceil(SYMBOLS).min(self.distinct() / 32);
-        let count = self
-            .distinct()
-            .div_ceil(most)
-            .max(for_memory)
-            .max(least)
-            .min(self.len());
-        (0..count)
-            .map(|at| at * self.len() / count..(at + 1) * self.len() / count)
-            .collect()
+    pub(super) fn panels(&self, job: &Job, most: usize, least: usize) -> Vec<Range<usize>> {
+        let symbols: usize = self.distinct.iter().map(|&(row, _)| self.rows[row].len()).sum();
+        let for_memory = symbols.div_ceil(job.symbols_in_panel()).min(self.distinct() / 16);
+        let count = self.distinct().div_ceil(most).max(for_memory).max(least).min(self.len());
+        (0..count).map(|at| at * self.len() / count..(at + 1) * self.len() / count).collect()
     }
 
     pub(super) fn select(&self, range: Range<usize>) -> Selection<'a> {
@@ -109,20 +88,13 @@ impl<'a> Catalogue<'a> {
         let (mut rows, mut own) = (Vec::new(), Vec::new());
         let mut slot_of_input = vec![0; ranked.len()];
         for copies in ranked.chunk_by(|a, b| a.0 == b.0) {
-            copies
-                .iter()
-                .for_each(|&(_, input)| slot_of_input[input] = rows.len() as u32);
+            copies.iter().for_each(|&(_, input)| slot_of_input[input] = rows.len() as u32);
             let rank = copies[0].0;
             rows.push(&self.rows[self.distinct[rank].0]);
             own.push(self.own[rank]);
         }
         let inputs = ranked.into_iter().map(|(_, input)| input).collect();
-        Selection {
-            rows,
-            own,
-            slot_of_input,
-            inputs,
-        }
+        Selection { rows, own, slot_of_input, inputs }
     }
 }
 
@@ -136,7 +108,7 @@ impl Selection<'_> {
         let threads = rayon::current_num_threads();
         // SIMD scorers read four rows at a time.
         let unit = if self.rows.len() >= 4 * threads { 4 } else { 1 };
-        let most_rows = (SCORES / columns.rows.len().max(1)).clamp(16, 256);
+        let most_rows = (SCORES / columns.rows.len().max(1)).clamp(64, 256);
         let most_symbols =
             (SYMBOL_PAIRS / symbols(&columns.rows).max(1)).min(symbols(&self.rows) / (8 * threads));
 

@@ -20,6 +20,7 @@ pub(super) struct Job<'a> {
     similarity: &'a dyn Similarity,
     output: Output,
     rule: ToDistance,
+    context: &'a Context,
     /// Its steps are the cells of the result.
     pub(super) stage: Stage<'a>,
 }
@@ -32,12 +33,7 @@ impl<'a> Job<'a> {
         cells: usize,
     ) -> Self {
         let stage = context.stage("comparing", cells);
-        Self {
-            similarity,
-            output,
-            rule: similarity.to_distance(),
-            stage,
-        }
+        Self { similarity, output, rule: similarity.to_distance(), context, stage }
     }
 
     pub(super) fn needs_own_scores(&self) -> bool {
@@ -52,11 +48,12 @@ impl<'a> Job<'a> {
 
     /// The result's value for two copies of a row.
     pub(super) fn between_copies(&self, own: f32) -> f32 {
-        if self.output == Output::Scores {
-            own
-        } else {
-            self.rule.apply(own, own + own)
-        }
+        if self.output == Output::Scores { own } else { self.rule.apply(own, own + own) }
+    }
+
+    /// How many symbols keep a prepared panel within about 256 MiB.
+    pub(super) fn symbols_in_panel(&self) -> usize {
+        (1usize << 28).div_ceil(self.similarity.bytes_per_symbol().max(512))
     }
 
     /// Prepares `references`, which are the rows of `columns`.
@@ -64,12 +61,13 @@ impl<'a> Job<'a> {
         &'p self,
         columns: &'p Selection,
         references: &'p Sequences,
-    ) -> Panel<'p> {
-        Panel {
-            job: self,
-            columns,
-            scorer: self.similarity.prepare(references),
-        }
+    ) -> Result<Panel<'p>> {
+        self.context.check_memory::<u8>(
+            references.token_count().saturating_mul(self.similarity.bytes_per_symbol()),
+            "the measure's index of these sequences",
+            "choose a measure with fewer features, or raise the limit",
+        )?;
+        Ok(Panel { job: self, columns, scorer: self.similarity.prepare(references) })
     }
 
     /// Checks the scores of `down` rows by `across` columns, given as their own scores, and turns
@@ -103,11 +101,7 @@ fn check_finite(scores: &[f32]) -> Result<()> {
     if scores.iter().fold(true, |all, score| all & sound(score)) {
         return Ok(());
     }
-    let bad = scores
-        .iter()
-        .find(|score| !sound(score))
-        .copied()
-        .unwrap_or(f32::NAN);
+    let bad = scores.iter().find(|score| !sound(score)).copied().unwrap_or(f32::NAN);
     Err(Error::data(format!(
         "the measure gave the score {bad:e}, but scores must be finite and below 8e37; \
          if it is a raw kernel, normalise it"
@@ -140,13 +134,10 @@ impl Panel<'_> {
             let (references, mut back) = (sequences.iter().collect(), vec![0.0; out.len()]);
             let scorer = self.job.similarity.prepare(&references);
             scorer.score_into(&self.columns.rows[..width], 0..own.len(), &mut back);
-            self.job
-                .finish(&mut back, &self.columns.own[..width], own)?;
+            self.job.finish(&mut back, &self.columns.own[..width], own)?;
             for (row, out) in out.chunks_mut(width).enumerate() {
                 let back = back[row..].iter().step_by(own.len());
-                out.iter_mut()
-                    .zip(back)
-                    .for_each(|(out, back)| *out = (*out + back) / 2.0);
+                out.iter_mut().zip(back).for_each(|(out, back)| *out = (*out + back) / 2.0);
             }
         }
         Ok(())
@@ -169,17 +160,9 @@ impl Panel<'_> {
         compute: impl Fn(Range<usize>, &mut [f32]) -> Result<()> + Sync,
         counts_as_progress: bool,
     ) -> Result<()> {
-        let (width, slots) = (
-            self.columns.rows.len(),
-            self.columns.slot_of_input.as_slice(),
-        );
+        let (width, slots) = (self.columns.rows.len(), self.columns.slot_of_input.as_slice());
         let mut targets: Vec<(usize, &mut [f32])> = (rows.inputs.iter())
-            .map(|&input| {
-                (
-                    rows.slot_of_input[input] as usize,
-                    std::mem::take(&mut outs[input]),
-                )
-            })
+            .map(|&input| (rows.slot_of_input[input] as usize, std::mem::take(&mut outs[input])))
             .collect();
         let mut rest = targets.as_mut_slice();
         // The longest rows go first, so that the threads finish together.
@@ -188,21 +171,17 @@ impl Panel<'_> {
             Some((tile, rest.split_off_mut(first..)?))
         });
         let work: Vec<_> = work.collect();
-        work.into_iter()
-            .par_bridge()
-            .try_for_each_init(Vec::new, |values, (tile, targets)| {
-                values.resize(tile.len() * width, 0.0);
-                compute(tile.clone(), values)?;
-                let copy = |(slot, out): &mut (usize, &mut [f32])| {
-                    let values = &values[(*slot - tile.start) * width..][..width];
-                    gather(values, &slots[slots.len() - out.len()..], out);
-                    out.len()
-                };
-                let cells: usize = targets.par_iter_mut().with_min_len(512).map(copy).sum();
-                self.job
-                    .stage
-                    .advance(if counts_as_progress { cells } else { 0 })
-            })
+        work.into_iter().par_bridge().try_for_each_init(Vec::new, |values, (tile, targets)| {
+            values.resize(tile.len() * width, 0.0);
+            compute(tile.clone(), values)?;
+            let copy = |(slot, out): &mut (usize, &mut [f32])| {
+                let values = &values[(*slot - tile.start) * width..][..width];
+                gather(values, &slots[slots.len() - out.len()..], out);
+                out.len()
+            };
+            let cells: usize = targets.par_iter_mut().with_min_len(512).map(copy).sum();
+            self.job.stage.advance(if counts_as_progress { cells } else { 0 })
+        })
     }
 }
 
@@ -212,8 +191,5 @@ fn gather(values: &[f32], slots: &[u32], out: &mut [f32]) {
     for (out, slots) in outs.iter_mut().zip(fours) {
         *out = slots.map(|slot| values[slot as usize]);
     }
-    last_outs
-        .iter_mut()
-        .zip(last_slots)
-        .for_each(|(out, &slot)| *out = values[slot as usize]);
+    last_outs.iter_mut().zip(last_slots).for_each(|(out, &slot)| *out = values[slot as usize]);
 }

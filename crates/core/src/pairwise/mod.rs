@@ -43,7 +43,7 @@ pub fn square(similarity: &dyn Similarity, rows: &Sequences, context: &Context) 
     let mut values = zeros(size, size, context)?;
     let job = Job::new(similarity, Output::Scores, context, Condensed::pairs(size));
     let catalogue = Catalogue::new(rows).with_own_scores(&job, |_| true)?;
-    let panels = triangle::panels(&catalogue);
+    let panels = triangle::panels(&job, &catalogue);
     triangle::fill(&job, &catalogue, &panels, values.chunks_mut(size).collect())?;
     for panel in panels {
         let (above, rest) = values.split_at_mut(panel.start * size);
@@ -69,19 +69,10 @@ pub fn distances(
     context: &Context,
 ) -> Result<Condensed> {
     let mut distances = Condensed::zeros(rows.len(), context)?;
-    let output = if similarity.is_symmetric() {
-        Output::Distances
-    } else {
-        Output::MeanDistances
-    };
+    let output = if similarity.is_symmetric() { Output::Distances } else { Output::MeanDistances };
     let job = Job::new(similarity, output, context, Condensed::pairs(rows.len()));
     let catalogue = Catalogue::new(rows).with_own_scores(&job, |copies| copies > 1)?;
-    triangle::fill(
-        &job,
-        &catalogue,
-        &triangle::panels(&catalogue),
-        distances.rows_mut(),
-    )?;
+    triangle::fill(&job, &catalogue, &triangle::panels(&job, &catalogue), distances.rows_mut())?;
     Ok(distances)
 }
 
@@ -92,7 +83,7 @@ fn rectangle(
     rows: &Sequences,
     context: &Context,
 ) -> Result<Dense> {
-    const PANEL: usize = 4096;
+    const PANEL: usize = 2048;
     let (height, width) = (rows.len(), references.len());
     let mut values = zeros(height, width, context)?;
     if values.is_empty() {
@@ -101,10 +92,7 @@ fn rectangle(
     let few_rows = height <= FEW_ROWS && width > 2 * height;
     if few_rows && similarity.is_symmetric() {
         let swapped = rectangle(similarity, output, rows, references, context)?;
-        values
-            .iter_mut()
-            .zip(swapped.t())
-            .for_each(|(value, &score)| *value = score);
+        values.iter_mut().zip(swapped.t()).for_each(|(value, &score)| *value = score);
         return into_matrix(height, width, values);
     }
 
@@ -112,27 +100,18 @@ fn rectangle(
     let references = Catalogue::new(references).with_own_scores(&job, |_| false)?;
     let rows = Catalogue::new(rows).with_own_scores(&job, |_| false)?;
     let all_rows = rows.select(0..height);
-    let least = if few_rows {
-        2 * rayon::current_num_threads()
-    } else {
-        1
-    };
+    let least = if few_rows { 2 * rayon::current_num_threads() } else { 1 };
     let mut rests: Vec<&mut [f32]> = values.chunks_mut(width).collect();
-    let panels = references.panels(PANEL, least).into_iter().map(|columns| {
-        let outs = rests
-            .iter_mut()
-            .filter_map(|rest| rest.split_off_mut(..columns.len()));
+    let panels = references.panels(&job, PANEL, least).into_iter().map(|columns| {
+        let outs = rests.iter_mut().filter_map(|rest| rest.split_off_mut(..columns.len()));
         (outs.collect(), references.select(columns))
     });
     let fill = |(outs, columns): (Vec<_>, catalogue::Selection)| {
         let references = columns.rows.iter().collect();
-        job.panel(&columns, &references).fill(&all_rows, outs)
+        job.panel(&columns, &references)?.fill(&all_rows, outs)
     };
     if few_rows {
-        panels
-            .collect::<Vec<_>>()
-            .into_par_iter()
-            .try_for_each(fill)?;
+        panels.collect::<Vec<_>>().into_par_iter().try_for_each(fill)?;
     } else {
         panels.into_iter().try_for_each(fill)?;
     }
@@ -140,10 +119,7 @@ fn rectangle(
 }
 
 fn zeros(height: usize, width: usize, context: &Context) -> Result<Vec<f32>> {
-    let (cells, what) = (
-        height.saturating_mul(width),
-        format!("a {height} × {width} table"),
-    );
+    let (cells, what) = (height.saturating_mul(width), format!("a {height} × {width} table"));
     context.check_memory::<f32>(cells, &what, "use fewer rows at a time")?;
     context.check()?;
     Ok(vec![0.0; cells])
@@ -156,12 +132,8 @@ fn into_matrix(height: usize, width: usize, values: Vec<f32>) -> Result<Dense> {
 /// Completes some `rows` of a symmetric matrix from their columns in all the rows `above` them.
 fn mirror(above: &[f32], rows: &mut [f32], size: usize) {
     let first = above.len() / size;
-    rows.par_chunks_mut(triangle::STRIP * size)
-        .enumerate()
-        .for_each(|(strip, rows)| {
-            let columns = above
-                .chunks(size)
-                .map(|row| &row[first + strip * triangle::STRIP..]);
-            triangle::transpose(columns.enumerate(), rows, size);
-        });
+    rows.par_chunks_mut(triangle::STRIP * size).enumerate().for_each(|(strip, rows)| {
+        let columns = above.chunks(size).map(|row| &row[first + strip * triangle::STRIP..]);
+        triangle::transpose(columns.enumerate(), rows, size);
+    });
 }

@@ -15,11 +15,7 @@ struct Mix {
 }
 
 fn mix(symmetric: bool, rule: ToDistance) -> Mix {
-    Mix {
-        symmetric,
-        rule,
-        calls: AtomicU64::new(0),
-    }
+    Mix { symmetric, rule, calls: AtomicU64::new(0) }
 }
 
 impl Similarity for Mix {
@@ -41,34 +37,19 @@ impl Similarity for Mix {
 /// `count` rows of mixed lengths, `distinct` of them different.
 fn rows(count: usize, distinct: usize) -> Sequences {
     let id = |row| row * 7919 % distinct;
-    (0..count)
-        .map(|row| vec![id(row) as Symbol; id(row).min(1) + id(row) % 5])
-        .collect()
+    (0..count).map(|row| vec![id(row) as Symbol; id(row).min(1) + id(row) % 5]).collect()
 }
 
 fn distance(measure: &Mix, reference: &[Symbol], row: &[Symbol]) -> f32 {
     let own = measure.score(reference, reference) as f32 + measure.score(row, row) as f32;
-    measure
-        .rule
-        .apply(measure.score(reference, row) as f32, own)
+    measure.rule.apply(measure.score(reference, row) as f32, own)
 }
 
 #[test]
 fn all_pairs_come_in_input_order() {
     let context = Context::default();
-    for (count, distinct) in [
-        (0, 1),
-        (1, 1),
-        (2, 2),
-        (9, 1),
-        (40, 33),
-        (300, 20),
-        (1200, 1100),
-    ] {
-        for measure in [
-            mix(true, ToDistance::Kernel),
-            mix(false, ToDistance::Unshared),
-        ] {
+    for (count, distinct) in [(0, 1), (1, 1), (2, 2), (9, 1), (40, 33), (300, 20), (1200, 1100)] {
+        for measure in [mix(true, ToDistance::Kernel), mix(false, ToDistance::Unshared)] {
             let rows = rows(count, distinct);
             let square = pairwise::square(&measure, &rows, &context).unwrap();
             let distances = pairwise::distances(&measure, &rows, &context).unwrap();
@@ -88,19 +69,8 @@ fn all_pairs_come_in_input_order() {
 #[test]
 fn rectangles_come_in_input_order() {
     let context = Context::default();
-    for (height, width) in [
-        (0, 3),
-        (3, 0),
-        (1, 1),
-        (1, 50),
-        (3, 700),
-        (700, 1),
-        (20, 5000),
-    ] {
-        for measure in [
-            mix(true, ToDistance::Unshared),
-            mix(false, ToDistance::OneMinus),
-        ] {
+    for (height, width) in [(0, 3), (3, 0), (1, 1), (1, 50), (3, 700), (700, 1), (20, 5000)] {
+        for measure in [mix(true, ToDistance::Unshared), mix(false, ToDistance::OneMinus)] {
             let (references, rows) = (rows(width, 4500), rows(height, 13));
             let scores = pairwise::scores(&measure, &references, &rows, &context).unwrap();
             let far = pairwise::cross_distances(&measure, &references, &rows, &context).unwrap();
@@ -160,23 +130,11 @@ fn cancelled_oversized_and_non_finite_work_fails() {
     let stop = Cancellation::default();
     stop.cancel();
     let cancelled = errors(0.0, &Context::default().with_cancellation(stop));
-    assert!(
-        cancelled
-            .iter()
-            .all(|error| matches!(error, Error::Cancelled))
-    );
+    assert!(cancelled.iter().all(|error| matches!(error, Error::Cancelled)));
     let oversized = errors(0.0, &Context::default().with_memory_limit(100));
-    assert!(
-        oversized
-            .iter()
-            .all(|error| matches!(error, Error::TooLarge { .. }))
-    );
+    assert!(oversized.iter().all(|error| matches!(error, Error::TooLarge { .. })));
     for score in [f64::NAN, f64::INFINITY, -1e300] {
         let errors = errors(score, &Context::default());
-        assert!(
-            errors
-                .iter()
-                .all(|error| error.to_string().contains("must be finite"))
-        );
+        assert!(errors.iter().all(|error| error.to_string().contains("must be finite")));
     }
 }

@@ -12,14 +12,14 @@ use crate::{Condensed, Result};
 pub(super) const STRIP: usize = 16;
 
 /// The panels for [`fill`].
-pub(super) fn panels(catalogue: &Catalogue) -> Vec<Range<usize>> {
+pub(super) fn panels(job: &Job, catalogue: &Catalogue) -> Vec<Range<usize>> {
     const PANEL: usize = 1024;
     // Panels would each repeat the same rows, whose whole triangle is small beside the result.
     let mostly_copies = 3 * catalogue.distinct() <= catalogue.len();
     if mostly_copies {
         std::iter::once(0..catalogue.len()).collect()
     } else {
-        catalogue.panels(PANEL, 1)
+        catalogue.panels(job, PANEL, 1)
     }
 }
 
@@ -38,7 +38,7 @@ pub(super) fn fill(
         let beside = above.split_off(range.start);
         let columns = catalogue.select(range.clone());
         let references = columns.rows.iter().collect();
-        let panel = job.panel(&columns, &references);
+        let panel = job.panel(&columns, &references)?;
         panel.fill(&catalogue.select(0..range.start), above)?;
         fill_diagonal(&panel, beside)?;
     }
@@ -52,42 +52,27 @@ fn fill_diagonal(panel: &Panel, outs: Vec<&mut [f32]>) -> Result<()> {
     let done_before = |row: usize| (cells * (row * row) as u128 / (size * size) as u128) as usize;
     let tiles = rows.tiles(rows);
     let mut blocks = vec![Vec::new(); tiles.len()];
-    tiles
-        .iter()
-        .zip(&mut blocks)
-        .rev()
-        .par_bridge()
-        .try_for_each(|(tile, block)| {
-            *block = vec![0.0; tile.len() * (tile.end - 1)];
-            panel.score(rows, tile.clone(), tile.end - 1, block)?;
-            panel
-                .job
-                .stage
-                .advance(done_before(tile.end) - done_before(tile.start))
-        })?;
+    tiles.iter().zip(&mut blocks).rev().par_bridge().try_for_each(|(tile, block)| {
+        *block = vec![0.0; tile.len() * (tile.end - 1)];
+        panel.score(rows, tile.clone(), tile.end - 1, block)?;
+        panel.job.stage.advance(done_before(tile.end) - done_before(tile.start))
+    })?;
     let lower: Vec<&[f32]> = (tiles.iter().zip(&blocks))
         .flat_map(|(tile, block)| {
-            tile.clone()
-                .map(|row| &block[(row - tile.start) * (tile.end - 1)..][..row])
+            tile.clone().map(|row| &block[(row - tile.start) * (tile.end - 1)..][..row])
         })
         .collect();
 
     let whole_rows = |strip: Range<usize>, out: &mut [f32]| {
         let later = lower.iter().enumerate().skip(strip.start + 1);
-        transpose(
-            later.map(|(row, scores)| (row, &scores[strip.start..])),
-            out,
-            size,
-        );
+        transpose(later.map(|(row, scores)| (row, &scores[strip.start..])), out, size);
         for (row, out) in strip.zip(out.chunks_mut(size)) {
             out[..row].copy_from_slice(lower[row]);
             out[row] = panel.job.between_copies(rows.own[row]);
         }
         Ok(())
     };
-    let strips = (0..size)
-        .step_by(STRIP)
-        .map(|start| start..size.min(start + STRIP));
+    let strips = (0..size).step_by(STRIP).map(|start| start..size.min(start + STRIP));
     panel.deliver(rows, strips.collect(), outs, whole_rows, false)
 }
 
@@ -99,8 +84,6 @@ pub(super) fn transpose<'a>(
 ) {
     let mut rows: Vec<&mut [f32]> = out.chunks_mut(width).collect();
     for (column, values) in columns {
-        rows.iter_mut()
-            .zip(values)
-            .for_each(|(row, &value)| row[column] = value);
+        rows.iter_mut().zip(values).for_each(|(row, &value)| row[column] = value);
     }
 }
