@@ -67,4 +67,8 @@ impl Similarity for AnySimilarity {
     fn to_distance(&self) -> ToDistance {
         self.inner().to_distance()
     }
+
+    fn bytes_per_symbol(&self) -> usize {
+        self.inner().bytes_per_symbol()
+    }
 }

@@ -8,7 +8,7 @@ use super::wide::{self, counted, ones};
 use crate::simd;
 
 /// Up to this many words, comparing a symbol with the whole pattern beats building a table.
-const FEW_WORDS: usize = 4;
+const FEW_WORDS: usize = 6;
 
 /// From this many cells, a pair is shared between two threads.
 const TWO_THREADS: usize = 1 << 26;
@@ -42,6 +42,8 @@ pub(crate) fn count<R: Recurrence>(pattern: &[Symbol], text: &[Symbol]) -> usize
             1 => count_short::<_, R, 1>(simd, pattern, text),
             2 => count_short::<_, R, 2>(simd, pattern, text),
             3 => count_short::<_, R, 3>(simd, pattern, text),
+            4 => count_short::<_, R, 4>(simd, pattern, text),
+            5 => count_short::<_, R, 5>(simd, pattern, text),
             _ => count_short::<_, R, FEW_WORDS>(simd, pattern, text),
         });
     }

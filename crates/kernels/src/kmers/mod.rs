@@ -99,6 +99,9 @@ pub struct Gappy {
 /// The most features that one place of a sequence may give.
 const MOST_STENCILS: usize = 256;
 
+/// What a new feature takes in the dictionary, the counts and the index together.
+const BYTES_PER_FEATURE: usize = 48;
+
 impl Gappy {
     /// Fails unless `k` is from 1 to 1,000 and `max_gap` is at most 255.
     pub fn new(k: usize, max_gap: usize, scale: Scale) -> Result<Self> {
@@ -135,6 +138,10 @@ macro_rules! sum_of_terms {
 
             fn to_distance(&self) -> ToDistance {
                 self.scale.to_distance()
+            }
+
+            fn bytes_per_symbol(&self) -> usize {
+                self.terms().iter().map(|term| BYTES_PER_FEATURE * term.stencils.len()).sum()
             }
         }
     )*};

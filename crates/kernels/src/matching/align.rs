@@ -5,6 +5,7 @@
 //! two sequences gives the same bits.
 
 use fearless_simd::prelude::*;
+use foldhash::HashMap;
 use seqlore_core::Symbol;
 
 use super::costs::{CostTable, find};
@@ -37,18 +38,24 @@ impl Texts {
         Self { codes, symbols, passes }
     }
 
-    /// Visits the code and cost of each text symbol that may cost less than the largest.
-    fn cheaper(&self, costs: &CostTable, symbol: Symbol, mut visit: impl FnMut(usize, f64)) {
-        let cheaper = costs.cheaper_from(symbol);
-        if cheaper.len() <= 8 * self.symbols.len() {
-            cheaper.iter().for_each(|&(other, cost)| visit(self.codes.get(other) as usize, cost));
-        } else {
-            for (code, &other) in (1..).zip(&self.symbols) {
-                find(cheaper, other).into_iter().for_each(|&cost| visit(code, cost));
-            }
+    /// The code and saving of each text symbol that may cost less than the largest.
+    fn cheaper(&self, costs: &CostTable, indel: f64, symbol: Symbol) -> Vec<(u32, f64)> {
+        let mut cheaper = costs.cheaper_from(symbol);
+        let looked_up: Vec<_>;
+        if cheaper.len() > 8 * self.symbols.len() {
+            let cost = |&other: &Symbol| Some((other, *find(cheaper, other)?));
+            looked_up = self.symbols.iter().filter_map(cost).collect();
+            cheaper = &looked_up;
         }
-        visit(self.codes.get(symbol) as usize, 0.0);
+        (cheaper.iter().copied().chain([(symbol, 0.0)]))
+            .map(|(other, cost)| (self.codes.get(other), saving(cost, indel)))
+            .filter(|&(code, _)| code != ABSENT)
+            .collect()
     }
+}
+
+fn saving(cost: f64, indel: f64) -> f64 {
+    (2.0 - cost / indel).max(0.0)
 }
 
 /// Calls `visit(pattern, text, indels saved)` for every pair.
@@ -61,7 +68,7 @@ pub(super) fn savings<S: Simd>(
     visit: &mut dyn FnMut(usize, usize, f64),
 ) {
     let (zero, texts) = (S::f64s::splat(simd, 0.0), Texts::new(texts));
-    let saving = |cost: f64| (2.0 - cost / indel).max(0.0);
+    let (least, mut cheaper) = (saving(costs.largest(), indel), HashMap::default());
     let mut order: Vec<usize> = (0..patterns.len()).collect();
     order.sort_by_key(|&pattern| std::cmp::Reverse(patterns[pattern].len()));
     let most_columns = (PROFILE / texts.codes.bound()).clamp(16, 128);
@@ -77,7 +84,7 @@ pub(super) fn savings<S: Simd>(
             let dearest = |column: usize| {
                 let within =
                     |lane: usize| pack.get(lane).is_some_and(|&p| column < patterns[p].len());
-                S::f64s::from_fn(simd, |lane| saving(costs.largest()) * f64::from(within(lane)))
+                S::f64s::from_fn(simd, |lane| least * f64::from(within(lane)))
             };
             profile.clear();
             profile.extend((start..start + width).map(dearest));
@@ -85,9 +92,10 @@ pub(super) fn savings<S: Simd>(
             for (lane, &pattern) in pack.iter().enumerate() {
                 let symbols = patterns[pattern].iter().skip(start).take(width);
                 for (column, &symbol) in symbols.enumerate() {
-                    let set =
-                        |code: usize, cost| profile[code * width + column][lane] = saving(cost);
-                    texts.cheaper(costs, symbol, set);
+                    let find = || texts.cheaper(costs, indel, symbol);
+                    for &(code, saving) in cheaper.entry(symbol).or_insert_with(find).iter() {
+                        profile[code as usize * width + column][lane] = saving;
+                    }
                 }
             }
             profile[..width].fill(zero);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use seqlore_core::{Context, Sequences, Similarity, Symbol};
+use seqlore_core::{Context, Error, Measure, Sequences, Similarity, Symbol};
 use seqlore_kernels::*;
 
 use crate::support::{ALPHABETS, assert_close, check, rows};
@@ -161,4 +161,15 @@ fn distances_between_counts_include_unseen_runs() {
             });
         }
     }
+}
+
+#[test]
+fn an_index_over_the_memory_limit_is_refused() {
+    let (rows, context) = (rows([500, 500], 4, 6), Context::default().with_memory_limit(1 << 20));
+    let distances = |k| {
+        let measure = AnyMeasure::Mismatch { k, mismatches: 1, scale: Scale::Normalised };
+        pairwise::distances(&measure.fit(&rows, None)?, &rows, &context)
+    };
+    assert!(distances(3).is_ok());
+    assert!(matches!(distances(22), Err(Error::TooLarge { .. })));
 }

@@ -1,5 +1,7 @@
 //! The string subsequence kernel.
 
+mod sums;
+
 use std::ops::Range;
 
 use fearless_simd::dispatch;
@@ -7,15 +9,13 @@ use rayon::prelude::*;
 use seqlore_core::{Error, Result, Scorer, Sequences, Similarity, Symbol, ToDistance};
 use serde::{Deserialize, Serialize};
 
+use self::sums::{Logs, Plain, transposed};
 use crate::kmers::check_k;
 use crate::kmers::terms::{self, Term};
 use crate::{Scale, simd};
 
 /// References in one pass of the dynamic programme.
 const LANES: usize = 16;
-
-/// Sums below this are dropped: they cannot reach an `f32`, and subnormal numbers are slow.
-const NEGLIGIBLE: f64 = 1e-250;
 
 /// The [`Ssk`] kernel of one pair.
 ///
@@ -58,7 +58,7 @@ impl Ssk {
         (self.n == 1).then(|| vec![Term::kmers(1, weight)])
     }
 
-    /// Whether sums for a row this long could leave the range of `f64`, or of [`NEGLIGIBLE`].
+    /// Whether sums for a row this long could grow too large for plain `f64`.
     fn needs_logs(&self, len: usize) -> bool {
         let each_symbol = (len as f64).min(1.0 / (1.0 - self.lambda));
         (len as f64).ln() + (self.n - 1) as f64 * each_symbol.ln() > 200.0
@@ -78,44 +78,6 @@ impl Ssk {
         }
     }
 
-    /// `levels` holds, for each length below `n` and each column, the decayed sum over the common
-    /// subsequences of that length that have ended so far.
-    #[inline(always)]
-    fn sums<const N: usize, A: Arithmetic>(
-        &self,
-        columns: &[[f64; N]],
-        text: &[Symbol],
-        levels: &mut Vec<[f64; N]>,
-    ) -> [f64; N] {
-        let (width, decay, mut total) = (columns.len() + 1, A::of(self.lambda), [A::ZERO; N]);
-        levels.clear();
-        levels.resize(width, [A::of(1.0); N]);
-        levels.resize(self.n * width, [A::ZERO; N]);
-        for &symbol in text {
-            let symbol = f64::from(symbol);
-            let ending = |column: f64, before: f64| if column == symbol { before } else { A::ZERO };
-            for (column, before) in columns.iter().zip(&levels[(self.n - 1) * width..]) {
-                for lane in 0..N {
-                    total[lane] = A::add(total[lane], ending(column[lane], before[lane]));
-                }
-            }
-            for level in (1..self.n).rev() {
-                let (shorter, longer) = levels[(level - 1) * width..].split_at_mut(width);
-                let mut along = [A::ZERO; N];
-                for ((column, before), sums) in columns.iter().zip(shorter).zip(&mut longer[1..]) {
-                    let (column, before, mut updated) = (*column, *before, *sums);
-                    for lane in 0..N {
-                        let new = ending(column[lane], before[lane]);
-                        along[lane] = A::add(A::decayed(along[lane], decay), new);
-                        updated[lane] = A::add(A::decayed(updated[lane], decay), along[lane]);
-                    }
-                    *sums = updated;
-                }
-            }
-        }
-        total
-    }
-
     /// The score, from the log sums of a pair and of each of its rows with itself.
     fn finish(&self, shared: f64, own: f64, a: &[Symbol], b: &[Symbol]) -> f64 {
         match self.scale {
@@ -127,63 +89,6 @@ impl Ssk {
 
     fn own(&self, row: &[Symbol]) -> f64 {
         if self.scale == Scale::Raw { 0.0 } else { self.log_sum(row, row) }
-    }
-}
-
-/// Each place of up to `N` rows, with a value that equals no symbol past a row's end.
-fn transposed<const N: usize>(rows: &[&[Symbol]]) -> Vec<[f64; N]> {
-    let mut columns = vec![[-1.0; N]; rows.iter().map(|row| row.len()).max().unwrap_or(0)];
-    for (lane, row) in rows.iter().enumerate() {
-        columns.iter_mut().zip(*row).for_each(|(column, &symbol)| column[lane] = symbol.into());
-    }
-    columns
-}
-
-/// How sums are held.
-trait Arithmetic {
-    const ZERO: f64;
-    fn of(value: f64) -> f64;
-    fn add(a: f64, b: f64) -> f64;
-    fn decayed(sum: f64, decay: f64) -> f64;
-}
-
-struct Plain;
-
-impl Arithmetic for Plain {
-    const ZERO: f64 = 0.0;
-
-    #[inline(always)]
-    fn of(value: f64) -> f64 {
-        value
-    }
-
-    #[inline(always)]
-    fn add(a: f64, b: f64) -> f64 {
-        a + b
-    }
-
-    #[inline(always)]
-    fn decayed(sum: f64, decay: f64) -> f64 {
-        if sum > NEGLIGIBLE { sum * decay } else { 0.0 }
-    }
-}
-
-struct Logs;
-
-impl Arithmetic for Logs {
-    const ZERO: f64 = f64::NEG_INFINITY;
-
-    fn of(value: f64) -> f64 {
-        value.ln()
-    }
-
-    fn add(a: f64, b: f64) -> f64 {
-        let (low, high) = (a.min(b), a.max(b));
-        if low > high - 40.0 { high + (low - high).exp().ln_1p() } else { high }
-    }
-
-    fn decayed(sum: f64, decay: f64) -> f64 {
-        sum + decay
     }
 }
 
