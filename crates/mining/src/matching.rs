@@ -5,11 +5,14 @@ use seqlore_core::ndarray::Array2;
 use seqlore_core::{Context, Error, Result, Sequences, Symbol, labels, weights};
 
 use crate::Gaps;
-use crate::index::{Cursor, Index, rows_of};
+use crate::index::{Index, Path, rows_of};
 use crate::units::Units;
 
 /// Patterns in one piece of parallel work.
 const BATCH: usize = 128;
+/// Supports are summed over blocks of rows that stay in the cache while every pattern passes.
+const BLOCK_TOKENS: usize = 60_000;
+const BLOCK_ROWS: usize = 1024;
 
 /// For each pattern, the rows that hold it, in order. [`Gaps::find`] gives the positions.
 ///
@@ -56,13 +59,23 @@ pub fn class_supports(
     let classes = labels::count(labels);
     let cells = patterns.len().saturating_mul(classes);
     context.check_memory::<[f64; 2]>(cells, "the table of supports", "ask for fewer patterns")?;
-    let supports = map_matches(patterns, gaps, rows, context, |_, rows| {
-        let mut supports = vec![0; classes];
-        rows.iter().for_each(|&row| supports[labels[row]] += units.of_row[row]);
-        supports
-    })?;
-    let cell = |(pattern, class): (usize, usize)| units.weight(supports[pattern][class]);
-    Ok(Array2::from_shape_fn((patterns.len(), classes), cell))
+    let block_rows = (BLOCK_TOKENS * rows.len()).div_ceil(rows.token_count().max(1));
+    let stage = context.stage("matching", rows.len());
+    let mut table = Array2::zeros((patterns.len(), classes));
+    for block in Vec::from_iter(0..rows.len()).chunks(block_rows.max(BLOCK_ROWS)) {
+        let silent = context.silent();
+        let supports = map_matches(patterns, gaps, &rows.select(block), &silent, |_, holders| {
+            let mut supports = vec![0; classes];
+            for row in holders.iter().map(|holder| block[0] + holder) {
+                supports[labels[row]] += units.of_row[row];
+            }
+            supports
+        })?;
+        let cells = table.iter_mut().zip(supports.into_iter().flatten());
+        cells.for_each(|(cell, support): (&mut f64, _)| *cell += units.weight(support));
+        stage.advance(block.len())?;
+    }
+    Ok(table)
 }
 
 /// For each pattern, what `summarise` makes of its number and of the rows that hold it. Only one
@@ -91,22 +104,17 @@ pub fn map_matches<T: Send>(
     order.par_sort_unstable_by_key(|&pattern| &patterns[pattern]);
     let stage = context.stage("matching", patterns.len());
     let walk = |batch: &[usize]| {
-        // `path[i]` is the projection of the previous pattern's first `i + 2` symbols.
-        let (mut path, mut previous, mut hits) = (Vec::<Vec<Cursor>>::new(), &[][..], Vec::new());
+        let (mut path, mut previous_head, mut hits) = (Path::default(), None, Vec::new());
         let mut summary = |&number: &usize| {
-            let pattern = &patterns[number];
-            let shared = pattern.iter().zip(previous).take_while(|(a, b)| a == b).count();
-            path.truncate(shared.saturating_sub(1));
-            previous = pattern;
             hits.clear();
-            match pattern.split_first() {
-                None => hits.extend(0..rows.len()),
-                Some((&head, tail)) => {
-                    for code in tail[path.len()..].iter().filter_map(|&symbol| index.code(symbol)) {
-                        path.push(index.extend(path.last().map_or(first(head), |c| c), code));
-                    }
-                    hits.extend(rows_of(path.last().map_or(first(head), |c| c)));
+            if let Some((&head, tail)) = patterns[number].split_first() {
+                if previous_head.replace(head) != Some(head) {
+                    path = Path::default();
                 }
+                let codes = tail.iter().filter_map(|&symbol| index.code(symbol));
+                hits.extend(rows_of(path.project(&index, first(head), codes)));
+            } else {
+                hits.extend(0..rows.len());
             }
             (number, summarise(number, &hits))
         };

@@ -1,180 +1,181 @@
 //! The most frequent patterns. No extension outranks its prefix, so always growing the best
 //! waiting pattern finds them in order.
 
+use std::borrow::Cow;
 use std::cell::Cell;
-use std::cmp::{Ordering, Reverse};
-use std::collections::BinaryHeap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::rc::Rc;
 
-use rayon::prelude::*;
 use seqlore_core::{Context, Result};
 
-use super::{Job, Keep, Patterns};
-use crate::index::{Code, Cursor, Extension, Scratch};
+use super::{Job, Keep, Patterns, batches};
+use crate::index::{Code, Cursor, Extension};
 
-/// Tokens that are worth a thread.
-const SHARD_TOKENS: usize = 50_000;
 /// Past this many cursors in memory, projections are made again from a shorter prefix's.
-const HELD_CURSORS: usize = 40_000_000;
+const HELD_CURSORS: usize = 20_000_000;
+/// From this many rows, a pattern is counted in a batch with others that are soon due.
+const BATCH_FROM_ROWS: usize = 8192;
+/// The most tallies in one batch.
+const BATCH_TALLIES: usize = 1 << 18;
+/// So few waiting patterns fit any budget.
+const FREE_PATTERNS: usize = 1 << 16;
 
 /// Support, then length: smaller is better.
 type Rank = (Reverse<u64>, usize);
 
-/// The projection of a prefix, in shards of rows.
+/// The projection of a prefix, which its waiting extensions share.
 struct Projection<'a> {
-    shards: Vec<Vec<Cursor>>,
+    cursors: Vec<Cursor>,
     prefix_length: usize,
     held: &'a Cell<usize>,
 }
 
 impl<'a> Projection<'a> {
-    fn hold(mut shards: Vec<Vec<Cursor>>, prefix_length: usize, held: &'a Cell<usize>) -> Rc<Self> {
-        shards.iter_mut().for_each(Vec::shrink_to_fit);
-        held.set(held.get() + shards.iter().map(Vec::len).sum::<usize>());
-        Rc::new(Self { shards, prefix_length, held })
+    fn hold(mut cursors: Vec<Cursor>, prefix_length: usize, held: &'a Cell<usize>) -> Rc<Self> {
+        cursors.shrink_to_fit();
+        held.set(held.get() + cursors.len());
+        Rc::new(Self { cursors, prefix_length, held })
     }
 }
 
 impl Drop for Projection<'_> {
     fn drop(&mut self) {
-        self.held.set(self.held.get() - self.shards.iter().map(Vec::len).sum::<usize>());
+        self.held.set(self.held.get() - self.cursors.len());
     }
 }
 
 struct Waiting<'a> {
-    rank: Rank,
-    pattern: Vec<Code>,
     ancestor: Rc<Projection<'a>>,
+    /// Its extensions, if a batch has counted them.
+    counted: Option<Vec<Extension>>,
 }
 
-impl Ord for Waiting<'_> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        (other.rank, &other.pattern).cmp(&(self.rank, &self.pattern))
+struct Frontier<'a> {
+    job: &'a Job,
+    top: usize,
+    waiting: BTreeMap<(Rank, Vec<Code>), Waiting<'a>>,
+    /// The best ranks among the patterns that are sure to be reportable, the worst on top.
+    assured: BinaryHeap<Rank>,
+    /// The patterns that ever waited, and their symbols.
+    met: (usize, usize),
+}
+
+impl<'a> Frontier<'a> {
+    /// Whether enough patterns are known to be better.
+    fn excludes(&self, rank: Rank) -> bool {
+        self.assured.len() == self.top && self.assured.peek().is_some_and(|&bar| bar < rank)
+    }
+
+    /// The least support that can still matter.
+    fn floor(&self) -> u64 {
+        let bar = self.assured.peek().filter(|_| self.assured.len() == self.top);
+        bar.map_or(self.job.min_support, |&(Reverse(support), _)| support)
+    }
+
+    /// A pattern that is too short ranks as the best of its extensions could.
+    fn child_rank(&self, parent: &[Code], support: u64) -> Rank {
+        (Reverse(support), self.job.min_length.max(parent.len() + 1))
+    }
+
+    fn may_grow(&self, pattern: &[Code], support: u64) -> bool {
+        pattern.len() < self.job.max_length && !self.excludes(self.child_rank(pattern, support))
+    }
+
+    fn push(&mut self, parent: &[Code], extension: Extension, ancestor: &Rc<Projection<'a>>) {
+        let rank = self.child_rank(parent, extension.support);
+        if self.excludes(rank) {
+            return;
+        }
+        if self.job.keep == Keep::All && parent.len() + 1 >= self.job.min_length {
+            self.assured.push(rank);
+            if self.assured.len() > self.top {
+                self.assured.pop();
+            }
+        }
+        self.met = (self.met.0 + 1, self.met.1 + parent.len() + 1);
+        let waiting = Waiting { ancestor: Rc::clone(ancestor), counted: None };
+        self.waiting.insert((rank, [parent, &[extension.code]].concat()), waiting);
+    }
+
+    /// The search may hold several patterns for each one that it could report.
+    fn is_over_budget(&self) -> bool {
+        self.met.0 > FREE_PATTERNS && self.job.exceeds_budget(self.met.0 / 4, self.met.1 / 4)
+    }
+
+    /// Counts the extensions of the next `size` patterns, unless the very next needs none.
+    fn count_ahead(&mut self, size: usize, root: &[Cursor], context: &Context) -> Result<()> {
+        let needs_count =
+            |(((Reverse(support), _), pattern), waiting): &(&(Rank, Vec<_>), &Waiting)| {
+                waiting.counted.is_none() && self.may_grow(pattern, *support)
+            };
+        if !self.waiting.iter().take(1).any(|next| needs_count(&next)) {
+            return Ok(());
+        }
+        let due = self.waiting.iter().take(size).filter(needs_count);
+        let mut due: Vec<(Rank, Vec<Code>)> = due.map(|(key, _)| key.clone()).collect();
+        due.sort_unstable_by(|a, b| a.1.cmp(&b.1));
+        let patterns: Vec<&[Code]> = due.iter().map(|key| &key.1[..]).collect();
+        let counted = batches::extensions(&self.job.index, root, &patterns, self.floor(), context)?;
+        for (key, counted) in due.into_iter().zip(counted) {
+            self.waiting.entry(key).and_modify(|waiting| waiting.counted = Some(counted));
+        }
+        Ok(())
     }
 }
-
-impl PartialOrd for Waiting<'_> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Waiting<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.pattern == other.pattern
-    }
-}
-
-impl Eq for Waiting<'_> {}
 
 pub(super) fn mine(job: &Job, top: usize, context: &Context) -> Result<Patterns> {
-    let root = job.index.root();
-    let shards =
-        (job.index.token_count() / SHARD_TOKENS).clamp(1, 2 * rayon::current_num_threads());
-    let shards: Vec<_> = root.chunks(root.len().div_ceil(shards).max(1)).map(Vec::from).collect();
-    let mut scratches: Vec<Scratch> = shards.iter().map(|_| job.index.scratch()).collect();
-    let held = Cell::new(0);
-    let ancestor = Projection::hold(shards, 0, &held);
-    let mut waiting =
-        BinaryHeap::from([Waiting { rank: (Reverse(u64::MAX), 0), pattern: vec![], ancestor }]);
-    // The best ranks among the patterns that are sure to be reportable, the worst on top.
-    let mut assured = BinaryHeap::<Rank>::new();
-    let (mut met, mut met_symbols) = (0, 0);
-    let mut found = Patterns::default();
+    let (index, held) = (&job.index, Cell::new(0));
+    let root = Projection::hold(index.root(), 0, &held);
+    let in_batches = job.keep == Keep::All && root.cursors.len() >= BATCH_FROM_ROWS;
+    let first = Waiting { ancestor: Rc::clone(&root), counted: None };
+    let waiting = BTreeMap::from([(((Reverse(u64::MAX), 0), Vec::new()), first)]);
+    let mut frontier = Frontier { job, top, waiting, assured: BinaryHeap::new(), met: (0, 0) };
+    let (mut scratch, mut found) = (index.scratch(), Patterns::default());
     let stage = context.stage("mining", top);
 
-    while found.len() < top
-        && let Some(Waiting { rank: (Reverse(support), _), pattern, ancestor }) = waiting.pop()
-    {
+    for done in 0.. {
         context.check()?;
-        let bar =
-            |assured: &BinaryHeap<Rank>| assured.peek().filter(|_| assured.len() == top).copied();
-        let mut floor = bar(&assured).map_or(job.min_support, |(Reverse(support), _)| support);
-        let length = job.min_length.max(pattern.len() + 1);
-        let outranked = bar(&assured).is_some_and(|bar| bar < (Reverse(support), length));
-        if pattern.len() == job.max_length || outranked {
-            floor = u64::MAX;
+        if in_batches && found.len() < top {
+            // The further the search has come, the likelier the waiting patterns are to be needed.
+            let size = (16 + done).min(top - found.len()).min(1 + BATCH_TALLIES / index.width());
+            frontier.count_ahead(size, &root.cursors, context)?;
         }
-        let (shards, extensions) = grow(job, &pattern, &ancestor, floor, &mut scratches);
-
-        let cursors = if job.keep == Keep::All { Vec::new() } else { shards.concat() };
-        if job.is_dead_end(&pattern, &cursors) {
-            continue;
-        }
-        // The search itself may hold several patterns for each one that it reports.
-        let over_budget = job.exceeds_budget(met / 4, met_symbols / 4) && met > Job::FREE_PATTERNS;
-        if over_budget || found.len() == job.budget {
+        let next = frontier.waiting.pop_first().filter(|_| found.len() < top);
+        let Some((((Reverse(support), _), pattern), Waiting { mut ancestor, counted })) = next
+        else {
+            break;
+        };
+        if frontier.is_over_budget() || found.len() == job.budget {
             found.truncated = true;
             break;
         }
-        if job.is_reported(&pattern, &cursors, &extensions) {
-            found.push(
-                pattern.iter().map(|&code| job.index.symbol(code)),
-                job.units.weight(support),
-            );
-            stage.advance(1)?;
-        }
 
-        let mut nearest = ancestor;
-        if held.get() < HELD_CURSORS && !extensions.is_empty() {
-            nearest = Projection::hold(shards, pattern.len(), &held);
-        }
-        for Extension { code, support, .. } in extensions {
-            // A pattern that is too short ranks as the best of its extensions could.
-            let rank = (Reverse(support), length);
-            if bar(&assured).is_some_and(|bar| bar < rank) {
+        let (mut cursors, mut extensions) = (Vec::new(), counted.unwrap_or_default());
+        let may_grow = frontier.may_grow(&pattern, support);
+        if !in_batches && (may_grow || job.keep != Keep::All) {
+            let rest = &pattern[ancestor.prefix_length..];
+            cursors = rest
+                .iter()
+                .fold(Cow::from(&ancestor.cursors), |cursors, &code| {
+                    index.extend(&cursors, code).into()
+                })
+                .into_owned();
+            if job.is_dead_end(&pattern, &cursors) {
                 continue;
             }
-            if job.keep == Keep::All && pattern.len() + 1 >= job.min_length {
-                assured.push(rank);
-                if assured.len() > top {
-                    assured.pop();
-                }
+            if may_grow {
+                extensions = index.extensions(&cursors, frontier.floor(), &mut scratch);
             }
-            let pattern = [&pattern[..], &[code]].concat();
-            (met, met_symbols) = (met + 1, met_symbols + pattern.len());
-            waiting.push(Waiting { rank, pattern, ancestor: Rc::clone(&nearest) });
         }
+        if job.is_reported(&pattern, &cursors, &extensions) {
+            found.push(job.decode(&pattern), job.units.weight(support));
+            stage.advance(1)?;
+        }
+        if !in_batches && !extensions.is_empty() && held.get() < HELD_CURSORS {
+            ancestor = Projection::hold(cursors, pattern.len(), &held);
+        }
+        extensions.into_iter().for_each(|extension| frontier.push(&pattern, extension, &ancestor));
     }
     Ok(found)
-}
-
-impl Job {
-    /// So few waiting patterns fit any budget.
-    const FREE_PATTERNS: usize = 1 << 16;
-}
-
-/// The projection of `pattern`, and its extensions with support of at least `floor`.
-fn grow(
-    job: &Job,
-    pattern: &[Code],
-    ancestor: &Projection,
-    floor: u64,
-    scratches: &mut [Scratch],
-) -> (Vec<Vec<Cursor>>, Vec<Extension>) {
-    if floor == u64::MAX && job.keep == Keep::All {
-        return Default::default();
-    }
-    let (index, rest) = (&job.index, &pattern[ancestor.prefix_length..]);
-    let shard_floor = if scratches.len() == 1 { floor } else { 1 };
-    let grow_shard = |(cursors, scratch): (&Vec<Cursor>, &mut Scratch)| {
-        let first = rest.first().map_or_else(|| cursors.clone(), |&c| index.extend(cursors, c));
-        let cursors = rest.iter().skip(1).fold(first, |cursors, &c| index.extend(&cursors, c));
-        let extensions = index.extensions(&cursors, shard_floor, scratch);
-        (cursors, extensions)
-    };
-    let (shards, extensions): (Vec<_>, Vec<_>) =
-        if scratches.len() > 1 && ancestor.shards[0].len() >= 256 {
-            ancestor.shards.par_iter().zip(scratches).map(grow_shard).unzip()
-        } else {
-            ancestor.shards.iter().zip(scratches).map(grow_shard).unzip()
-        };
-    let mut extensions = extensions.concat();
-    extensions.sort_by_key(|extension| extension.code);
-    extensions.dedup_by(|next, kept| {
-        kept.support += if next.code == kept.code { next.support } else { 0 };
-        next.code == kept.code
-    });
-    extensions.retain(|extension| extension.support >= floor);
-    (shards, extensions)
 }

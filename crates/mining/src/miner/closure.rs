@@ -42,10 +42,6 @@ impl Job {
             && !self.admits_insertion(pattern, cursors, needed, Deadline::RowEnd)
     }
 
-    fn support(&self, cursors: &[Cursor]) -> u64 {
-        cursors.iter().map(|&cursor| self.index.row(cursor).1).sum()
-    }
-
     /// Whether one symbol put before some symbol of `pattern` leaves a support of `needed`.
     fn admits_insertion(
         &self,

@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
-use seqlore_core::{Context, Result, Symbol};
+use seqlore_core::{Context, Result};
 
 use super::{Job, Keep, Pattern, Patterns};
 use crate::Gaps;
-use crate::index::{Children, Code, Cursor, Scratch, rows_of};
+use crate::index::{Children, Code, Cursor, Extension, Scratch, rows_of};
 
 /// Patterns of up to this length may share their extensions among threads.
 const PARALLEL_DEPTH: usize = 6;
@@ -16,6 +16,10 @@ const PARALLEL_DEPTH: usize = 6;
 const PARALLEL_CURSORS: usize = 128;
 /// The cursors that one path may hold, unless the rows are so large that it needs more.
 const PATH_CURSORS: usize = 1 << 25;
+
+/// The lengths of pattern between which a dive is worth making.
+const DIVE_FROM: usize = 16;
+const DIVE_DEPTH: usize = 128;
 
 /// Patterns with their supports by class, one pattern's after another's.
 #[derive(Default)]
@@ -57,23 +61,35 @@ impl Job {
         (reported, (!extensions.is_empty()).then(|| self.index.split(cursors, extensions, scratch)))
     }
 
-    fn decode(&self, pattern: &[Code]) -> impl Iterator<Item = Symbol> {
-        pattern.iter().map(|&code| self.index.symbol(code))
-    }
-
-    /// Whether the subsequences of one frequent pattern, which are all frequent, alone exceed the
-    /// budget. It spots a hopeless request long before counting would.
-    fn implies_too_many(&self, pattern: &[Code]) -> bool {
-        if self.keep != Keep::All || self.gaps != Gaps::ANY {
+    /// Whether a greedy dive meets a frequent pattern whose subsequences, which are all frequent,
+    /// alone exceed the budget. It spots a hopeless request long before counting would.
+    fn is_hopeless(&self, mut cursors: Vec<Cursor>, scratch: &mut Scratch) -> bool {
+        if self.keep != Keep::All || self.gaps != Gaps::ANY || self.max_length < DIVE_FROM {
             return false;
         }
-        let mut ending_in = foldhash::HashMap::default();
+        let mut ending_in = foldhash::HashMap::<Code, f64>::default();
         let mut count = 0.0;
-        for code in pattern {
-            count += count + 1.0 - ending_in.insert(code, count + 1.0).unwrap_or(0.0);
+        for _ in 0..self.max_length.min(DIVE_DEPTH) {
+            let mut extensions = self.index.extensions(&cursors, self.min_support, scratch);
+            extensions.sort_by_key(|extension| Reverse(extension.support));
+            let best = extensions.iter().take(8).map(|&Extension { code, .. }| {
+                let next = self.index.extend(&cursors, code);
+                let added = count + 1.0 - ending_in.get(&code).unwrap_or(&0.0);
+                // Room left in the rows is worth more than what this one step adds.
+                let room = self.index.tokens_after(&next) as f64;
+                (room * (count + added).powf(0.1), code, added, next)
+            });
+            let Some((_, code, added, next)) = best.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+                break;
+            };
+            ending_in.insert(code, count + 1.0);
+            (count, cursors) = (count + added, next);
+            let too_short = (ending_in.len() as f64 + 1.0).powf(self.min_length as f64 - 1.0);
+            if count - too_short > self.budget as f64 {
+                return true;
+            }
         }
-        let too_short = (ending_in.len() as f64 + 1.0).powf(self.min_length as f64 - 1.0);
-        count - too_short > self.budget as f64
+        false
     }
 }
 
@@ -132,7 +148,11 @@ pub(super) fn stream(job: Job) -> impl Iterator<Item = Pattern> {
 pub(super) fn mine(job: &Job, context: &Context) -> Result<Option<Found>> {
     let (patterns, symbols, over_budget) = Default::default();
     let search = Search { job, context, patterns, symbols, over_budget };
-    let Some(firsts) = job.visit(&[], &job.index.root(), &mut job.index.scratch()).1 else {
+    let mut scratch = job.index.scratch();
+    if job.is_hopeless(job.index.root(), &mut scratch) {
+        return Ok(None);
+    }
+    let Some(firsts) = job.visit(&[], &job.index.root(), &mut scratch).1 else {
         return Ok(Some(Found::default()));
     };
     let stage = context.stage("mining", firsts.extensions.len());
@@ -207,7 +227,7 @@ impl Search<'_> {
     fn walk(&self, mut walk: Walk, scratch: &mut Scratch, found: &mut Found) -> Result<()> {
         let job = self.job;
         let most_cursors = PATH_CURSORS.max(2 * job.index.token_count());
-        let (mut patterns, mut symbols, mut longest) = (0, 0, 16);
+        let (mut patterns, mut symbols) = (0, 0);
         while let Some(reported) = walk.step(job, scratch, found) {
             if reported {
                 (patterns, symbols) = (patterns + 1, symbols + walk.pattern.len());
@@ -215,10 +235,7 @@ impl Search<'_> {
             if symbols > 4096 {
                 self.spend(std::mem::take(&mut patterns), std::mem::take(&mut symbols));
             }
-            let is_record = walk.pattern.len() > longest;
-            longest = longest.max(walk.pattern.len());
-            if walk.cursors_held > most_cursors || is_record && job.implies_too_many(&walk.pattern)
-            {
+            if walk.cursors_held > most_cursors {
                 self.over_budget.store(true, Relaxed);
             }
             if self.over_budget.load(Relaxed) {

@@ -1,16 +1,17 @@
 //! The PrefixSpan miner: what to ask for, and which search answers it.
 
+mod batches;
 mod best_first;
 mod closure;
 mod depth_first;
 mod patterns;
 
 use seqlore_core::ndarray::Array2;
-use seqlore_core::{Context, Distinct, Error, Result, Sequences, labels};
+use seqlore_core::{Context, Distinct, Error, Result, Sequences, Symbol, labels};
 
 use self::depth_first::Found;
 pub use self::patterns::{Pattern, Patterns};
-use crate::index::{Index, frequent_symbols, symbol_supports};
+use crate::index::{Code, Cursor, Index, frequent_symbols, rows_of, symbol_supports};
 use crate::units::Units;
 use crate::{Gaps, class_supports};
 
@@ -254,6 +255,14 @@ struct Job {
 }
 
 impl Job {
+    fn decode(&self, pattern: &[Code]) -> impl Iterator<Item = Symbol> {
+        pattern.iter().map(|&code| self.index.symbol(code))
+    }
+
+    fn support(&self, cursors: &[Cursor]) -> u64 {
+        rows_of(cursors).map(|row| self.units.of_row[row]).sum()
+    }
+
     fn exceeds_budget(&self, patterns: usize, symbols: usize) -> bool {
         patterns.max((symbols + 2 * self.classes * patterns) / 32) > self.budget
     }

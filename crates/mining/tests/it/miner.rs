@@ -67,20 +67,34 @@ fn the_threaded_search_equals_brute_force() {
 }
 
 #[test]
-fn top_patterns_of_long_rows_head_the_full_list_and_have_their_true_support() {
-    let rows = random_rows(&mut Context::default().rng(), 3000, 90, 30);
-    for gaps in [Gaps::ANY, Gaps::up_to(3)] {
-        let top = mine(&Miner { gaps, ..Miner::top(200) }, &rows);
-        let all =
-            mine(&Miner { gaps, ..Miner::frequent(Support::Count(top.supports[199])) }, &rows);
-        assert_eq!(listed(&top), listed(&all)[..200]);
-        for (pattern, support) in top.iter().step_by(10) {
-            let holders = rows.iter().filter(|row| gaps.matches(pattern, row)).count();
-            assert_eq!(support, holders as f64);
+fn top_patterns_head_the_full_list_and_have_their_true_support() {
+    // Long rows, an alphabet too large for sets of bits, and enough rows to be counted in batches.
+    let shapes = [(2000, 90, 30), (1000, 90, 100), (14_000, 16, 9), (14_000, 16, 70)];
+    let context = Context::default();
+    for (count, longest, symbols) in shapes {
+        let rows = random_rows(&mut context.rng(), count, longest, symbols);
+        for (gaps, min_length) in [(Gaps::ANY, 1), (Gaps::ANY, 2), (Gaps::up_to(3), 1)] {
+            let miner = Miner { gaps, min_length, ..Miner::top(200) };
+            let top = mine(&miner, &rows);
+            let min_support = Support::Count(top.supports[199]);
+            let all = mine(&Miner { min_support, top: None, ..miner }, &rows);
+            assert_eq!(listed(&top), listed(&all)[..200]);
+            for (pattern, support) in top.iter().step_by(20) {
+                let holders = rows.iter().filter(|row| gaps.matches(pattern, row)).count();
+                assert_eq!(support, holders as f64);
+            }
+            let table =
+                class_supports(&top.sequences, gaps, &rows, &vec![0; count], None, &context);
+            assert_eq!(table.unwrap().column(0).to_vec(), top.supports);
         }
-        let table =
-            class_supports(&top.sequences, gaps, &rows, &[0; 3000], None, &Context::default());
-        assert_eq!(table.unwrap().column(0).to_vec(), top.supports);
+    }
+}
+
+#[test]
+fn a_large_alphabet_equals_brute_force() {
+    let rows = random_rows(&mut Context::default().rng(), 400, 8, 90);
+    for miner in [Miner::frequent(Support::Count(2.0)), Miner::top(300)] {
+        assert_eq!(listed(&mine(&miner, &rows)), oracle::mine(&miner, &rows, &[1.0; 400]));
     }
 }
 

@@ -1,0 +1,182 @@
+//! Rows laid out for growing patterns one symbol at a time: PrefixSpan's pseudo-projection.
+//!
+//! Without limits on gaps, a row's first match of a prefix serves every extension, and the symbols
+//! that can follow it are known beforehand for each position. With limits, every
+//! position at which the prefix can end is kept.
+
+mod passes;
+
+use seqlore_core::{Error, Result, Sequences, Symbol};
+
+pub(crate) use self::passes::{Children, Extension, Path, Scratch};
+use crate::Gaps;
+
+const LANES: usize = 16;
+/// The start of a match that has no symbol yet.
+const UNSTARTED: u32 = u32::MAX;
+
+/// A kept symbol's rank among the kept symbols, so codes sort as their symbols do.
+pub(crate) type Code = u32;
+
+/// A match of a prefix. A projection is a slice of these, in the order of the text.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cursor {
+    pub(crate) row: u32,
+    /// The position after the match.
+    at: u32,
+    /// The latest position at which it can have begun.
+    start: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Row {
+    start: u32,
+    end: u32,
+    lasts_end: u32,
+    weight: u64,
+}
+
+pub(crate) struct Index {
+    gaps: Gaps,
+    /// The symbol of each code. The next code stands for every symbol that is not kept.
+    symbols: Vec<Symbol>,
+    text: Vec<Code>,
+    rows: Vec<Row>,
+    followers: Followers,
+}
+
+/// Which codes still come after each position of a row.
+enum Followers {
+    /// Under limits on gaps, they are read from the text.
+    InText,
+    /// For up to 64 codes: a set for each position, and an empty one at each row's end.
+    Sets(Vec<u64>),
+    /// Row by row, the codes that do not occur again in their row, and for each position where
+    /// that list reaches it.
+    Lists { lasts: Vec<Code>, from: Vec<u32> },
+}
+
+impl Index {
+    /// Indexes the sorted `symbols` in `rows`. Rows of weight 0 match nothing.
+    pub(crate) fn new(
+        rows: &Sequences,
+        weights: &[u64],
+        gaps: Gaps,
+        symbols: Vec<Symbol>,
+    ) -> Result<Self> {
+        gaps.check()?;
+        if rows.token_count().max(rows.len()) >= (u32::MAX / 2) as usize {
+            return Err(Error::data("mining takes fewer than 2^31 tokens; use a sample"));
+        }
+        let other = symbols.len() as Code;
+        let mut codes = vec![other; symbols.last().map_or(0, |&last| last as usize + 1)];
+        symbols.iter().zip(0..).for_each(|(&symbol, code)| codes[symbol as usize] = code);
+
+        let mut text = vec![other; rows.token_count() + LANES];
+        let (mut end, limited) = (0, gaps != Gaps::ANY);
+        let copy = |(row, &weight): (&[Symbol], &u64)| {
+            let start = end as u32;
+            for &symbol in if weight > 0 { row } else { &[] } {
+                let code = codes.get(symbol as usize).copied().unwrap_or(other);
+                text[end] = code;
+                end += usize::from(limited | (code != other));
+            }
+            Row { start, end: end as u32, lasts_end: 0, weight }
+        };
+        let rows = rows.iter().zip(weights).map(copy).collect();
+        text.truncate(end + LANES);
+        let mut index = Self { gaps, symbols, text, rows, followers: Followers::InText };
+        if !limited {
+            index.followers = if index.width() <= 64 { index.sets() } else { index.lists() };
+        }
+        Ok(index)
+    }
+
+    fn sets(&self) -> Followers {
+        let mut sets = vec![0; self.token_count() + self.rows.len()];
+        for (number, row) in self.rows.iter().enumerate() {
+            let mut set = 0;
+            for at in (row.start as usize..row.end as usize).rev() {
+                set |= 1 << self.text[at];
+                sets[at + number] = set;
+            }
+        }
+        Followers::Sets(sets)
+    }
+
+    fn lists(&mut self) -> Followers {
+        let (mut lasts, mut from) = (vec![0; self.text.len()], Vec::with_capacity(self.text.len()));
+        let (mut last, mut listed) = (vec![0; self.width()], 0);
+        for row in &mut self.rows {
+            let tokens = self.text[row.start as usize..row.end as usize].iter().enumerate();
+            tokens.clone().for_each(|(at, &code)| last[code as usize] = at);
+            for (at, &code) in tokens {
+                from.push(listed);
+                lasts[listed as usize] = code;
+                listed += u32::from(last[code as usize] == at);
+            }
+            row.lasts_end = listed;
+        }
+        from.push(listed);
+        Followers::Lists { lasts, from }
+    }
+
+    /// The number of codes.
+    pub(crate) fn width(&self) -> usize {
+        self.symbols.len()
+    }
+
+    pub(crate) fn token_count(&self) -> usize {
+        self.text.len() - LANES
+    }
+
+    pub(crate) fn symbol(&self, code: Code) -> Symbol {
+        self.symbols[code as usize]
+    }
+
+    pub(crate) fn code(&self, symbol: Symbol) -> Option<Code> {
+        self.symbols.binary_search(&symbol).ok().map(|code| code as Code)
+    }
+
+    /// The codes of a cursor's row, and its weight.
+    pub(crate) fn row(&self, cursor: Cursor) -> (&[Code], u64) {
+        let row = self.rows[cursor.row as usize];
+        (&self.text[row.start as usize..row.end as usize], row.weight)
+    }
+
+    /// The tokens that are left in the rows after `cursors`.
+    pub(crate) fn tokens_after(&self, cursors: &[Cursor]) -> usize {
+        cursors.iter().map(|cursor| (self.rows[cursor.row as usize].end - cursor.at) as usize).sum()
+    }
+
+    /// The projection of the empty pattern.
+    pub(crate) fn root(&self) -> Vec<Cursor> {
+        let filled = self.rows.iter().zip(0..).filter(|(row, _)| row.start < row.end);
+        filled
+            .map(|(row, number)| Cursor { row: number, at: row.start, start: UNSTARTED })
+            .collect()
+    }
+}
+
+/// The rows of a projection, each once.
+pub(crate) fn rows_of(cursors: &[Cursor]) -> impl Iterator<Item = usize> + Clone {
+    cursors.chunk_by(|a, b| a.row == b.row).map(|same| same[0].row as usize)
+}
+
+/// For each symbol, the total weight of the rows that hold it.
+pub(crate) fn symbol_supports(rows: &Sequences, weights: &[u64]) -> Vec<u64> {
+    let mut supports = vec![0; rows.symbol_bound()];
+    let mut last_row = vec![usize::MAX; supports.len()];
+    for (number, (row, weight)) in rows.iter().zip(weights).enumerate() {
+        for &symbol in row {
+            let is_new = std::mem::replace(&mut last_row[symbol as usize], number) != number;
+            supports[symbol as usize] += weight * u64::from(is_new);
+        }
+    }
+    supports
+}
+
+/// The symbols whose support is at least `min_support`.
+pub(crate) fn frequent_symbols(supports: &[u64], min_support: u64) -> Vec<Symbol> {
+    (0..).zip(supports).filter(|(_, support)| **support >= min_support).map(|kept| kept.0).collect()
+}

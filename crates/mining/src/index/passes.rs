@@ -1,0 +1,295 @@
+//! The passes over a projection: counting its extensions, and projecting on them.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, Simd, dispatch, mask32x16, mask64x8, prelude::*, u32x16, u64x8};
+
+use super::{Code, Cursor, Followers, Index, LANES, UNSTARTED};
+use crate::Gaps;
+
+/// A symbol that can follow a prefix.
+#[derive(Clone, Copy)]
+pub(crate) struct Extension {
+    pub(crate) code: Code,
+    pub(crate) support: u64,
+    /// The length of its projection.
+    pub(crate) cursors: usize,
+}
+
+/// Tables with a place for each code, which one thread reuses. They are blank between calls.
+pub(crate) struct Scratch {
+    /// Support and number of cursors.
+    tallies: Vec<[u64; 2]>,
+    last_row: Vec<u32>,
+    /// Where a code's next cursor goes, and how far that place then moves. Unwanted codes stay
+    /// on place 0, which saves a branch that could not be predicted.
+    heads: Vec<[u32; 2]>,
+}
+
+impl Scratch {
+    /// Adds the tallies of other rows.
+    pub(crate) fn absorb(&mut self, other: &Self) {
+        for (ours, theirs) in self.tallies.iter_mut().zip(&other.tallies) {
+            *ours = [ours[0] + theirs[0], ours[1] + theirs[1]];
+        }
+    }
+
+    /// Clears a code's tally. The last place, for symbols that are not kept, gives nothing.
+    #[inline]
+    fn take(&mut self, code: usize, min_support: u64) -> Option<Extension> {
+        let [support, cursors] = std::mem::take(&mut self.tallies[code]);
+        self.last_row[code] = u32::MAX;
+        let extension = Extension { code: code as Code, support, cursors: cursors as usize };
+        (support >= min_support && code + 1 < self.tallies.len()).then_some(extension)
+    }
+}
+
+impl Index {
+    pub(crate) fn scratch(&self) -> Scratch {
+        let places = self.width() + 1;
+        let last_row = vec![u32::MAX; places];
+        Scratch { tallies: vec![[0; 2]; places], last_row, heads: vec![[0; 2]; places] }
+    }
+
+    /// The symbols that follow `cursors` with at least `min_support`, in order.
+    pub(crate) fn extensions(
+        &self,
+        cursors: &[Cursor],
+        min_support: u64,
+        scratch: &mut Scratch,
+    ) -> Vec<Extension> {
+        let visits = self.tally(cursors, scratch);
+        if 2 * visits >= self.width() {
+            return self.drain(min_support, scratch);
+        }
+        let mut found = Vec::new();
+        self.for_each_successor(cursors, |_, code, _| {
+            found.extend(scratch.take(code, min_support))
+        });
+        found.sort_unstable_by_key(|extension| extension.code);
+        found
+    }
+
+    /// Adds what follows `cursors` to the tallies, and says about how much work that was.
+    pub(crate) fn tally(&self, cursors: &[Cursor], scratch: &mut Scratch) -> usize {
+        let (tallies, last_row) = (scratch.tallies.as_mut_slice(), scratch.last_row.as_mut_slice());
+        if let Followers::Sets(sets) = &self.followers {
+            dispatch!(Level::new(), simd => self.tally_sets(simd, sets, cursors, tallies));
+            return self.width();
+        }
+        let limited = self.gaps != Gaps::ANY;
+        let mut visits = 0;
+        self.for_each_successor(cursors, |cursor, code, mut weight| {
+            if limited {
+                let is_new = std::mem::replace(&mut last_row[code], cursor.row) != cursor.row;
+                weight *= u64::from(is_new);
+            }
+            tallies[code] = [tallies[code][0] + weight, tallies[code][1] + 1];
+            visits += 1;
+        });
+        visits
+    }
+
+    /// One lane for each code, so a row costs the same whatever follows in it.
+    #[inline(always)]
+    fn tally_sets<S: Simd>(
+        &self,
+        simd: S,
+        sets: &[u64],
+        cursors: &[Cursor],
+        tallies: &mut [[u64; 2]],
+    ) {
+        for (group, tallies) in tallies[..self.width()].chunks_mut(LANES).enumerate() {
+            let (mut supports, mut counts) = ([u64x8::splat(simd, 0); 2], u32x16::splat(simd, 0));
+            for cursor in cursors {
+                let set = sets[cursor.at as usize + cursor.row as usize] >> (group * LANES);
+                let weight = u64x8::splat(simd, self.rows[cursor.row as usize].weight);
+                counts = mask32x16::from_bitmask(simd, set).select(counts + 1, counts);
+                for (half, sums) in supports.iter_mut().enumerate() {
+                    *sums = mask64x8::from_bitmask(simd, set >> (8 * half))
+                        .select(*sums + weight, *sums);
+                }
+            }
+            for (lane, [support, count]) in tallies.iter_mut().enumerate() {
+                *support += supports[lane / 8][lane % 8];
+                *count += u64::from(counts[lane]);
+            }
+        }
+    }
+
+    /// Clears the tallies, and gives those of at least `min_support`, in order.
+    pub(crate) fn drain(&self, min_support: u64, scratch: &mut Scratch) -> Vec<Extension> {
+        (0..=self.width()).filter_map(|code| scratch.take(code, min_support)).collect()
+    }
+
+    /// The projections of some of the [`extensions`](Self::extensions), in one pass.
+    pub(crate) fn split(
+        &self,
+        cursors: &[Cursor],
+        wanted: Vec<Extension>,
+        scratch: &mut Scratch,
+    ) -> Children {
+        let heads = scratch.heads.as_mut_slice();
+        let mut starts = Vec::with_capacity(wanted.len());
+        let mut size = 1;
+        for extension in &wanted {
+            heads[extension.code as usize] = [size as u32, 1];
+            starts.push(size);
+            size += extension.cursors;
+        }
+        let mut all = vec![Cursor::default(); size];
+        if !wanted.is_empty() {
+            self.for_each_successor(cursors, |cursor, code, _| {
+                let [place, step] = heads[code];
+                all[place as usize] = cursor;
+                heads[code][0] = place + step;
+            });
+        }
+        for (extension, &start) in wanted.iter().zip(&starts) {
+            heads[extension.code as usize] = [0; 2];
+            if self.gaps == Gaps::ANY {
+                self.pass(&mut all[start..start + extension.cursors], extension.code);
+            }
+        }
+        Children { extensions: wanted, starts, all }
+    }
+
+    /// The projection of one extension.
+    pub(crate) fn extend(&self, cursors: &[Cursor], code: Code) -> Vec<Cursor> {
+        if self.gaps == Gaps::ANY {
+            let mut kept = cursors.to_vec();
+            let mut count = kept.len();
+            if let Followers::Sets(sets) = &self.followers {
+                count = 0;
+                for &cursor in cursors {
+                    kept[count] = cursor;
+                    count += (sets[cursor.at as usize + cursor.row as usize] >> code & 1) as usize;
+                }
+            }
+            count = self.pass(&mut kept[..count], code);
+            kept.truncate(count);
+            return kept;
+        }
+        let mut kept = Vec::new();
+        self.for_each_successor(cursors, |cursor, next, _| {
+            if next == code as usize {
+                kept.push(cursor);
+            }
+        });
+        kept
+    }
+
+    /// Moves each cursor past its row's next `code`, and counts those that have one. They end up
+    /// at the front.
+    fn pass(&self, cursors: &mut [Cursor], code: Code) -> usize {
+        dispatch!(Level::new(), simd => self.pass_with(simd, cursors, code))
+    }
+
+    #[inline(always)]
+    fn pass_with<S: Simd>(&self, simd: S, cursors: &mut [Cursor], code: Code) -> usize {
+        let wanted = u32x16::splat(simd, code);
+        let mut kept = 0;
+        for place in 0..cursors.len() {
+            let cursor = cursors[place];
+            let (mut at, end) = (cursor.at as usize, self.rows[cursor.row as usize].end as usize);
+            let found = loop {
+                let tokens = u32x16::from_slice(simd, &self.text[at..at + LANES]);
+                let equal = tokens.simd_eq(wanted).to_bitmask();
+                if (equal != 0) | (at + LANES >= end) {
+                    break at + equal.trailing_zeros() as usize;
+                }
+                at += LANES;
+            };
+            cursors[kept] = Cursor { at: found as u32 + 1, ..cursor };
+            kept += usize::from(found < end);
+        }
+        kept
+    }
+
+    /// Visits each code that can come next, with its cursor and its row's weight. Without limits
+    /// that is once a row, and the cursor has yet to [`pass`](Self::pass) the code.
+    #[inline(always)]
+    fn for_each_successor(&self, cursors: &[Cursor], mut visit: impl FnMut(Cursor, usize, u64)) {
+        for (place, &cursor) in cursors.iter().enumerate() {
+            let row = self.rows[cursor.row as usize];
+            match &self.followers {
+                Followers::Sets(sets) => {
+                    let mut set = sets[cursor.at as usize + cursor.row as usize];
+                    while set != 0 {
+                        visit(cursor, set.trailing_zeros() as usize, row.weight);
+                        set &= set - 1;
+                    }
+                }
+                Followers::Lists { lasts, from } => {
+                    for &code in &lasts[from[cursor.at as usize] as usize..row.lasts_end as usize] {
+                        visit(cursor, code as usize, row.weight);
+                    }
+                }
+                Followers::InText => {
+                    for at in self.window(cursor, cursors.get(place + 1), row.end) {
+                        let start = cursor.start.min(at as u32);
+                        let next = Cursor { row: cursor.row, at: at as u32 + 1, start };
+                        visit(next, self.text[at] as usize, row.weight);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The positions at which `cursor` can go on. It leaves to the next cursor all that that one
+    /// reaches, since a match that ends later never has to begin earlier.
+    #[inline(always)]
+    fn window(&self, cursor: Cursor, next: Option<&Cursor>, row_end: u32) -> Range<usize> {
+        let (at, mut end) = (cursor.at as usize, row_end as usize);
+        if cursor.start == UNSTARTED {
+            return at..end;
+        }
+        let Gaps { min, max, span } = self.gaps;
+        end = end.min((at + 1).saturating_add(max.unwrap_or(usize::MAX)));
+        end = end.min((cursor.start as usize).saturating_add(span.unwrap_or(usize::MAX)));
+        end = end.min(next.map_or(end, |next| min.saturating_add(next.at as usize)));
+        at.saturating_add(min)..end
+    }
+}
+
+/// Extensions of one prefix, with their projections.
+pub(crate) struct Children {
+    pub(crate) extensions: Vec<Extension>,
+    starts: Vec<usize>,
+    all: Vec<Cursor>,
+}
+
+impl Children {
+    pub(crate) fn cursors(&self, child: usize) -> &[Cursor] {
+        &self.all[self.starts[child]..][..self.extensions[child].cursors]
+    }
+
+    pub(crate) fn cursor_count(&self) -> usize {
+        self.all.len()
+    }
+}
+
+/// The projections of one pattern's prefixes, which the next pattern may share.
+#[derive(Default)]
+pub(crate) struct Path(Vec<(Code, Vec<Cursor>)>);
+
+impl Path {
+    /// The projection of `codes` from `start`, which must be the same in every call.
+    pub(crate) fn project<'a>(
+        &'a mut self,
+        index: &Index,
+        start: &'a [Cursor],
+        codes: impl Iterator<Item = Code>,
+    ) -> &'a [Cursor] {
+        let mut depth = 0;
+        for code in codes {
+            if self.0.get(depth).is_none_or(|step| step.0 != code) {
+                self.0.truncate(depth);
+                let cursors = index.extend(self.0.last().map_or(start, |step| &step.1), code);
+                self.0.push((code, cursors));
+            }
+            depth += 1;
+        }
+        self.0[..depth].last().map_or(start, |step| &step.1)
+    }
+}

@@ -1,0 +1,165 @@
+//! Any preset as one classifier, and its fitted model.
+
+use seqlore_classify::{AnyClassifier, AnyModel};
+use seqlore_core::{
+    Alphabet, Classifier, Context, Dense, Predict, References, Result, Scorer, SelectReferences,
+    Sequences, Similarity, Symbol,
+};
+use seqlore_kernels::AnySimilarity;
+use seqlore_mining::{Gaps, LEGEND, PatternSimilarity, Scip, ScipModel};
+use seqlore_select::patterns::{MinedPatterns, Misere};
+use serde::{Deserialize, Serialize};
+
+use super::Preset;
+use crate::classification::explanation::classifier_notes;
+use crate::classification::{Evidence, Explanation, Reference, ReferenceModel};
+
+/// A [`Preset`] with its thresholds settled, from [`Preset::method`].
+#[derive(Clone, Debug)]
+pub struct PresetMethod {
+    pub(super) preset: Preset,
+    pub(super) parts: Parts,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Parts {
+    Features(Reference<Selector, Comparison, AnyClassifier>),
+    Rules(Scip),
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Selector {
+    Mined(MinedPatterns),
+    Random(Misere),
+}
+
+impl SelectReferences for Selector {
+    fn select(
+        &self,
+        rows: &Sequences,
+        labels: Option<&[usize]>,
+        weights: Option<&[f64]>,
+        similarity: &dyn Similarity,
+        context: &Context,
+    ) -> Result<References> {
+        let selector: &dyn SelectReferences = match self {
+            Self::Mined(selector) => selector,
+            Self::Random(selector) => selector,
+        };
+        selector.select(rows, labels, weights, similarity, context)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) enum Comparison {
+    Matches(PatternSimilarity),
+    Kernel(AnySimilarity),
+}
+
+impl Comparison {
+    fn inner(&self) -> &dyn Similarity {
+        match self {
+            Self::Matches(similarity) => similarity,
+            Self::Kernel(similarity) => similarity,
+        }
+    }
+}
+
+impl Similarity for Comparison {
+    fn score(&self, pattern: &[Symbol], row: &[Symbol]) -> f64 {
+        self.inner().score(pattern, row)
+    }
+
+    fn prepare<'a>(&'a self, patterns: &'a Sequences) -> Box<dyn Scorer + 'a> {
+        self.inner().prepare(patterns)
+    }
+}
+
+/// A fitted [`PresetMethod`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PresetModel {
+    preset: Preset,
+    /// The limits under which its patterns were mined.
+    gaps: Gaps,
+    fitted: Fitted,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Fitted {
+    Features(Box<ReferenceModel<Comparison, AnyModel>>),
+    Rules(ScipModel),
+}
+
+impl Classifier<Sequences> for PresetMethod {
+    type Model = PresetModel;
+
+    fn fit(
+        &self,
+        rows: &Sequences,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<PresetModel> {
+        let (gaps, fitted) = match &self.parts {
+            Parts::Features(method) => {
+                let gaps = match &method.selector {
+                    Selector::Mined(selector) => selector.rules.miner.gaps,
+                    Selector::Random(_) => Gaps::ANY,
+                };
+                (gaps, Fitted::Features(Box::new(method.fit(rows, labels, weights, context)?)))
+            }
+            Parts::Rules(scip) => {
+                (scip.rules.miner.gaps, Fitted::Rules(scip.fit(rows, labels, weights, context)?))
+            }
+        };
+        Ok(PresetModel { preset: self.preset, gaps, fitted })
+    }
+}
+
+impl PresetModel {
+    /// The preset that was fitted.
+    pub fn preset(&self) -> Preset {
+        self.preset
+    }
+
+    /// What the user should know of the fit, such as that it was on a sample.
+    pub fn notes(&self) -> Vec<String> {
+        match &self.fitted {
+            Fitted::Features(model) => model.notes_with(classifier_notes),
+            Fitted::Rules(_) => Vec::new(),
+        }
+    }
+
+    /// What the fit chose, and the `top` patterns behind each class.
+    pub fn explain(&self, alphabet: &Alphabet, top: usize) -> Explanation {
+        let name = |pattern: &[Symbol]| self.gaps.describe(pattern, alphabet);
+        let model = match &self.fitted {
+            Fitted::Features(model) => {
+                let legend = format!("patterns that speak most for each class. {LEGEND}");
+                return Explanation { legend, ..model.explain(top, name) };
+            }
+            Fitted::Rules(model) => model,
+        };
+        let of_class = |class| {
+            let rules = model.rules().iter().filter(|rule| rule.class == class).take(top);
+            rules
+                .map(|rule| Evidence { feature: name(&rule.pattern), weight: rule.confidence })
+                .collect()
+        };
+        let explanation = Explanation {
+            legend: format!("each class's best rules, with their confidence. {LEGEND}"),
+            classes: (0..model.classes()).map(of_class).collect(),
+            ..Explanation::default()
+        };
+        explanation.choice("rules", model.rules().len())
+    }
+}
+
+impl Predict<Sequences> for PresetModel {
+    fn scores(&self, rows: &Sequences, context: &Context) -> Result<Dense> {
+        match &self.fitted {
+            Fitted::Features(model) => model.scores(rows, context),
+            Fitted::Rules(model) => model.scores(rows, context),
+        }
+    }
+}
