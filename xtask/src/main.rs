@@ -1,3 +1,30 @@
-//! Project tasks.
+//! Project tasks: `cargo xtask --help` lists them.
+#![allow(clippy::print_stdout, reason = "printing tables is this program's job")]
 
-fn main() {}
+mod compare;
+mod fixtures;
+mod shell;
+
+use std::process::Command;
+
+use clap::Parser;
+
+/// seqlore's project tasks.
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Task {
+    /// Run every check that CI runs
+    Ci,
+    /// Time seqlore beside its Python rivals
+    Compare(compare::Args),
+    /// Write the generated files in fixtures/
+    Fixtures,
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Ci => shell::run(Command::new("bash").arg(".ci/run").current_dir(shell::root())),
+        Task::Compare(args) => compare::run(&args),
+        Task::Fixtures => fixtures::run(),
+    }
+}

@@ -1,3 +1,105 @@
-//! The `seqlore` command.
+//! The `seqlore` command: flags in, the facade called, results out.
 
-fn main() {}
+mod classifier;
+mod cluster;
+mod clusterer;
+mod distance;
+mod evaluate;
+mod input;
+mod inspect;
+mod measure;
+mod mine;
+mod predict;
+mod progress;
+mod session;
+mod table;
+mod terminal;
+mod train;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::session::{CommonArgs, Session};
+
+const EXAMPLES: &str = "\
+Examples:
+  seqlore inspect careers.csv                      see how a file is read
+  seqlore cluster careers.csv --report page.html   find and explain clusters
+  seqlore evaluate labelled.txt                    cross-validate a classifier
+  seqlore train labelled.txt --save model.slm      fit one, then
+  seqlore predict model.slm new.txt -o out.csv     apply it";
+
+/// Clusters, classifies and mines categorical sequences.
+#[derive(Parser)]
+#[command(name = "seqlore", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: CommonArgs,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show what was read and how, or describe a saved model
+    Inspect(inspect::Args),
+    /// Find clusters, and describe each
+    Cluster(cluster::Args),
+    /// Fit a classifier
+    Train(train::Args),
+    /// Cross-validate a classifier
+    Evaluate(evaluate::Args),
+    /// Give new sequences a class or cluster, from a saved model
+    Predict(predict::Args),
+    /// Find sequential patterns
+    Mine(mine::Args),
+    /// Write the distances between all pairs
+    Distance(distance::Args),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(seqlore completions bash)")]
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
+}
+
+fn run(cli: Cli) -> anyhow::Result<()> {
+    let session = Session::start(cli.common)?;
+    match cli.command {
+        Command::Inspect(args) => inspect::run(&args, &session),
+        Command::Cluster(args) => cluster::run(&args, &session),
+        Command::Predict(args) => predict::run(&args, &session),
+        Command::Distance(args) => distance::run(&args, &session),
+        Command::Train(args) => train::run(&args, &session),
+        Command::Evaluate(args) => evaluate::run(&args, &session),
+        Command::Mine(args) => mine::run(&args, &session),
+        Command::Completions { shell } => {
+            // clap_complete panics on a failed write, so it gets a buffer.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "seqlore", &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Err(error) if !is_closed_pipe(&error) => {
+            terminal::tell("error", &error.to_string());
+            ExitCode::from(2)
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+#[test]
+fn no_two_flags_clash() {
+    Cli::command().debug_assert();
+}

@@ -10,6 +10,7 @@ use anyhow::{Result, bail, ensure};
 use seqlore::Context;
 use serde::Serialize;
 
+use crate::input::InputArgs;
 use crate::progress::Bars;
 use crate::terminal;
 
@@ -85,6 +86,26 @@ impl Session {
     /// The path given to `-o`.
     pub(crate) fn output(&self) -> Option<&Path> {
         self.args.output.as_deref()
+    }
+
+    /// Fails if `-o` or one of `outputs` cannot be written, is given twice, or is a file that the
+    /// command reads: its `input`, or one of `other_inputs`.
+    pub(crate) fn check_outputs<'a>(
+        &'a self,
+        outputs: impl IntoIterator<Item = &'a Path>,
+        input: &InputArgs,
+        other_inputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<()> {
+        let other_inputs: Vec<&Path> = other_inputs.into_iter().collect();
+        let mut taken = Vec::new();
+        for output in outputs.into_iter().chain(self.output()) {
+            input.check_outputs([output])?;
+            seqlore::io::check_output(output, &other_inputs)?;
+            let place = std::path::absolute(output)?;
+            ensure!(!taken.contains(&place), "{} is named for two outputs", output.display());
+            taken.push(place);
+        }
+        Ok(())
     }
 
     fn table_is_on_stdout(&self) -> bool {

@@ -48,6 +48,16 @@ pub(crate) fn percent(share: f64) -> String {
     format!("{:.0}%", 100.0 * share)
 }
 
+/// A number with its noun, such as `1 row` or `2 rows`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A line that says how the input was read.
+pub(crate) fn read_as(data: &seqlore::io::Data) -> String {
+    safe(&format!("Read as: {}", data.description.join("; ")))
+}
+
 /// Writes `kind: message` to standard error.
 pub(crate) fn tell(kind: &str, message: &str) {
     let lines: Vec<String> = message.split('\n').map(safe).collect();

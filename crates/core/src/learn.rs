@@ -118,3 +118,23 @@ pub trait SplitScore: Send + Sync {
     /// the part of it that passes the test.
     fn score(&self, hits: &[f64], sizes: &[f64]) -> f64;
 }
+
+impl<S: SplitScore + ?Sized> SplitScore for Box<S> {
+    fn score(&self, hits: &[f64], sizes: &[f64]) -> f64 {
+        (**self).score(hits, sizes)
+    }
+}
+
+impl<X, C: Clusterer<X> + ?Sized> Clusterer<X> for Box<C> {
+    type Output = C::Output;
+
+    fn cluster(
+        &self,
+        rows: &X,
+        k: usize,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Self::Output> {
+        (**self).cluster(rows, k, weights, context)
+    }
+}

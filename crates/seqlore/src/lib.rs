@@ -1,8 +1,13 @@
 //! Clusters, classifies and mines categorical sequences.
 
+mod batches;
 pub mod classification;
 pub mod clustering;
+#[cfg(feature = "io")]
+mod model;
 
+#[cfg(feature = "io")]
+pub use model::{Fitted, Model, Predictions};
 pub use seqlore_classify as classify;
 pub use seqlore_cluster as cluster;
 pub use seqlore_core::*;

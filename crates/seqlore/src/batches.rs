@@ -1,0 +1,18 @@
+use seqlore_core::{Context, Result, Sequences};
+
+/// Labels `rows` a batch at a time, so that working memory stays flat.
+pub(crate) fn in_batches<T>(
+    rows: &Sequences,
+    batch: usize,
+    context: &Context,
+    label: impl Fn(&Sequences, &Context) -> Result<Vec<T>>,
+) -> Result<Vec<T>> {
+    let stage = context.stage("labelling", rows.len());
+    let mut labels = Vec::with_capacity(rows.len());
+    while labels.len() < rows.len() {
+        let part: Sequences = rows.iter().skip(labels.len()).take(batch).collect();
+        labels.extend(label(&part, &context.silent())?);
+        stage.advance(part.len())?;
+    }
+    Ok(labels)
+}

@@ -1,0 +1,95 @@
+//! Every built-in clustering method as one type, with one model that can be saved.
+
+use seqlore_core::{Clusterer, Context, Result, Sequences, SplitScore};
+use seqlore_kernels::{AnyMeasure, AnySimilarity};
+use seqlore_mining::PatternTree;
+use serde::{Deserialize, Serialize};
+
+use super::auto::{Auto, AutoModel};
+use super::{
+    Assign, ByDistance, ClusterMethod, Fit, Isct, NTreeClus, NTreeClusModel, NearestRow, Tree,
+};
+
+/// Any guide for ISCT, such as a [`Projection`](super::Projection) or a [`Guide`](super::Guide).
+pub type AnyGuide = Box<dyn Clusterer<Sequences, Output = Vec<usize>>>;
+
+/// A clustering method with its parameters.
+pub enum Method {
+    /// The fusion of several views, which is the default.
+    Auto(Auto),
+    /// Rules fitted to that.
+    Tree(Tree),
+    /// Leaf counts of a forest.
+    NTreeClus(NTreeClus),
+    /// A tree of patterns, found round by round under a guide.
+    Isct(Isct<AnyGuide, Box<dyn SplitScore>>),
+    /// Linkage or k-medoids on a measure.
+    ByDistance(ByDistance<AnyMeasure>),
+}
+
+impl Default for Method {
+    fn default() -> Self {
+        Self::Auto(Auto::default())
+    }
+}
+
+/// A fitted [`Method`].
+#[derive(Serialize, Deserialize)]
+pub enum MethodModel {
+    /// Profiles of each cluster's grams.
+    Auto(AutoModel),
+    /// A forest and the fitted rows.
+    NTreeClus(NTreeClusModel),
+    /// A tree of patterns.
+    Tree(PatternTree),
+    /// The fitted rows or the medoids.
+    NearestRow(NearestRow<AnySimilarity>),
+}
+
+impl ClusterMethod for Method {
+    type Model = MethodModel;
+
+    fn fit(
+        &self,
+        rows: &Sequences,
+        weights: &[f64],
+        k: Option<usize>,
+        context: &Context,
+    ) -> Result<Fit<MethodModel>> {
+        Ok(match self {
+            Self::Auto(method) => {
+                ClusterMethod::fit(method, rows, weights, k, context)?.map_model(MethodModel::Auto)
+            }
+            Self::Tree(method) => {
+                method.fit(rows, weights, k, context)?.map_model(MethodModel::Tree)
+            }
+            Self::NTreeClus(method) => {
+                method.fit(rows, weights, k, context)?.map_model(MethodModel::NTreeClus)
+            }
+            Self::Isct(method) => {
+                method.fit(rows, weights, k, context)?.map_model(MethodModel::Tree)
+            }
+            Self::ByDistance(method) => {
+                let mut fit = method.fit(rows, weights, k, context)?;
+                fit.details.distance = method.measure.to_string();
+                fit.map_model(MethodModel::NearestRow)
+            }
+        })
+    }
+
+    fn samples_for_itself(&self) -> bool {
+        matches!(self, Self::Auto(_))
+    }
+}
+
+impl Assign for MethodModel {
+    fn assign(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>> {
+        let model: &dyn Assign = match self {
+            Self::Auto(model) => model,
+            Self::NTreeClus(model) => model,
+            Self::Tree(model) => model,
+            Self::NearestRow(model) => model,
+        };
+        model.assign(rows, context)
+    }
+}

@@ -1,0 +1,54 @@
+//! [`Auto`] as a method of a [`Job`](super::Job).
+
+use seqlore_core::{Context, Result, Sequences};
+use seqlore_metrics::indices_table;
+
+use super::auto::{Auto, AutoFit, AutoModel};
+use super::{Assign, ClusterMethod, Details, Fit};
+
+impl ClusterMethod for Auto {
+    type Model = AutoModel;
+
+    fn fit(
+        &self,
+        rows: &Sequences,
+        weights: &[f64],
+        k: Option<usize>,
+        context: &Context,
+    ) -> Result<Fit<AutoModel>> {
+        let AutoFit { labels, fitted, trials, views, distances, model, .. } =
+            Auto::fit(self, rows, weights, k, context)?;
+        let mut details = Details { distance: AutoFit::DISTANCE.into(), ..Details::default() };
+        if k.is_none() {
+            let partitions: Vec<&[usize]> = trials.iter().map(|trial| &trial.labels[..]).collect();
+            details.by_k = indices_table(&distances, &partitions, Some(&fitted.weights), context)?;
+            details.criterion = Some((
+                AutoFit::CRITERION.into(),
+                trials.iter().map(|trial| trial.criterion).collect(),
+            ));
+        }
+        let mut views: Vec<_> = views.into_iter().filter(|(_, share)| *share >= 0.005).collect();
+        views.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let views: Vec<_> =
+            views.iter().map(|(name, share)| format!("{name} {:.0}%", 100.0 * share)).collect();
+        details.choices.extend((!views.is_empty()).then(|| ("views".into(), views.join(", "))));
+
+        let (compared, all) = (fitted.rows.len(), rows.len());
+        if compared < all {
+            details.notes.push(format!(
+                "{compared} of the {all} distinct sequences were compared in pairs, so the indices are estimates (--exact compares all)"
+            ));
+        }
+        Ok(Fit { labels, model, distances, landmarks: Some(fitted.rows), details })
+    }
+
+    fn samples_for_itself(&self) -> bool {
+        true
+    }
+}
+
+impl Assign for AutoModel {
+    fn assign(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>> {
+        AutoModel::assign(self, rows, context)
+    }
+}

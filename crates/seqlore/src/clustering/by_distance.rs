@@ -1,0 +1,141 @@
+//! A measure's distances, grouped by linkage or k-medoids.
+
+use rayon::prelude::*;
+use seqlore_cluster::{KMedoids, Linkage};
+use seqlore_core::ndarray::ArrayView1;
+use seqlore_core::{
+    Clusterer, Condensed, Context, Measure, Result, Sequences, Similarity, labels, pairwise,
+};
+use serde::{Deserialize, Serialize};
+
+use super::choose::{Steps, by_silhouette};
+use super::{Assign, ClusterMethod, Details, Fit};
+use crate::batches::in_batches;
+
+/// Up to this many rows a copy of the matrix (128 MiB) is cheaper than computing it again.
+const COPIED_ROWS: usize = 8192;
+
+/// How distances become clusters.
+#[derive(Clone, Debug)]
+pub enum Grouping {
+    /// A cut of a dendrogram. A new row joins the cluster of its nearest fitted row.
+    Linkage(Linkage),
+    /// k-medoids. A new row joins its nearest medoid.
+    Medoids(KMedoids),
+}
+
+impl Default for Grouping {
+    fn default() -> Self {
+        Self::Linkage(Linkage::Ward)
+    }
+}
+
+impl Grouping {
+    /// Clusters the rows of the matrix that `compute` gives; it is called again if linkage uses up
+    /// a large one. Without `k`, the best silhouette decides. The fit's model is the list of rows
+    /// with which new ones must be compared.
+    pub fn fit(
+        &self,
+        compute: impl Fn() -> Result<Condensed>,
+        weights: &[f64],
+        k: Option<usize>,
+        context: &Context,
+    ) -> Result<Fit<Vec<usize>>> {
+        let mut details = Details::default();
+        let mut settle = |distances: &Condensed, most, steps, cut: &(dyn Fn(usize) -> _ + Sync)| {
+            if let Some(k) = k {
+                return Ok(k);
+            }
+            let (k, by_k) = by_silhouette(distances, weights, most, steps, cut, context)?;
+            details.by_k = by_k;
+            Result::<usize>::Ok(k)
+        };
+        let distances = compute()?;
+        let (labels, model, distances) = match self {
+            Self::Linkage(linkage) => {
+                let copy = (distances.len() <= COPIED_ROWS).then(|| distances.clone());
+                let dendrogram = linkage.fit(distances, Some(weights), context)?;
+                let distances = copy.map_or_else(compute, Ok)?;
+                let cut = |k| dendrogram.cut(k);
+                let labels =
+                    cut(settle(&distances, dendrogram.max_clusters(), Steps::Every, &cut)?)?;
+                details.dendrogram = Some(dendrogram);
+                (labels, (0..distances.len()).collect(), distances)
+            }
+            Self::Medoids(method) => {
+                let fit = |k| method.cluster(&distances, k, Some(weights), context);
+                let k =
+                    settle(&distances, distances.len(), Steps::Widening, &|k| Ok(fit(k)?.labels))?;
+                let found = fit(k)?;
+                (found.labels, found.medoids, distances)
+            }
+        };
+        Ok(Fit { labels, model, distances, landmarks: None, details })
+    }
+}
+
+/// The distances of any [`Measure`] between all pairs, then linkage or k-medoids.
+///
+/// ```
+/// use seqlore::clustering::{ByDistance, Grouping, Job};
+/// use seqlore::{Context, Sequences, kernels::Levenshtein};
+///
+/// let (_, rows) = Sequences::from_chars(["aaab", "xyy", "aab", "xyyy"]);
+/// let method = ByDistance::new(Levenshtein, Grouping::default());
+/// assert_eq!(Job::new(method).run(&rows, None, &Context::default())?.labels, [0, 1, 0, 1]);
+/// # Ok::<(), seqlore::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct ByDistance<M> {
+    /// Compares the rows.
+    pub measure: M,
+    /// Groups them.
+    pub grouping: Grouping,
+}
+
+impl<M> ByDistance<M> {
+    /// The method made of these parts.
+    pub fn new(measure: M, grouping: Grouping) -> Self {
+        Self { measure, grouping }
+    }
+}
+
+impl<M: Measure> ClusterMethod for ByDistance<M> {
+    type Model = NearestRow<M::Fitted>;
+
+    fn fit(
+        &self,
+        rows: &Sequences,
+        weights: &[f64],
+        k: Option<usize>,
+        context: &Context,
+    ) -> Result<Fit<Self::Model>> {
+        let similarity = self.measure.fit(rows, Some(weights))?;
+        let distances = || pairwise::distances(&similarity, rows, context);
+        let mut fit = self.grouping.fit(distances, weights, k, context)?;
+        fit.details.distance = "the measure".into();
+        let labels = labels::select(&fit.labels, &fit.model);
+        Ok(fit.map_model(|kept| NearestRow { similarity, rows: rows.select(&kept), labels }))
+    }
+}
+
+/// A fitted [`ByDistance`]: a new row gets the cluster of the nearest of some rows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NearestRow<S> {
+    similarity: S,
+    rows: Sequences,
+    labels: Vec<usize>,
+}
+
+impl<S: Similarity> Assign for NearestRow<S> {
+    fn assign(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>> {
+        let batch = ((1 << 24) / self.rows.len().max(1)).clamp(64, 1 << 16);
+        in_batches(rows, batch, context, |rows, context| {
+            let table = pairwise::cross_distances(&self.similarity, &self.rows, rows, context)?;
+            let nearest = |row: ArrayView1<f32>| {
+                self.labels[labels::argmax(row.iter().map(|distance| -distance))]
+            };
+            Ok(table.outer_iter().into_par_iter().map(nearest).collect())
+        })
+    }
+}

@@ -1,0 +1,53 @@
+//! Choosing the number of clusters by silhouette.
+
+use rayon::prelude::*;
+use seqlore_core::{Condensed, Context, Result, labels};
+use seqlore_metrics::{Indices, indices_table};
+
+const FIRST_EDGE: usize = 20;
+const LAST_EDGE: usize = 640;
+
+/// Which values of k are worth the cost of their partition.
+#[derive(Clone, Copy)]
+pub(super) enum Steps {
+    Every,
+    /// Past the first range, in steps of about a tenth.
+    Widening,
+}
+
+/// The k of best silhouette, with the indices of every k tried. `most` is the largest k possible.
+///
+/// The range starts as 2 to 20, and doubles while the best k lies in its last quarter. If the
+/// silhouette never peaks, as when many rows are copies, the first range decides.
+pub(super) fn by_silhouette(
+    distances: &Condensed,
+    weights: &[f64],
+    most: usize,
+    steps: Steps,
+    partition: impl Fn(usize) -> Result<Vec<usize>> + Sync,
+    context: &Context,
+) -> Result<(usize, Vec<Indices>)> {
+    let limit = most.min((distances.len() / 2).clamp(FIRST_EDGE, LAST_EDGE));
+    let (mut table, mut edge) = (Vec::new(), 1);
+    while edge < limit {
+        let (first, last) = (edge + 1, (2 * edge).max(FIRST_EDGE).min(limit));
+        let step = match steps {
+            Steps::Widening if edge >= FIRST_EDGE => edge / 10,
+            _ => 1,
+        };
+        let tried: Vec<usize> = (first..=last).step_by(step).collect();
+        let partitions: Vec<_> = tried.into_par_iter().map(&partition).collect::<Result<_>>()?;
+        table.extend(indices_table(distances, &partitions, Some(weights), context)?);
+        edge = last;
+        if 4 * best(&table) <= 3 * edge {
+            return Ok((best(&table), table));
+        }
+    }
+    table.retain(|indices| indices.k <= FIRST_EDGE);
+    Ok((best(&table), table))
+}
+
+fn best(table: &[Indices]) -> usize {
+    let place = labels::argmax(table.iter().map(|indices| indices.silhouette));
+    table.get(place).map_or(1, |indices| indices.k)
+}

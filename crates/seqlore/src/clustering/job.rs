@@ -1,0 +1,112 @@
+//! The way from rows to described clusters that every method shares.
+
+use seqlore_core::weights::Sampler;
+use seqlore_core::{Context, Distinct, Error, Result, Sequences, labels};
+
+use super::{Assign, ClusterMethod, Clustering, Fit, Method, resample};
+
+/// Past this many distinct rows, a method is fitted on a sample.
+const MOST_ROWS: usize = 20_000;
+const SAMPLE_DRAWS: usize = 10_000;
+
+/// A clustering to run. It collapses equal rows, fits the method, and describes each cluster.
+///
+/// The result depends on neither the order of the rows nor the number of threads. Past 20,000
+/// distinct rows, the method is fitted on 10,000 drawn by weight and the rest are assigned.
+#[derive(Clone, Debug)]
+pub struct Job<M = Method> {
+    /// The method.
+    pub method: M,
+    /// The number of clusters. Without it the method chooses, and the result has a baseline.
+    pub k: Option<usize>,
+    /// Never sample: use every row, or fail if that exceeds the memory limit.
+    pub exact: bool,
+    /// The most patterns that describe a cluster; 3 by default.
+    pub patterns: usize,
+    /// The bootstrap samples on which to measure each cluster's stability; none by default.
+    pub resamples: usize,
+}
+
+impl<M: ClusterMethod> Job<M> {
+    /// The defaults for `method`.
+    pub fn new(method: M) -> Self {
+        Self { method, k: None, exact: false, patterns: 3, resamples: 0 }
+    }
+
+    /// Asks for `k` clusters.
+    pub fn with_k(self, k: usize) -> Self {
+        Self { k: Some(k), ..self }
+    }
+
+    /// Clusters `rows`. Weights act as counts, so pass survey weights through
+    /// [`to_mean_one`](crate::weights::to_mean_one). Rows of weight 0 stay out of the fit and are then assigned.
+    pub fn run(
+        &self,
+        rows: &Sequences,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Clustering<M::Model>> {
+        let distinct = Distinct::new(rows, weights)?;
+        let fit = fit_and_assign(&self.method, &distinct, self.k, self.exact, context)?;
+        let mut found = Clustering::describe(fit, &distinct, self.patterns, context)?;
+
+        let k = found.clusters.len();
+        if self.k.is_none() && k > 1 {
+            found.baseline =
+                resample::baseline(&self.method, &distinct.rows, &distinct.weights, k, context)?;
+        }
+        if self.resamples > 0 {
+            let stability = resample::stability(self, rows, &found.measured, k, context)?;
+            found
+                .clusters
+                .iter_mut()
+                .zip(stability)
+                .for_each(|(cluster, value)| cluster.stability = Some(value));
+        }
+        Ok(found)
+    }
+}
+
+/// Fits on the rows of positive weight, or on a sample of them, and labels all the distinct rows.
+pub(super) fn fit_and_assign<M: ClusterMethod>(
+    method: &M,
+    Distinct { rows, weights, .. }: &Distinct,
+    k: Option<usize>,
+    exact: bool,
+    context: &Context,
+) -> Result<Fit<M::Model>> {
+    let positive: Vec<usize> = (0..rows.len()).filter(|&row| weights[row] > 0.0).collect();
+    let most = positive.len();
+    if most == 0 {
+        return Err(Error::data("there are no sequences to cluster"));
+    }
+    if k.is_some_and(|k| !(1..=most).contains(&k)) {
+        let reason = format!("it must be from 1 to {most}, the number of distinct sequences");
+        return Err(Error::parameter("k", reason));
+    }
+    let k = k.or((most == 1).then_some(1));
+    let sampled = most > MOST_ROWS && !exact && !method.samples_for_itself();
+    if most == rows.len() && !sampled {
+        return method.fit(rows, weights, k, context);
+    }
+
+    let (fitted, counts) = if sampled {
+        Sampler::new(weights)?.sample(SAMPLE_DRAWS, &mut context.derive("sample", 0).rng())
+    } else {
+        let weights = labels::select(weights, &positive);
+        (positive, weights)
+    };
+    let mut fit = method.fit(&rows.select(&fitted), &counts, k, context)?;
+    let mut all_labels = fit.model.assign(rows, context)?;
+    fitted.iter().zip(&fit.labels).for_each(|(&row, &label)| all_labels[row] = label);
+    fit.labels = all_labels;
+    if sampled {
+        fit.details.notes.push(format!(
+            "fitted on a sample of {} of the {most} distinct sequences; the rest were assigned, and the indices are estimates (--exact uses all)",
+            fitted.len()
+        ));
+    }
+    fit.landmarks =
+        Some(fit.landmarks.map_or(fitted.clone(), |some| labels::select(&fitted, &some)));
+    Ok(fit)
+}

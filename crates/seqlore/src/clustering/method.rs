@@ -1,0 +1,102 @@
+//! What a clustering method gives to a [`Job`](super::Job).
+
+use seqlore_cluster::Dendrogram;
+use seqlore_core::{Clusterer, Condensed, Context, Distinct, Result, Sequences};
+use seqlore_metrics::Indices;
+use seqlore_mining::PatternTree;
+
+/// A whole method: from sequences to clusters, a distance to judge them by, and a model.
+pub trait ClusterMethod: Send + Sync {
+    /// Assigns new rows.
+    type Model: Assign;
+
+    /// Clusters `rows`, which are distinct, sorted and of positive weight. Without `k` it chooses.
+    fn fit(
+        &self,
+        rows: &Sequences,
+        weights: &[f64],
+        k: Option<usize>,
+        context: &Context,
+    ) -> Result<Fit<Self::Model>>;
+
+    /// Whether its cost is linear in the rows, so that a [`Job`](super::Job) need not sample them.
+    fn samples_for_itself(&self) -> bool {
+        false
+    }
+}
+
+/// A fitted [`ClusterMethod`].
+pub trait Assign: Send + Sync {
+    /// The cluster of each row. Working memory does not grow with the number of rows.
+    fn assign(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>>;
+}
+
+impl Assign for PatternTree {
+    fn assign(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>> {
+        context.check().map(|()| PatternTree::assign(self, rows))
+    }
+}
+
+/// The result of [`ClusterMethod::fit`].
+#[derive(Clone, Debug)]
+pub struct Fit<M> {
+    /// The cluster of each row.
+    pub labels: Vec<usize>,
+    /// Assigns new rows.
+    pub model: M,
+    /// The method's own distances between the rows.
+    pub distances: Condensed,
+    /// The rows that `distances` covers, in rising order, if not all.
+    pub landmarks: Option<Vec<usize>>,
+    /// Whatever else the method found.
+    pub details: Details,
+}
+
+/// What a method can tell beside its labels.
+#[derive(Clone, Debug, Default)]
+pub struct Details {
+    /// The name of its distance.
+    pub distance: String,
+    /// What it chose from the data, as (name, value) pairs.
+    pub choices: Vec<(String, String)>,
+    /// If it chose k, the indices for each k that it tried.
+    pub by_k: Vec<Indices>,
+    /// If the silhouette did not decide, the name of what did and its value for each of `by_k`.
+    pub criterion: Option<(String, Vec<f64>)>,
+    /// A linkage's merges, whose leaves are the rows of its distances.
+    pub dendrogram: Option<Dendrogram>,
+    /// A tree method's rules.
+    pub tree: Option<PatternTree>,
+    /// The share of rows on which that tree agrees with the clustering that it was fitted to.
+    pub fidelity: Option<f64>,
+    /// What the user should know, such as why there are fewer clusters than were asked for.
+    pub notes: Vec<String>,
+}
+
+impl<M> Fit<M> {
+    pub(super) fn map_model<T>(self, wrap: impl FnOnce(M) -> T) -> Fit<T> {
+        let Self { labels, model, distances, landmarks, details } = self;
+        Fit { labels, model: wrap(model), distances, landmarks, details }
+    }
+}
+
+/// Makes any [`ClusterMethod`] a [`Clusterer`] of sequences, such as the guide of an
+/// [`Isct`](super::Isct).
+#[derive(Clone, Debug)]
+pub struct Guide<M>(pub M);
+
+impl<M: ClusterMethod> Clusterer<Sequences> for Guide<M> {
+    type Output = Vec<usize>;
+
+    fn cluster(
+        &self,
+        rows: &Sequences,
+        k: usize,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Vec<usize>> {
+        let distinct = Distinct::new(rows, weights)?;
+        let fit = super::job::fit_and_assign(&self.0, &distinct, Some(k), true, context)?;
+        Ok(distinct.expand(&fit.labels))
+    }
+}

@@ -1,0 +1,83 @@
+//! nTreeClus: a forest's leaf counts, their distances, and linkage.
+
+use std::sync::OnceLock;
+
+use seqlore_core::{Context, Encode, Encoder, Result, Sequences, labels};
+use seqlore_forest::{Forest, ForestEncoder};
+use seqlore_segment::vectors::{self, VectorDistance, VectorIndex};
+use serde::{Deserialize, Serialize};
+
+use super::{Assign, ClusterMethod, Fit, Grouping};
+use crate::batches::in_batches;
+
+/// The method of Jahanshahi and Baydogan, *nTreeClus: a Tree-based Sequence Encoder for Clustering
+/// Categorical Series*. The default is its random forest, cosine distance and Ward's linkage.
+///
+/// The [module's page](super) has an example.
+#[derive(Clone, Debug, Default)]
+pub struct NTreeClus {
+    /// Turns each row into counts of leaves.
+    pub encoder: ForestEncoder,
+    /// Compares the counts.
+    pub distance: VectorDistance,
+    /// Groups the rows.
+    pub grouping: Grouping,
+}
+
+impl ClusterMethod for NTreeClus {
+    type Model = NTreeClusModel;
+
+    fn fit(
+        &self,
+        rows: &Sequences,
+        weights: &[f64],
+        k: Option<usize>,
+        context: &Context,
+    ) -> Result<Fit<Self::Model>> {
+        let forest = self.encoder.fit(rows, None, Some(weights), context)?;
+        let counts = forest.encode(rows, context)?;
+        let distances = || vectors::distances(&counts, self.distance, context);
+        let mut fit = self.grouping.fit(distances, weights, k, context)?;
+
+        fit.details.distance = format!("{} of {} counts", self.distance, self.encoder.encoding);
+        fit.details.choices.push(("window".into(), forest.window().to_string()));
+        let labels = labels::select(&fit.labels, &fit.model);
+        let (distance, index) = (self.distance, OnceLock::new());
+        Ok(fit.map_model(|kept| NTreeClusModel {
+            forest,
+            distance,
+            rows: rows.select(&kept),
+            labels,
+            index,
+        }))
+    }
+}
+
+/// A fitted [`NTreeClus`]: a new row gets the cluster of the fitted row with the nearest counts.
+#[derive(Serialize, Deserialize)]
+pub struct NTreeClusModel {
+    forest: Forest,
+    distance: VectorDistance,
+    rows: Sequences,
+    labels: Vec<usize>,
+    /// The rows' counts, which are many times their size and so are not saved.
+    #[serde(skip)]
+    index: OnceLock<VectorIndex>,
+}
+
+impl Assign for NTreeClusModel {
+    fn assign(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>> {
+        let index = match self.index.get() {
+            Some(index) => index,
+            None => {
+                let index =
+                    VectorIndex::new(&self.forest.encode(&self.rows, context)?, self.distance);
+                self.index.get_or_init(|| index)
+            }
+        };
+        in_batches(rows, 1 << 14, context, |rows, context| {
+            let nearest = index.nearest(&self.forest.encode(rows, context)?, context)?;
+            Ok(nearest.into_iter().map(|(row, _)| self.labels[row]).collect())
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! A small tree of patterns, fitted to another method's clusters.
+
+use seqlore_core::{Context, Error, Result, Sequences, labels};
+use seqlore_mining::{BuiltTree, PatternTree, TreeGrower};
+
+use super::auto::Auto;
+use super::{ClusterMethod, Details, Fit};
+
+/// Explains a guide's clusters by rules, and then clusters by those rules.
+///
+/// ```
+/// use seqlore::clustering::{Job, Tree};
+/// use seqlore::{Context, synth::LifeCourses};
+///
+/// let context = Context::default();
+/// let data = LifeCourses { rows: 90, clusters: 3, ..LifeCourses::default() }.generate(&context)?;
+/// let found = Job::new(Tree::default()).with_k(3).run(&data.sequences, None, &context)?;
+/// assert_eq!(found.model.leaves().count(), 3);
+/// assert!(found.details.fidelity > Some(0.8));
+/// # Ok::<(), seqlore::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Tree<M = Auto> {
+    /// Finds the clusters, and chooses their number if need be.
+    pub guide: M,
+    /// By default there are k leaves, each a cluster. With more, a cluster can have several.
+    pub leaves: Option<usize>,
+}
+
+impl Default for Tree {
+    fn default() -> Self {
+        Self { guide: Auto::default(), leaves: None }
+    }
+}
+
+impl<M: ClusterMethod> ClusterMethod for Tree<M> {
+    type Model = PatternTree;
+
+    fn fit(
+        &self,
+        rows: &Sequences,
+        weights: &[f64],
+        k: Option<usize>,
+        context: &Context,
+    ) -> Result<Fit<PatternTree>> {
+        let guide = self.guide.fit(rows, weights, k, context)?;
+        let k = labels::count(&guide.labels);
+        let leaves = self.leaves.unwrap_or(k);
+        if leaves < k {
+            return Err(Error::parameter("leaves", format!("{k} clusters need at least {k}")));
+        }
+        let BuiltTree { tree, labels, shortfall } =
+            TreeGrower::leaves(leaves).grow(rows, &guide.labels, Some(weights), context)?;
+        let mut details =
+            Details { fidelity: Some(tree.fidelity()), dendrogram: None, ..guide.details };
+        let tree =
+            if leaves == k { tree.leaves_as_clusters() } else { without_gaps(&tree, &labels, k)? };
+
+        let labels = tree.assign(rows);
+        let found = labels::count(&labels);
+        if found < k {
+            let reason =
+                shortfall.unwrap_or("no leaf went to the others; allow more leaves".into());
+            details.notes.push(format!("the rules give {found} of {k} clusters: {reason}"));
+        }
+        details.tree = Some(tree.clone());
+        Ok(Fit {
+            labels,
+            model: tree,
+            distances: guide.distances,
+            landmarks: guide.landmarks,
+            details,
+        })
+    }
+}
+
+/// Renumbers the clusters so that those which no leaf gives come last.
+fn without_gaps(tree: &PatternTree, given: &[usize], k: usize) -> Result<PatternTree> {
+    let mut order: Vec<usize> = (0..k).collect();
+    order.sort_by_cached_key(|cluster| !given.contains(cluster));
+    let mut new = vec![0; k];
+    order.into_iter().enumerate().for_each(|(place, old)| new[old] = place);
+    tree.relabelled(&new)
+}
