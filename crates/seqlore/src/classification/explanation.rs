@@ -2,10 +2,12 @@
 
 use seqlore_classify::AnyModel;
 use seqlore_core::ndarray::ArrayView1;
-use seqlore_core::{Similarity, Symbol, ToDistance};
+use seqlore_core::{Alphabet, Context, Predict, Sequences, Similarity, Symbol, ToDistance};
+use seqlore_mining::{LEGEND, PatternTree, Split};
 use serde::{Deserialize, Serialize};
 
 use super::ReferenceModel;
+use super::auto::{AutoModel, ClassPattern};
 
 /// A fitted classifier in words.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,7 +38,7 @@ impl Explanation {
 }
 
 /// The `top` features of largest positive weight; the first wins a tie.
-pub(super) fn strongest(
+fn strongest(
     weights: ArrayView1<f32>,
     top: usize,
     name: impl Fn(usize) -> String,
@@ -74,4 +76,49 @@ impl<S: Similarity> ReferenceModel<S, AnyModel> {
             .choice("references", encoder.references().len())
             .choice("classifier", classifier)
     }
+}
+
+pub(super) fn of_auto(model: &AutoModel, alphabet: &Alphabet, top: usize) -> Explanation {
+    let percent = |share: f64| format!("{:.0}%", 100.0 * share);
+    let evidence = |pattern: &ClassPattern| {
+        let (inside, outside) = (percent(pattern.inside.into()), percent(pattern.outside.into()));
+        let feature = format!("{} ({inside} against {outside})", pattern.gram.name(alphabet));
+        Evidence { feature, weight: pattern.strength.into() }
+    };
+    let of_class = |class| model.patterns(class).iter().take(top).map(evidence).collect();
+    let class_count =
+        model.scores(&Sequences::new(), &Context::default()).map_or(0, |none| none.ncols());
+    let views = model.views().into_iter().map(|(name, share)| format!("{name} {}", percent(share)));
+    let explanation = Explanation {
+        choices: Vec::new(),
+        legend: "patterns that speak most for each class, with the share of its rows and of the others that hold them".to_owned(),
+        classes: (0..class_count).map(of_class).collect(),
+    };
+    explanation
+        .choice("views", views.collect::<Vec<_>>().join(", "))
+        .choice("penalty", model.penalty() as f32)
+}
+
+pub(super) fn of_tree(tree: &PatternTree, alphabet: &Alphabet, top: usize) -> Explanation {
+    let nodes = tree.nodes();
+    let mut classes = vec![Vec::new(); nodes[0].label_weights.len()];
+    // The tests that lead to each node, passed ones first; a parent comes before its children.
+    let mut paths = vec![Vec::new(); nodes.len()];
+    for (place, node) in nodes.iter().enumerate() {
+        let path = std::mem::take(&mut paths[place]);
+        if let Some(Split { test, yes, no }) = &node.split {
+            let test = test.describe(alphabet);
+            paths[*no] = [path.clone(), vec![format!("not [{test}]")]].concat();
+            paths[*yes] = [vec![format!("[{test}]")], path].concat();
+        } else {
+            let feature = if path.is_empty() { "always".to_owned() } else { path.join(" and ") };
+            classes[node.label].push(Evidence { feature, weight: node.label_weights[node.label] });
+        }
+    }
+    for rules in &mut classes {
+        rules.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        rules.truncate(top);
+    }
+    let legend = format!("each class's largest leaves, with their rows of that class. {LEGEND}");
+    Explanation { choices: Vec::new(), legend, classes }.choice("leaves", tree.leaves().count())
 }

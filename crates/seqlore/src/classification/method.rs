@@ -1,13 +1,18 @@
 //! Every classification method as one type, for choices made at run time and for saved models.
 
+use std::str::FromStr;
+
 use seqlore_classify::{CrossValidation, Evaluation};
-use seqlore_core::{Alphabet, Classifier, Context, Dense, Predict, Result, Sequences};
+use seqlore_core::{Alphabet, Classifier, Context, Dense, Error, Predict, Result, Sequences};
+use seqlore_mining::{PatternTree, TreeGrower};
 use serde::{Deserialize, Serialize};
 
-use super::explanation::classifier_notes;
+use super::auto::{Auto, AutoModel};
+use super::explanation::{self, classifier_notes};
+use super::presets::{Preset, PresetMethod, PresetModel, Thresholds};
 use super::{Explanation, Reference, ReferenceModel};
 
-/// A classification method with its parameters.
+/// A classification method with its parameters; [`Auto`] by default.
 ///
 /// ```
 /// use seqlore::classification::Method;
@@ -15,30 +20,67 @@ use super::{Explanation, Reference, ReferenceModel};
 ///
 /// let (_, rows) = Sequences::from_chars(["abc", "abd", "abe", "xyz", "xyw", "xyv"]);
 /// let (labels, folds) = ([0, 0, 0, 1, 1, 1], CrossValidation { folds: 3, ..Default::default() });
-/// let scores = Method::default().evaluate(&folds, &rows, &labels, None, &Context::default())?;
+/// let method: Method = "reference".parse()?;
+/// let scores = method.evaluate(&folds, &rows, &labels, None, &Context::default())?;
 /// assert_eq!(scores.accuracy, 1.0);
 /// # Ok::<(), seqlore::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub enum Method {
+    /// Linear models on several views, weighed inside the training data.
+    Auto(Auto),
     /// Similarities to training rows.
     Reference(Reference),
+    /// A tree of patterns.
+    Tree(TreeGrower),
+    /// A published pattern-based method.
+    Preset(PresetMethod),
 }
 
 /// A fitted [`Method`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum MethodModel {
+    /// Linear models on several views.
+    Auto(Box<AutoModel>),
     /// Similarities to training rows.
-    Reference(ReferenceModel),
+    Reference(Box<ReferenceModel>),
+    /// A tree of patterns.
+    Tree(PatternTree),
+    /// A published pattern-based method.
+    Preset(PresetModel),
 }
 
 impl Default for Method {
     fn default() -> Self {
-        Self::Reference(Reference::default())
+        Self::Auto(Auto::default())
+    }
+}
+
+impl FromStr for Method {
+    type Err = Error;
+
+    /// The method of that [name](Self::names), with its default parameters.
+    fn from_str(name: &str) -> Result<Self> {
+        match (name, name.parse::<Preset>()) {
+            ("auto", _) => Ok(Self::default()),
+            ("reference", _) => Ok(Self::Reference(Reference::default())),
+            ("tree", _) => Ok(Self::Tree(TreeGrower::default())),
+            (_, Ok(preset)) => preset.method(&Thresholds::default(), None).map(Self::Preset),
+            (_, Err(_)) => {
+                let names = Self::names().collect::<Vec<_>>().join(", ");
+                Err(Error::parameter("method", format!("{name:?} is not one of {names}")))
+            }
+        }
     }
 }
 
 impl Method {
+    /// The names that parse.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        let presets = Preset::ALL.iter().map(|preset| preset.name());
+        ["auto", "reference", "tree"].into_iter().chain(presets)
+    }
+
     /// Cross-validates, sharing between folds the work that no fold learns from.
     pub fn evaluate(
         &self,
@@ -57,6 +99,9 @@ impl Method {
                 weights,
                 context,
             ),
+            _ => {
+                validation.run_with_notes(self, MethodModel::notes, rows, labels, weights, context)
+            }
         }
     }
 }
@@ -72,32 +117,50 @@ impl Classifier<Sequences> for Method {
         context: &Context,
     ) -> Result<MethodModel> {
         Ok(match self {
+            Self::Auto(method) => {
+                MethodModel::Auto(method.fit(rows, labels, weights, context)?.into())
+            }
             Self::Reference(method) => {
-                MethodModel::Reference(method.fit(rows, labels, weights, context)?)
+                MethodModel::Reference(method.fit(rows, labels, weights, context)?.into())
+            }
+            Self::Tree(method) => MethodModel::Tree(method.fit(rows, labels, weights, context)?),
+            Self::Preset(method) => {
+                MethodModel::Preset(method.fit(rows, labels, weights, context)?)
             }
         })
     }
 }
 
 impl MethodModel {
-    /// The method's name on the command line.
+    /// The [name](Method::names) of the method that was fitted.
     pub fn name(&self) -> &'static str {
         match self {
+            Self::Auto(_) => "auto",
             Self::Reference(_) => "reference",
+            Self::Tree(_) => "tree",
+            Self::Preset(model) => model.preset().name(),
         }
     }
 
     /// What the user should know of the fit, such as that it was on a sample.
     pub fn notes(&self) -> Vec<String> {
         match self {
+            Self::Auto(_) | Self::Tree(_) => Vec::new(),
             Self::Reference(model) => model.notes_with(classifier_notes),
+            Self::Preset(model) => model.notes(),
         }
     }
 
     /// What the fit chose, and the `top` patterns, references or rules behind each class.
     pub fn explain(&self, alphabet: &Alphabet, top: usize) -> Explanation {
         match self {
-            Self::Reference(model) => model.explain(top, |row| alphabet.runs(row)),
+            Self::Auto(model) => explanation::of_auto(model, alphabet, top),
+            Self::Reference(model) => model.explain(top, |row| match row {
+                [] => "(empty)".to_owned(),
+                row => alphabet.runs(row),
+            }),
+            Self::Tree(tree) => explanation::of_tree(tree, alphabet, top),
+            Self::Preset(model) => model.explain(alphabet, top),
         }
     }
 }
@@ -105,7 +168,10 @@ impl MethodModel {
 impl Predict<Sequences> for MethodModel {
     fn scores(&self, rows: &Sequences, context: &Context) -> Result<Dense> {
         match self {
+            Self::Auto(model) => model.scores(rows, context),
             Self::Reference(model) => model.scores(rows, context),
+            Self::Tree(model) => model.scores(rows, context),
+            Self::Preset(model) => model.scores(rows, context),
         }
     }
 }
