@@ -5,7 +5,7 @@ use seqlore_core::ndarray::{Array1, ArrayView1, Axis};
 use seqlore_core::{Classifier, Context, Dense, Error, Predict, Result, labels, linalg};
 use serde::{Deserialize, Serialize};
 
-use crate::training::{Training, check_features};
+use crate::training::{Training, centred, check_features};
 
 /// Rows compared with the training rows at a time.
 const BATCH: usize = 2048;
@@ -65,7 +65,9 @@ impl Classifier<Dense> for Knn {
             return Err(Error::parameter("neighbours", "must be at least 1"));
         }
         let training = Training::of_features(rows, labels, weights, context)?;
-        let (centred, mean) = training.centred(rows);
+        // Dot products of centred rows lose fewer digits.
+        let mean = training.mean(rows, 0..training.rows.len()).mapv(|mean| mean as f32);
+        let centred = centred(rows, &training.rows, &mean);
         Ok(KnnModel {
             neighbours: self.neighbours,
             class_count: training.classes.len(),

@@ -67,7 +67,8 @@ impl Classifier<Dense> for NaiveBayes {
             if class.is_empty() {
                 return None;
             }
-            let (size, mean) = (training.weight(class.clone()), training.mean(rows, class.clone()));
+            let size: f64 = training.weights[class.clone()].iter().sum();
+            let mean = training.mean(rows, class.clone());
             let mut variance = Array1::<f64>::zeros(rows.ncols());
             for place in class.clone() {
                 let share = training.weights[place] / size;

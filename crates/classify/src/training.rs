@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use seqlore_core::ndarray::{Array1, Axis};
+use seqlore_core::ndarray::{Array1, Axis, Zip};
 use seqlore_core::{Context, Dense, Error, Result, labels, weights};
 
 /// The rows of positive weight, class by class.
@@ -58,33 +58,30 @@ impl Training {
         Ok(training)
     }
 
-    /// The total weight of a part of the rows.
-    pub(crate) fn weight(&self, part: Range<usize>) -> f64 {
-        self.weights[part].iter().sum()
-    }
-
-    /// The weighted mean of a part of the rows; zeros if it is empty.
-    pub(crate) fn mean(&self, features: &Dense, part: Range<usize>) -> Array1<f64> {
-        let total = self.weight(part.clone());
-        let mut mean = Array1::zeros(features.ncols());
-        for place in part {
-            let share = self.weights[place] / total;
-            let row = features.row(self.rows[place]);
-            mean.zip_mut_with(&row, |mean, &value| *mean += share * f64::from(value));
+    /// The weighted mean of the rows at these places.
+    pub(crate) fn mean(
+        &self,
+        features: &Dense,
+        places: impl Iterator<Item = usize>,
+    ) -> Array1<f64> {
+        let (mut sum, mut total) = (Array1::zeros(features.ncols()), 0.0);
+        for place in places {
+            let (row, weight) = (features.row(self.rows[place]), self.weights[place]);
+            sum.zip_mut_with(&row, |sum, &value| *sum += weight * f64::from(value));
+            total += weight;
         }
-        mean
+        sum / total
     }
+}
 
-    /// The rows less their mean, and that mean. Dot products of centred rows lose fewer digits.
-    pub(crate) fn centred(&self, features: &Dense) -> (Dense, Array1<f32>) {
-        let mean = self.mean(features, 0..self.rows.len()).mapv(|mean| mean as f32);
-        let mut centred = Dense::zeros((self.rows.len(), features.ncols()));
-        (centred.outer_iter_mut().into_par_iter().zip(&self.rows)).for_each(|(mut out, &row)| {
-            out.assign(&features.row(row));
-            out -= &mean;
-        });
-        (centred, mean)
-    }
+/// The given rows less `centre`.
+pub(crate) fn centred(features: &Dense, rows: &[usize], centre: &Array1<f32>) -> Dense {
+    let mut centred = Dense::zeros((rows.len(), features.ncols()));
+    centred.outer_iter_mut().into_par_iter().zip(rows).for_each(|(out, &row)| {
+        let values = Zip::from(out).and(features.row(row)).and(centre);
+        values.for_each(|out, value, centre| *out = value - centre);
+    });
+    centred
 }
 
 /// Fails unless rows have `width` features, none so large that a sum of squares could overflow.

@@ -1,5 +1,6 @@
 //! The linear support vector machine.
 
+mod candidates;
 mod smo;
 mod working_set;
 
@@ -8,14 +9,19 @@ use seqlore_core::ndarray::{Array1, ArrayView1};
 use seqlore_core::{Classifier, Context, Dense, Error, Predict, Result, linalg};
 use serde::{Deserialize, Serialize};
 
+use self::candidates::Candidates;
+use self::smo::{Problem, Support};
 use crate::training::{Training, check_features};
+
+/// The tolerance while many rows have yet to join the candidates.
+const ROUGH: f64 = 0.2;
 
 /// A linear support vector machine for each pair of classes, with hinge loss and a free bias.
 ///
 /// It is solved on the Gram matrix by sequential minimal optimisation with second-order selection
-/// (Fan, Chen and Lin, 2005), and agrees with LIBSVM. A row's weight multiplies its cost. With `n`
-/// rows of `d` features, the Gram matrix takes `O(n² d)` time and `4 n²` bytes; the model keeps `d`
-/// weights for each pair. A class's score is the number of pairs that it wins, plus less than a
+/// (Fan, Chen and Lin, 2005), and agrees with LIBSVM. A row's weight multiplies its cost. The Gram
+/// matrix is built only for the `s` rows that come near a margin: with `d` features it takes
+/// `O(s² d)` time and `4 s²` bytes. The model keeps `d` weights for each pair. A class's score is the number of pairs that it wins, plus less than a
 /// third for its margins, which breaks ties.
 ///
 /// ```
@@ -83,31 +89,57 @@ impl Classifier<Dense> for Svm {
             &format!("an SVM for each pair of {} classes", present.len()),
             "use another classifier",
         )?;
-        context.check_memory::<f32>(
-            training.rows.len().saturating_pow(2),
-            &format!("an SVM on {} rows", training.rows.len()),
-            "train on a sample of them",
-        )?;
 
-        let stage = context.stage("fitting the SVM", pair_count);
-        let (centred, mean) = training.centred(rows);
-        let gram = linalg::gram(centred.view());
-        let costs: Vec<f64> = training.weights.iter().map(|weight| weight * self.cost).collect();
-        let pairs: Vec<[usize; 2]> = (present.iter().enumerate())
+        let pairs = (present.iter().enumerate())
             .flat_map(|(place, &first)| present[place + 1..].iter().map(move |&last| [first, last]))
-            .collect();
+            .map(|classes| Pair { classes, bias: 0.0, converged: false });
+        let weights = Dense::zeros((pair_count, rows.ncols()));
+        let mut model = SvmModel { class_count, pairs: pairs.collect(), weights };
+        let mut supports = vec![Support::new(); pair_count];
+        let mut candidates = Candidates::new(rows, &training, context)?;
+        let mut is_rough = !candidates.is_every_row();
+        loop {
+            let tolerance = if is_rough { ROUGH.max(self.tolerance) } else { self.tolerance };
+            Self { tolerance, ..*self }.solve(&candidates, &mut supports, &mut model, context)?;
+            let mut wanted = Vec::new();
+            if !candidates.is_every_row() {
+                let margins = model.margins(rows, context)?;
+                let shortfall = |place: usize| {
+                    model.shortfall(margins.row(training.rows[place]), training.labels[place])
+                };
+                wanted = candidates.wanted(shortfall, tolerance as f32 / 2.0);
+            }
+            if wanted.is_empty() && !is_rough {
+                return Ok(model);
+            }
+            is_rough &= wanted.len() > candidates.room();
+            wanted.truncate(candidates.room());
+            candidates.add(wanted, context)?;
+        }
+    }
+}
 
-        let mut weights = Dense::zeros((pair_count, rows.ncols()));
-        let work = weights.outer_iter_mut().into_par_iter().zip(pairs).with_max_len(1);
-        let pairs = work.map(|(mut normal, classes)| {
-            let sides = classes.map(|class| training.classes[class].clone());
-            let solution = smo::solve(&gram, sides, &costs, self.tolerance, context)?;
-            normal.assign(&combine(&centred, &solution.support));
-            let bias = solution.bias as f32 - normal.dot(&mean);
-            stage.advance(1)?;
-            Ok(Pair { classes, bias, converged: solution.converged })
-        });
-        Ok(SvmModel { class_count, pairs: pairs.collect::<Result<_>>()?, weights })
+impl Svm {
+    /// Fits every pair to the candidates, starting from its last support vectors.
+    fn solve(
+        &self,
+        candidates: &Candidates,
+        supports: &mut [Support],
+        model: &mut SvmModel,
+        context: &Context,
+    ) -> Result<()> {
+        let stage = context.stage("fitting the SVM", supports.len());
+        let costs: Vec<f64> = candidates.weights.iter().map(|weight| weight * self.cost).collect();
+        let work = model.weights.outer_iter_mut().into_par_iter().zip(&mut model.pairs);
+        work.zip(supports).with_max_len(1).try_for_each(|((mut normal, pair), support)| {
+            let sides = pair.classes.map(|class| candidates.classes[class].as_slice());
+            let problem = Problem { gram: &candidates.gram, sides, costs: &costs };
+            let solution = problem.solve(support, self.tolerance, context)?;
+            normal.assign(&combine(&candidates.rows, &solution.support));
+            pair.bias = solution.bias as f32 - normal.dot(&candidates.centre);
+            (pair.converged, *support) = (solution.converged, solution.support);
+            stage.advance(1)
+        })
     }
 }
 
@@ -141,14 +173,26 @@ impl SvmModel {
         }
         evidence
     }
+
+    /// Each row's margin for each pair, without the bias.
+    fn margins(&self, rows: &Dense, context: &Context) -> Result<Dense> {
+        let cells = rows.nrows().saturating_mul(self.pairs.len());
+        context.check_memory::<f32>(cells, "the SVM's margins", "use fewer rows at a time")?;
+        linalg::product(rows.view(), self.weights.t())
+    }
+
+    /// How far a row of `class` is from the margin of 1 in its worst pair.
+    fn shortfall(&self, margins: ArrayView1<f32>, class: usize) -> f32 {
+        let own = self.pairs.iter().zip(margins).filter(|(pair, _)| pair.classes.contains(&class));
+        let sign = |pair: &Pair| if pair.classes[0] == class { 1.0 } else { -1.0 };
+        own.map(|(pair, margin)| 1.0 - sign(pair) * (margin + pair.bias)).fold(f32::MIN, f32::max)
+    }
 }
 
 impl Predict<Dense> for SvmModel {
     fn scores(&self, rows: &Dense, context: &Context) -> Result<Dense> {
         check_features(rows, self.weights.ncols())?;
-        let cells = rows.nrows().saturating_mul(self.pairs.len());
-        context.check_memory::<f32>(cells, "the SVM's margins", "use fewer rows at a time")?;
-        let margins = linalg::product(rows.view(), self.weights.t())?;
+        let margins = self.margins(rows, context)?;
         let mut scores = Dense::zeros((rows.nrows(), self.class_count));
         let work = scores.outer_iter_mut().into_par_iter().zip(margins.outer_iter());
         work.for_each(|(mut votes, margins)| {

@@ -20,77 +20,98 @@ const MOST_WORK: usize = 50_000_000_000;
 /// The fixed cost of a step, in rows.
 const STEP_WORK: usize = 1000;
 
+/// The support vectors and their coefficients.
+pub(super) type Support = Vec<(usize, f64)>;
+
 pub(super) struct Solution {
-    /// The support vectors and their coefficients.
-    pub(super) support: Vec<(usize, f64)>,
+    pub(super) support: Support,
     pub(super) bias: f64,
     pub(super) converged: bool,
 }
 
-/// Separates the rows `sides[0]` (positive) of the Gram matrix from the rows `sides[1]`.
-pub(super) fn solve(
-    gram: &Dense,
-    sides: [Range<usize>; 2],
-    costs: &[f64],
-    tolerance: f64,
-    context: &Context,
-) -> Result<Solution> {
-    let positive = sides[0].clone().map(|row| Variable::new(row, 0.0, costs[row]));
-    let negative = sides[1].clone().map(|row| Variable::new(row, -costs[row], 0.0));
-    let mut variables: Vec<Variable> = positive.chain(negative).collect();
-    let mut residuals = [vec![1.0; sides[0].len()], vec![-1.0; sides[1].len()]].concat();
-    let (level, mut kernel_rows, mut work) = (Level::new(), Vec::new(), 0);
+pub(super) struct Problem<'a> {
+    pub(super) gram: &'a Dense,
+    /// The positive and the negative rows of the Gram matrix, each in rising order.
+    pub(super) sides: [&'a [Range<usize>]; 2],
+    pub(super) costs: &'a [f64],
+}
 
-    loop {
-        context.check()?;
-        let states = || variables.iter().zip(residuals.iter().copied());
-        let rising = states().filter(|(variable, _)| variable.can_rise());
-        let falling = states().filter(|(variable, _)| variable.can_fall());
-        let highest = rising.fold(f64::MIN, |most, (_, residual)| most.max(residual));
-        let lowest = falling.fold(f64::MAX, |least, (_, residual)| least.min(residual));
-        let violation = highest - lowest;
-        if violation <= tolerance || work > MOST_WORK {
-            let support = variables.iter().map(|variable| (variable.row, variable.coefficient));
-            return Ok(Solution {
-                support: support.filter(|&(_, coefficient)| coefficient != 0.0).collect(),
-                bias: (highest + lowest) / 2.0,
-                converged: violation <= tolerance,
-            });
+impl Problem<'_> {
+    /// Improves on `start`, which is empty or the solution for some of the rows.
+    pub(super) fn solve(
+        &self,
+        start: &Support,
+        tolerance: f64,
+        context: &Context,
+    ) -> Result<Solution> {
+        let [positive, negative] = self.sides.map(|side| side.iter().cloned().flatten());
+        let positive = positive.map(|row| (Variable::new(row, 0.0, self.costs[row]), 1.0));
+        let negative = negative.map(|row| (Variable::new(row, -self.costs[row], 0.0), -1.0));
+        let (mut variables, mut residuals): (Vec<Variable>, Vec<f64>) =
+            positive.chain(negative).unzip();
+        // Rows only ever join at the end of a side, so the old ones are in the same order.
+        let mut start = start.iter().peekable();
+        for variable in &mut variables {
+            if let Some(&(row, coefficient)) = start.next_if(|(row, _)| *row == variable.row) {
+                variable.coefficient = coefficient;
+                self.subtract(&mut residuals, row, coefficient);
+            }
         }
 
-        let active: Vec<usize> = (0..variables.len())
-            .filter(|&place| {
-                let (variable, residual) = (&variables[place], residuals[place]);
-                (variable.can_rise() && residual >= lowest)
-                    || (variable.can_fall() && residual <= highest)
-            })
-            .collect();
-        // Only differences of residuals matter, and these keep most digits near zero.
-        let middle = (highest + lowest) / 2.0;
-        let members = active.iter().map(|&place| (variables[place], residuals[place] - middle));
-        let mut set = WorkingSet::new(gram, members, &mut kernel_rows);
-        let goal = (violation * ROUND_GOAL).max(0.9 * tolerance) as f32;
-        let most_steps = ROUND_STEPS_PER_ROW * active.len() + STEP_WORK;
-        let steps = dispatch!(level, simd => set.improve(simd, goal, most_steps));
-        work += steps.max(active.len()) * (active.len() + STEP_WORK);
+        let (mut kernel_rows, mut work) = (Vec::new(), 0);
+        loop {
+            context.check()?;
+            let states = || variables.iter().zip(residuals.iter().copied());
+            let rising = states().filter(|(variable, _)| variable.can_rise());
+            let falling = states().filter(|(variable, _)| variable.can_fall());
+            let highest = rising.fold(f64::MIN, |most, (_, residual)| most.max(residual));
+            let lowest = falling.fold(f64::MAX, |least, (_, residual)| least.min(residual));
+            let violation = highest - lowest;
+            if violation <= tolerance || work > MOST_WORK {
+                let support = variables.iter().map(|variable| (variable.row, variable.coefficient));
+                return Ok(Solution {
+                    support: support.filter(|&(_, coefficient)| coefficient != 0.0).collect(),
+                    bias: (highest + lowest) / 2.0,
+                    converged: violation <= tolerance,
+                });
+            }
 
-        for (&place, improved) in active.iter().zip(set.variables()) {
-            let change = improved.coefficient - variables[place].coefficient;
-            if change != 0.0 {
-                variables[place] = *improved;
-                let kernel = gram.row(improved.row).to_slice().unwrap_or_default();
-                dispatch!(level, _ => subtract(&mut residuals, change, kernel, &sides));
+            let active: Vec<usize> = (0..variables.len())
+                .filter(|&place| {
+                    let (variable, residual) = (&variables[place], residuals[place]);
+                    (variable.can_rise() && residual >= lowest)
+                        || (variable.can_fall() && residual <= highest)
+                })
+                .collect();
+            // Only differences of residuals matter, and these keep most digits near zero.
+            let middle = (highest + lowest) / 2.0;
+            let members = active.iter().map(|&place| (variables[place], residuals[place] - middle));
+            let mut set = WorkingSet::new(self.gram, members, &mut kernel_rows);
+            let goal = (violation * ROUND_GOAL).max(0.9 * tolerance) as f32;
+            let most_steps = ROUND_STEPS_PER_ROW * active.len() + STEP_WORK;
+            let steps = dispatch!(Level::new(), simd => set.improve(simd, goal, most_steps));
+            work += steps.max(active.len()) * (active.len() + STEP_WORK);
+
+            for (&place, improved) in active.iter().zip(set.variables()) {
+                let change = improved.coefficient - variables[place].coefficient;
+                if change != 0.0 {
+                    variables[place] = *improved;
+                    self.subtract(&mut residuals, improved.row, change);
+                }
             }
         }
     }
-}
 
-#[inline(always)]
-fn subtract(residuals: &mut [f64], change: f64, kernel: &[f32], sides: &[Range<usize>; 2]) {
-    let (positive, negative) = residuals.split_at_mut(sides[0].len());
-    for (residuals, side) in [(positive, &sides[0]), (negative, &sides[1])] {
-        for (residual, &product) in residuals.iter_mut().zip(&kernel[side.clone()]) {
-            *residual -= change * f64::from(product);
+    /// Accounts for a change in one row's coefficient.
+    fn subtract(&self, mut residuals: &mut [f64], row: usize, change: f64) {
+        let kernel = self.gram.row(row).to_slice().unwrap_or_default();
+        for part in self.sides.into_iter().flatten() {
+            let residuals = residuals.split_off_mut(..part.len()).unwrap_or_default();
+            dispatch!(Level::new(), _ => {
+                for (residual, &product) in residuals.iter_mut().zip(&kernel[part.clone()]) {
+                    *residual -= change * f64::from(product);
+                }
+            });
         }
     }
 }
