@@ -8,7 +8,7 @@ use seqlore_core::Alphabet;
 
 use crate::error::quoted;
 use crate::source::unpacked_name;
-use crate::tokens::Tokens;
+use crate::tokens::{Tokens, composed};
 use crate::write::unguarded;
 use crate::{
     Column, Data, Error, Format, GAP, Gaps, Labels, Layout, Options, Result, Split, Texts,
@@ -139,7 +139,8 @@ impl Collector {
             None => self.ids.push_shown(self.rows),
         }
         let label = self.file_label.as_deref().unwrap_or(label);
-        let label = (!self.options.is_missing(label)).then(|| self.classes.intern(label) as usize);
+        let label = (!self.options.is_missing(label))
+            .then(|| self.classes.intern(&composed(label)) as usize);
         self.labelled += u64::from(label.is_some());
         self.labels.push(label);
     }

@@ -106,3 +106,9 @@ pub(crate) fn quoted(text: &str) -> String {
         None => format!("{text:?}"),
     }
 }
+
+/// The question about a first line that is unlike the rest; the flag `keep` reads it as data.
+pub(crate) fn title_or_data(line: u64, keep: &str) -> Error {
+    let advice = format!("add --skip {line} to pass over it, or {keep} to keep it");
+    Error::at(line, format!("this could be a title, a comment or a sequence; {advice}"))
+}

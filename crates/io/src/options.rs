@@ -287,7 +287,7 @@ impl Options {
         macro_rules! fill {
             ($($field:ident),*) => {{ $(filled.$field = filled.$field.or(earlier.$field.clone());)* }};
         }
-        fill!(gaps, itemsets);
+        fill!(gaps, itemsets, dates);
         filled.collapse |= earlier.collapse;
         filled.all_events |= earlier.all_events;
         if filled.missing.is_empty() {

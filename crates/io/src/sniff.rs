@@ -30,10 +30,10 @@ pub(crate) fn format(path: &Path, head: &str, options: &Options) -> Result<Forma
     } else if let Some(format) = options.earlier().and_then(|earlier| earlier.format) {
         match format {
             Format::Lines => extension == "tsv" && has_tab_columns(&lines),
-            _ => has_earlier_columns(&lines, options) || looks_like_table(&extension, &lines)?,
+            _ => has_earlier_columns(&lines, options) || looks_like_table(&lines)?,
         }
     } else {
-        options.split.is_none() && looks_like_table(&extension, &lines)?
+        options.split.is_none() && looks_like_table(&lines)?
     };
     Ok(if is_table { Format::Table } else { Format::Lines })
 }
@@ -61,6 +61,10 @@ fn by_signature(extension: &str, lines: &[&str]) -> Result<Option<Format>> {
         ));
     } else if extension.starts_with("json") || starts(&["{\"", "[[", "[{", "[\""]) {
         return Err(Error::new("this looks like JSON; export it as CSV, or add --format lines"));
+    } else if starts(&["```"]) {
+        return Err(Error::new(
+            "the data is inside a Markdown fence; remove the lines of backticks",
+        ));
     } else {
         None
     })
@@ -81,12 +85,11 @@ fn has_tab_columns(lines: &[&str]) -> bool {
         })
 }
 
-fn looks_like_table(extension: &str, lines: &[&str]) -> Result<bool> {
+fn looks_like_table(lines: &[&str]) -> Result<bool> {
     if has_tab_columns(lines) || lines.first().is_some_and(|line| line.starts_with("sep=")) {
         return Ok(true);
     } else if lines.iter().any(|line| line.contains('\t')) {
-        // Two columns of single words could be labels with letters, or two states.
-        return Ok(extension == "tsv" && lines.iter().all(|line| line.starts_with('"')));
+        return Ok(false);
     }
     let delimited = lines.iter().filter(|line| line.contains([',', ';'])).count();
     if 2 * delimited < lines.len() || lines.iter().all(|line| line.starts_with('(')) {
@@ -101,8 +104,7 @@ fn looks_like_table(extension: &str, lines: &[&str]) -> Result<bool> {
     let tight = lines.iter().all(|line| !line.contains(", ") && !line.contains("; "));
     let same_fields =
         tight && lines.len() > 2 && lines.iter().all(|line| fields(line) == fields(&first));
-    let separator =
-        if tight { split::separator(lines, false) } else { split::separator(lines, true) };
+    let separator = split::separator(lines, !tight);
     Ok(same_fields
         || matches!(separator?, Split::At(separator) if separator == "," || separator == ";"))
 }

@@ -77,6 +77,9 @@ impl Source {
             bytes.read_to_end(&mut workbook)?;
             return Ok(Self::Workbook(workbook));
         }
+        if extension(path) == "xlsx" && b"PK\x03".starts_with(&start) {
+            return Err(Error::new("the workbook is empty or cut short; copy it again"));
+        }
         refuse_other_files(&start)?;
         let named = options.encoding.as_ref().map(|name| {
             Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {

@@ -1,7 +1,10 @@
 //! Turns text into symbols, which is the hot loop of reading.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 use seqlore_core::{Alphabet, Sequences, Symbol};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::split::{self, is_blank};
 use crate::{Error, GAP, Gaps, Options, Result, Split};
@@ -46,7 +49,7 @@ impl Tokens {
     #[inline]
     pub(crate) fn intern(&mut self, token: &str) -> Symbol {
         if token.len() >= 8 {
-            return self.alphabet.intern(token);
+            return self.alphabet.intern(&composed(token));
         }
         let key = token.bytes().rfold(0, |key, byte| key << 8 | u64::from(byte));
         self.cached(key, || token)
@@ -57,7 +60,7 @@ impl Tokens {
         let slot = &mut self.cache
             [(key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CACHE_BITS)) as usize];
         if slot.0 != key {
-            *slot = (key, self.alphabet.intern(token()));
+            *slot = (key, self.alphabet.intern(&composed(token())));
         }
         slot.1
     }
@@ -116,7 +119,8 @@ impl Tokens {
     /// Appends each character that is not white space.
     pub(crate) fn push_chars(&mut self, text: &str) {
         if !text.is_ascii() {
-            return split::pieces(text, &Split::Chars).for_each(|token| self.push(token));
+            return split::pieces(&composed(text), &Split::Chars)
+                .for_each(|token| self.push(token));
         }
         self.symbols.reserve(text.len());
         for (place, byte) in text.bytes().enumerate().filter(|&(_, byte)| byte > b' ') {
@@ -231,5 +235,15 @@ pub(crate) fn trimmed(text: &str) -> &str {
         text
     } else {
         text.trim_matches(is_blank)
+    }
+}
+
+/// The text in Unicode's composed form, so that an accent matches however it was stored.
+#[inline]
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || unicode_normalization::is_nfc(text) {
+        text.into()
+    } else {
+        text.nfc().collect::<String>().into()
     }
 }

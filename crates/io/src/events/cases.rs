@@ -6,6 +6,7 @@ use crate::collector::Collector;
 use crate::error::quoted;
 use crate::numbers::Numbers;
 use crate::table::{Roles, Row, carry};
+use crate::tokens::composed;
 use crate::{Error, Result};
 
 pub(super) struct Cases {
@@ -40,7 +41,7 @@ impl Attribute {
         if self.of_case[case] == 0 {
             self.of_case[case] = self.values.intern(value);
         }
-        value.is_empty() || self.get(case) == value
+        value.is_empty() || self.get(case) == value || composed(self.get(case)) == composed(value)
     }
 }
 

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use super::names::{self, is_usual_name, same_name};
 use super::{Row, suggest};
 use crate::collector::Collector;
-use crate::error::quoted;
+use crate::error::{quoted, title_or_data};
 use crate::numbers::is_number;
 use crate::{Error, Options, Result, split};
 
@@ -59,6 +59,9 @@ impl<'a> Head<'a> {
                 })?,
             },
         };
+        if !has_header && options.header.is_none() && options.like.is_none() && is_title(rows) {
+            return Err(title_or_data(rows[0].line, "--no-header"));
+        }
         let (header, body) =
             if has_header { (Some(rows[place]), &rows[place + 1..]) } else { (None, rows) };
         let longest = body.iter().map(|row| row.len()).max().unwrap_or(0);
@@ -149,6 +152,15 @@ impl<'a> Head<'a> {
         }
         Ok(from..=to)
     }
+}
+
+/// Whether the first row is a lone cell that no other row has, though their states recur.
+fn is_title(rows: &[Row]) -> bool {
+    let cells = rows[1..].iter().flat_map(|row| row.iter());
+    let distinct: HashSet<&str> = cells.clone().collect();
+    let is_novel = rows[0].filled().all(|(_, cell)| !distinct.contains(cell));
+    let recur = cells.count() > 4 * distinct.len() && rows.iter().any(|row| row.len() > 1);
+    rows[0].filled().count() == 1 && is_novel && recur
 }
 
 /// Whether `first` names the columns of `body`, or `None` if that cannot be told.

@@ -192,9 +192,25 @@ struct Records {
     weights: Numbers,
 }
 
+impl Records {
+    /// Whether a row is a spreadsheet's sum, with nothing where the tokens would be.
+    fn is_total(&self, row: Row) -> bool {
+        let holds_tokens = |place: usize| match &self.shape {
+            Shape::Wide(range) => range.contains(&place) && !self.roles.takes(place),
+            shape => shape.columns().contains(&place),
+        };
+        ["total", "totals", "grand total"].iter().any(|word| word.eq_ignore_ascii_case(row.get(0)))
+            && !row.filled().any(|(place, _)| holds_tokens(place))
+    }
+}
+
 impl Body for Records {
     fn take(&mut self, rows: &[Row], bytes: usize, out: &mut Collector) -> Result<()> {
         let roles = &self.roles;
+        let (totals, rows): (Vec<Row>, Vec<Row>) =
+            rows.iter().partition(|&&row| self.is_total(row));
+        out.count("rows of totals that were passed over", totals.len() as u64);
+        let rows = rows.as_slice();
         if let Some(place) = roles.weight {
             self.weights.learn(rows.iter().map(|row| row.get(place)));
             for row in rows {

@@ -1,5 +1,7 @@
 //! What the names in a header say about their columns.
 
+use unicode_normalization::UnicodeNormalization;
+
 pub(super) const IDS: &[&str] =
     &["id", "name", "key", "entry", "person", "subject", "index", "row"];
 pub(super) const LABELS: &[&str] = &["label", "class", "group", "category", "target", "outcome"];
@@ -30,7 +32,7 @@ const MONTHS: [&str; 12] = [
 
 /// The letters and digits, in lower case.
 pub(super) fn folded(name: &str) -> impl Iterator<Item = char> {
-    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)
+    name.nfc().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)
 }
 
 /// Whether two names differ at most in letter case, spaces and punctuation.

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::header::Head;
 use super::names::{self, is_one_of};
+use super::whole_number;
 use crate::Error;
 use crate::error::quoted;
 
@@ -27,13 +28,13 @@ pub(super) fn odd_column(head: &Head, columns: &[usize]) -> Option<usize> {
     // The only column that holds each value, or `None` if several do.
     let mut homes: HashMap<&str, Option<usize>> = HashMap::new();
     for &place in columns {
-        for value in head.values(place) {
+        for value in head.values(place).map(whole_number) {
             let home = homes.entry(value).or_insert(Some(place));
             *home = home.filter(|&home| home == place);
         }
     }
     columns.iter().copied().find(|&place| {
-        let values = head.values(place);
+        let values = head.values(place).map(whole_number);
         let (count, own) =
             (values.clone().count(), values.filter(|value| homes[value].is_some()).count());
         // Late columns hold a few long rows, whose states may well be rare.
@@ -118,7 +119,7 @@ fn flags(head: &Head) -> Option<String> {
         ));
         vec![("id", id.filter(|id| !(first..=last).contains(id)))]
     } else {
-        vec![("sequence", Some(spaced()?)), ("id", id)]
+        vec![("sequence", Some(spaced().filter(|&place| Some(place) != time)?)), ("id", id)]
     };
     columns.push(("label", named(names::LABELS)));
     let flags = columns
@@ -137,7 +138,9 @@ pub(super) fn refusal(head: &Head, problem: &str) -> Error {
     }
     let listing = match head.header {
         Some(_) => "The columns are",
-        None => "There is no header, so give columns by number from 1. The first row is",
+        None => {
+            "If this is not a table, add --format lines. Otherwise give columns by number from 1; the first row is"
+        }
     };
     let guess = flags(head).map_or(String::new(), |flags| format!("\nPerhaps: {flags}"));
     let error = Error::new(format!(

@@ -1,0 +1,78 @@
+//! Batches, and reading as a model's data was read.
+
+use seqlore_io::{Data, Options, Reader};
+
+use crate::{options, read, rows, with_file};
+
+fn read_like(earlier: &Data, name: &str, text: &str, flags: &str) -> Data {
+    let bytes = seqlore_io::model::to_bytes(&earlier.layout).unwrap();
+    let options =
+        Options { like: Some(seqlore_io::model::from_bytes(&bytes).unwrap()), ..options(flags) };
+    with_file(name, text, |path| seqlore_io::read(&[path], &options)).unwrap()
+}
+
+#[test]
+fn batches_hold_the_rows_of_the_whole() {
+    for (name, header, flags, row) in [
+        ("a.txt", "", "", "a t# b\n"),
+        ("a.fa", "", "", ">s#\nACGT\nA#\n"),
+        ("a.csv", "id,s\n", "id=id sequence=s", "#,a-b-#\n"),
+        ("a.csv", "t1,t2,t3\n", "", "home,w#,home\n"),
+    ] {
+        let text = (0..120_000).fold(header.to_owned(), |text, number| {
+            text + &row.replace('#', &(number % 977).to_string())
+        });
+        let whole = read(name, &text, flags).unwrap();
+        let batches: Vec<Data> = with_file(name, &text, |path| {
+            Reader::open(&[path], &options(flags)).unwrap().map(Result::unwrap).collect()
+        });
+        assert!(batches.len() > 1 && whole.sequences.len() == 120_000, "{row}");
+        assert!(batches.iter().flat_map(rows).eq(rows(&whole)), "{row}");
+        assert!(batches.iter().flat_map(|batch| batch.ids.iter()).eq(whole.ids.iter()), "{row}");
+    }
+}
+
+#[test]
+fn new_data_is_split_as_the_old() {
+    let words = read("a.txt", "x\tab cd\n", "").unwrap();
+    assert_eq!(rows(&read_like(&words, "b.txt", "ab\ncd\n", "")), ["ab", "cd"]);
+    assert_eq!(rows(&read_like(&words, "b.txt", "ab\n", "split=chars")), ["a|b"]);
+    let letters = read("a.fa", ">x\nAC\n", "").unwrap();
+    assert_eq!(rows(&read_like(&letters, "b.txt", "CA C\n", "")), ["C|A|C"]);
+}
+
+#[test]
+fn label_and_weight_may_be_absent_and_flags_override() {
+    let old =
+        read("a.csv", "id,y,w,s\n1,x,2,ab-cd\n", "id=id label=y weight=w sequence=s").unwrap();
+    let new = read_like(&old, "b.csv", "S;ID\nab;7\n", "");
+    assert_eq!(
+        (rows(&new), &new.ids[0], new.labels, new.weights),
+        (vec!["ab".into()], "7", None, None)
+    );
+    assert_eq!(rows(&read_like(&old, "b", "s\nab-ab\n", "")), ["ab|ab"]);
+    assert_eq!(rows(&read_like(&old, "b.csv", "s,u\nab,cd\n", "sequence=u")), ["cd"]);
+    assert_eq!(rows(&read_like(&old, "b.txt", "ab cd\n", "")), ["ab|cd"]);
+    let bare = read("a.csv", "a,b,a\nb,a,a\n", "").unwrap();
+    assert_eq!(rows(&read_like(&bare, "b.csv", "a,c\n", "")), ["a|c"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_pipes_rows_come_before_it_closes() {
+    use std::io::Write;
+    use std::os::fd::AsRawFd;
+
+    for (first, flags) in [("a b\n", ""), ("id,s\n1,a b\n", "sequence=s")] {
+        let like = Some(read("a", first, flags).unwrap().layout);
+        let (exit, mut entry) = std::io::pipe().unwrap();
+        let path = format!("/dev/fd/{}", exit.as_raw_fd());
+        let mut reader = Reader::open(&[path], &Options { like, ..Options::default() }).unwrap();
+        let (sender, batches) = std::sync::mpsc::channel();
+        std::thread::spawn(move || reader.try_for_each(|batch| sender.send(rows(&batch.unwrap()))));
+        for text in [first, first.split_inclusive('\n').next_back().unwrap()] {
+            entry.write_all(text.as_bytes()).unwrap();
+            assert_eq!(batches.recv_timeout(std::time::Duration::from_secs(60)).unwrap(), ["a|b"]);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Atomic files, CSV and `.npy`.
+
+use std::fs;
+use std::io::Write;
+
+use seqlore_io::{CsvWriter, NpyWriter, Output, check_output};
+
+use crate::{options, with_file};
+
+#[test]
+fn an_unfinished_output_leaves_the_earlier_file_and_no_litter() {
+    with_file("out", "old", |path| {
+        let mut output = Output::create(path).unwrap();
+        output.write_all(&[b'x'; 200_000]).unwrap();
+        drop(output);
+        assert_eq!(fs::read(path).unwrap(), b"old");
+        assert_eq!(fs::read_dir(path.parent().unwrap()).unwrap().count(), 1);
+    });
+}
+
+#[cfg(unix)]
+#[test]
+fn links_and_permissions_are_kept() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    with_file("out", "old", |path| {
+        let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+        let [link, hard, fresh] = ["link", "hard", "fresh"].map(|name| path.with_file_name(name));
+        Output::create(&fresh).unwrap().finish().unwrap();
+        assert_eq!(mode(&*fresh), mode(path));
+
+        fs::set_permissions(path, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink("out", &link).unwrap();
+        fs::hard_link(path, &hard).unwrap();
+        assert!(check_output(&link, &[path]).is_err() && check_output(&hard, &[path]).is_err());
+        assert!(check_output(path, &[path.parent().unwrap()]).is_err());
+        assert!(check_output(path.join("below"), &[&fresh]).is_err());
+        check_output(path, &[&fresh]).unwrap();
+
+        Output::create(&link).unwrap().finish().unwrap();
+        assert!(link.is_symlink() && fs::read(path).unwrap().is_empty());
+        assert_eq!(mode(path), 0o640);
+    });
+}
+
+#[test]
+fn formulas_are_guarded_and_ids_read_back() {
+    let ids = ["=1+1", "-5", "+1e3", "@ann", "@SUM(A1)", "-2+3", "'=x", "it's", "-", "a,\"b\""];
+    with_file("out.csv", "", |path| {
+        let mut table = CsvWriter::create(path).unwrap();
+        ["id"].iter().chain(&ids).for_each(|id| table.row([id, "s"]).unwrap());
+        table.finish().unwrap();
+        let text = fs::read_to_string(path).unwrap();
+        assert!(
+            text.starts_with("id,s\n'=1+1,s\n-5,s\n+1e3,s\n@ann,s\n'@SUM(A1),s\n'-2+3,s\n''=x,s\n")
+        );
+        assert!(
+            seqlore_io::read(&[path], &options("id=id sequence=s")).unwrap().ids.iter().eq(ids)
+        );
+    });
+}
+
+#[test]
+fn an_array_of_unknown_length_gets_its_shape_at_the_end() {
+    with_file("out.npy", "", |path| {
+        let mut array = NpyWriter::matrix(path, None, 2).unwrap();
+        [[0.0, 1.5], [1.5, 0.0]].iter().for_each(|row| array.write(row).unwrap());
+        array.finish().unwrap();
+        let bytes = fs::read(path).unwrap();
+        assert!(bytes.starts_with(
+            b"\x93NUMPY\x01\0v\0{'descr': '<f4', 'fortran_order': False, 'shape': (2, 2)}"
+        ));
+        assert_eq!(
+            seqlore_io::read_distances(path, &Default::default()).unwrap().1.as_slice(),
+            [1.5]
+        );
+        assert!(NpyWriter::vector(path, 3).unwrap().finish().is_err());
+        for end in 0..bytes.len() {
+            fs::write(path, &bytes[..end]).unwrap();
+            assert!(seqlore_io::read_distances(path, &Default::default()).is_err());
+        }
+    });
+}
