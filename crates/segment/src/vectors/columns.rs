@@ -42,7 +42,13 @@ pub(super) struct Columns {
 }
 
 impl Columns {
-    pub(super) fn new(matrix: &Sparse) -> Self {
+    /// `allow` hears of the bytes needed before they are taken, and may refuse them.
+    pub(super) fn new<E>(
+        matrix: &Sparse,
+        allow: impl Fn(usize) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let starts = matrix.cols().saturating_mul(size_of::<usize>());
+        allow(starts.saturating_add(matrix.nnz() * size_of::<f32>()))?;
         let rows: Vec<_> = matrix.outer_iterator().collect();
         // Each piece reads a part of every row, so short rows allow few pieces.
         let most = (matrix.nnz() / (64 * rows.len().max(1))).max(4);
@@ -66,7 +72,10 @@ impl Columns {
         let pieces: Vec<Piece> = (0..count).into_par_iter().map(piece).collect();
 
         let dense: Vec<u32> = pieces.iter().flat_map(|piece| &piece.dense).copied().collect();
-        let mut tiles = vec![[0.0; TILE]; dense.len() * rows.len().div_ceil(TILE)];
+        let tiles = dense.len() * rows.len().div_ceil(TILE);
+        let postings: usize = pieces.iter().map(|piece| size_of_val(&piece.postings[..])).sum();
+        allow(starts + postings + tiles * size_of::<[f32; TILE]>())?;
+        let mut tiles = vec![[0.0; TILE]; tiles];
         let mut columns = Self { shift, pieces, dense, tiles: Vec::new() };
         let by_tile = tiles.par_chunks_mut(columns.dense.len().max(1)).zip(rows.par_chunks(TILE));
         by_tile.for_each(|(tile, rows)| {
@@ -75,7 +84,7 @@ impl Columns {
             }
         });
         columns.tiles = tiles;
-        columns
+        Ok(columns)
     }
 
     pub(super) fn has_dense(&self) -> bool {

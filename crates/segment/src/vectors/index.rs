@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::convert::Infallible;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
@@ -23,9 +24,9 @@ const BLOCK: usize = 16;
 /// use seqlore_segment::vectors::{VectorDistance, VectorIndex};
 ///
 /// let references = Sparse::new((2, 2), vec![0, 1, 2], vec![0, 1], vec![1.0, 1.0]);
-/// let rows = Sparse::new((1, 2), vec![0, 2], vec![0, 1], vec![1.0, 3.0]);
+/// let rows = Sparse::new((1, 2), vec![0, 2], vec![0, 1], vec![0.5, 3.0]);
 /// let index = VectorIndex::new(&references, VectorDistance::Manhattan);
-/// assert_eq!(index.nearest(&rows, &Context::default())?, [(1, 3.0)]);
+/// assert_eq!(index.nearest(&rows, &Context::default())?, [(1, 2.5)]);
 /// # Ok::<(), seqlore_core::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -38,10 +39,31 @@ pub struct VectorIndex {
 impl VectorIndex {
     /// Prepares `references`, in time and memory linear in their values and columns.
     pub fn new(references: &Sparse, comparison: impl Into<Comparison>) -> Self {
-        let (references, comparison) = (by_rows(references), comparison.into());
+        let Ok(index) = Self::build(references, comparison.into(), |_| Ok::<_, Infallible>(()));
+        index
+    }
+
+    /// [`new`](Self::new), if the index fits in the context's memory limit. It can take up to five
+    /// times the memory of the references.
+    pub fn try_new(
+        references: &Sparse,
+        comparison: impl Into<Comparison>,
+        context: &Context,
+    ) -> Result<Self> {
+        let advice = "use fewer rows or fewer features";
+        let allow = |bytes| context.check_memory::<u8>(bytes, "the index of features", advice);
+        Self::build(references, comparison.into(), allow)
+    }
+
+    fn build<E>(
+        references: &Sparse,
+        comparison: Comparison,
+        allow: impl Fn(usize) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let references = by_rows(references);
         let rows: Vec<Row> = references.outer_iterator().collect();
         let own = rows.par_iter().map(|row| comparison.own(row.data())).collect();
-        Self { comparison, columns: Columns::new(&references), own }
+        Ok(Self { comparison, columns: Columns::new(&references, allow)?, own })
     }
 
     /// The number of references.

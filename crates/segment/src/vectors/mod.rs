@@ -26,7 +26,7 @@ pub type Row<'a> = sprs::CsVecViewI<'a, f32, u32>;
 /// The distances between all pairs of rows.
 pub fn distances(rows: &Sparse, distance: VectorDistance, context: &Context) -> Result<Condensed> {
     let mut out = Condensed::zeros(rows.rows(), context)?;
-    let index = VectorIndex::new(rows, distance);
+    let index = VectorIndex::try_new(rows, distance, context)?;
     index.fill(index.checked(rows)?.as_ref(), out.rows_mut(), context)?;
     Ok(out)
 }
@@ -38,10 +38,10 @@ pub fn cross_distances(
     distance: VectorDistance,
     context: &Context,
 ) -> Result<Dense> {
-    VectorIndex::new(references, distance).compare(rows, context)
+    VectorIndex::try_new(references, distance, context)?.compare(rows, context)
 }
 
 /// The dot product of each row with each reference: a `rows × references` matrix.
 pub fn dot_products(references: &Sparse, rows: &Sparse, context: &Context) -> Result<Dense> {
-    VectorIndex::new(references, Comparison::Dot).compare(rows, context)
+    VectorIndex::try_new(references, Comparison::Dot, context)?.compare(rows, context)
 }

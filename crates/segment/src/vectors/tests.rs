@@ -96,5 +96,6 @@ fn bad_input_is_refused() {
     assert!(VectorIndex::new(&Sparse::zero((0, 4)), cosine).nearest(&good, &context).is_err());
     let small = context.with_memory_limit(8);
     assert!(matches!(distances(&good, cosine, &small), Err(Error::TooLarge { .. })));
+    assert!(matches!(VectorIndex::try_new(&good, cosine, &small), Err(Error::TooLarge { .. })));
     assert!("chebyshev".parse::<VectorDistance>().is_err());
 }
