@@ -31,6 +31,9 @@ mod landmarks;
 mod neighbours;
 mod profiles;
 mod search;
+mod table;
+#[cfg(test)]
+mod tests;
 
 pub use clustering::{Spectral, extend, reach};
 pub use eigen::Spectrum;

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use seqlore_core::{Context, Error, Result, Sparse, labels};
 use serde::{Deserialize, Serialize};
 
+use super::table::Table;
 use crate::checks;
 
 const MAX_ROUNDS: usize = 10;
@@ -44,15 +45,6 @@ pub struct Block {
 pub struct Profiles {
     k: usize,
     tables: Vec<Table>,
-}
-
-/// For each feature, the clusters that hold it and its value in their profiles. A feature that
-/// many hold lists them all, so that it is added without looking them up.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Table {
-    offsets: Vec<usize>,
-    clusters: Vec<u32>,
-    values: Vec<f32>,
 }
 
 impl Profiles {
@@ -150,79 +142,6 @@ impl Profiles {
             Some(if scores[best] > scores[cluster] { best } else { cluster })
         };
         clusters.par_iter().enumerate().map_init(|| vec![0.0; self.k], best).collect()
-    }
-}
-
-impl Table {
-    /// The profiles of one block, and each row's score for its own cluster with one copy left out.
-    fn fit(
-        block: &Block,
-        by_feature: &Sparse,
-        clusters: &[Option<usize>],
-        weights: &[f64],
-        k: usize,
-    ) -> (Self, Vec<f32>) {
-        let shape = |total: f64| if block.damped { total.max(0.0).sqrt() } else { total };
-        let mut table = Self { offsets: vec![0], ..Self::default() };
-        // For each row, its dot product with the profile that lacks it, and the square length lost.
-        let mut without = vec![(0.0, 0.0); clusters.len()];
-        let (mut totals, mut squares, mut holders) = (vec![0.0; k], vec![0.0; k], Vec::new());
-        for column in by_feature.outer_iterator() {
-            let cells = || {
-                let held = column.iter().filter(|(_, value)| **value > 0.0);
-                held.filter_map(|(row, &value)| Some((row, clusters[row]?, f64::from(value))))
-            };
-            for (row, cluster, value) in cells().filter(|cell| weights[cell.0] > 0.0) {
-                if totals[cluster] == 0.0 {
-                    holders.push(cluster);
-                }
-                totals[cluster] += weights[row] * value;
-            }
-            for (row, cluster, value) in cells() {
-                let (total, copy) = (totals[cluster], weights[row].min(1.0) * value);
-                without[row].0 += value * shape(total - copy);
-                without[row].1 += if block.damped { copy } else { copy * (2.0 * total - copy) };
-            }
-            if 4 * holders.len() >= k {
-                holders.clear();
-                holders.extend(0..k);
-            }
-            for cluster in holders.drain(..) {
-                let value = shape(std::mem::take(&mut totals[cluster]));
-                squares[cluster] += value * value;
-                table.clusters.push(cluster as u32);
-                table.values.push(value as f32);
-            }
-            table.offsets.push(table.values.len());
-        }
-
-        let scale = |square: f64| if square > 0.0 { block.weight / square.sqrt() } else { 0.0 };
-        let scales: Vec<f32> = squares.iter().map(|&square| scale(square) as f32).collect();
-        for (value, &cluster) in table.values.iter_mut().zip(&table.clusters) {
-            *value *= scales[cluster as usize];
-        }
-        let own = |((dot, lost), cluster): (&(f64, f64), &Option<usize>)| {
-            cluster.map_or(0.0, |cluster| (dot * scale(squares[cluster] - lost)) as f32)
-        };
-        (table, without.iter().zip(clusters).map(own).collect())
-    }
-
-    #[inline(always)]
-    fn add_scores(&self, features: &[u32], values: &[f32], scores: &mut [f32]) {
-        for (&feature, &value) in features.iter().zip(values) {
-            let feature = feature as usize;
-            let Some(&[start, end]) = self.offsets.get(feature..feature + 2) else { continue };
-            let Some(profile) = self.values.get(start..end) else { continue };
-            if profile.len() == scores.len() {
-                scores.iter_mut().zip(profile).for_each(|(score, held)| *score += value * held);
-                continue;
-            }
-            for (&cluster, held) in self.clusters.iter().skip(start).zip(profile) {
-                if let Some(score) = scores.get_mut(cluster as usize) {
-                    *score += value * held;
-                }
-            }
-        }
     }
 }
 

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use seqlore_core::{Context, Result};
 
 use super::{Fused, Fusion, reach};
+use crate::checks;
 
 /// Every number of clusters up to this is tried.
 const ALWAYS: usize = 12;
@@ -30,18 +31,27 @@ impl Fusion {
         while edge < limit && (edge < ALWAYS || near_edge(&trials, edge)) {
             // The bands end at 2, 4, 7, 12, 20 and so on.
             let end = limit.min(edge + 1 + edge * 3 / 5);
-            trials.extend(self.band(edge + 1..=end, context)?);
+            trials.extend(self.search_in(edge + 1..=end, context)?);
             edge = end;
         }
         if let Some(hint) = hint.filter(|&hint| hint > edge && hint <= limit) {
-            let band = (hint - hint / 5).max(edge + 1)..=(hint + hint / 5).min(limit);
-            trials.extend(self.band(band, context)?);
+            let band = Self::around(hint);
+            trials.extend(
+                self.search_in(*band.start().max(&(edge + 1))..=limit.min(*band.end()), context)?,
+            );
         }
         Ok(trials)
     }
 
-    /// Partitions for the numbers in `band` that the views show most strongly.
-    fn band(&self, band: RangeInclusive<usize>, context: &Context) -> Result<Vec<Fused>> {
+    /// The numbers of clusters within a fifth of a guess.
+    pub fn around(guess: usize) -> RangeInclusive<usize> {
+        guess - guess / 5..=guess.saturating_add(guess / 5)
+    }
+
+    /// Partitions for up to five numbers in `band`: those that the views show most strongly.
+    pub fn search_in(&self, band: RangeInclusive<usize>, context: &Context) -> Result<Vec<Fused>> {
+        checks::cluster_count(*band.start(), self.weights().len())?;
+        let band = *band.start()..=self.weights().len().min(*band.end());
         let graphs = self.graphs(&[reach(self.weights(), *band.end())], *band.end(), context)?;
         let mut ranked: Vec<(usize, f64)> =
             band.map(|k| (k, graphs.evidence(k).iter().sum())).collect();

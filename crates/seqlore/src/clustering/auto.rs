@@ -3,8 +3,10 @@
 mod model;
 mod views;
 
+use std::ops::RangeInclusive;
+
 use seqlore_cluster::Linkage;
-use seqlore_cluster::spectral::{Fused, Landmarks, Profiles};
+use seqlore_cluster::spectral::{Fused, Fusion, Landmarks, Profiles};
 use seqlore_core::{
     Clusterer, Condensed, Context, Distinct, Error, Partition, Result, Sequences, labels,
 };
@@ -110,12 +112,17 @@ impl Auto {
         k: Option<usize>,
         context: &Context,
     ) -> Result<AutoFit> {
-        Error::check_len("weights", weights.len(), rows.len())?;
         if !rows.iter().is_sorted_by(|a, b| a < b) {
             return Err(Error::data("the rows must be distinct and sorted: collapse them first"));
         }
+        let available = positive(&seqlore_core::weights::or_ones(Some(weights), rows.len())?);
+        if !(1..=available).contains(&k.unwrap_or(1)) {
+            let reason =
+                format!("must be from 1 to the number of distinct rows, which is {available}");
+            return Err(Error::parameter("k", reason));
+        }
         let (survey, trials) = match k {
-            Some(k) => (self.survey(rows, weights, k, k, context)?, Vec::new()),
+            Some(k) => (self.survey(rows, weights, k..=k, context)?, Vec::new()),
             None => self.search(rows, weights, context)?,
         };
         let Survey { fitted, pool, pool_rows, views, comparison } = survey;
@@ -143,15 +150,15 @@ impl Auto {
         Ok(AutoFit { labels, k, fitted, trials, views, distances, model })
     }
 
-    /// Draws enough landmarks for `most` clusters, and compares them for `fewest` or more.
+    /// Draws and compares enough landmarks for any of these numbers of clusters.
     fn survey(
         &self,
         rows: &Sequences,
         weights: &[f64],
-        fewest: usize,
-        most: usize,
+        clusters: RangeInclusive<usize>,
         context: &Context,
     ) -> Result<Survey> {
+        let (fewest, most) = clusters.into_inner();
         let wanted = self.landmarks.max(PER_CLUSTER.saturating_mul(most));
         let count = if self.exact { rows.len() } else { wanted.min(rows.len()) };
         let affordable = POOL_TOKENS * rows.len() / rows.token_count().max(1);
@@ -164,26 +171,29 @@ impl Auto {
         Ok(Survey { fitted, pool, pool_rows, views, comparison })
     }
 
-    /// Tries several numbers of clusters, and again on more landmarks if the best needs them.
+    /// Tries several numbers of clusters, and those around the best again if it needs more landmarks.
     fn search(
         &self,
         rows: &Sequences,
         weights: &[f64],
         context: &Context,
     ) -> Result<(Survey, Vec<Fused>)> {
-        let available = weights.iter().filter(|&&weight| weight > 0.0).count();
-        let mut most = 2;
-        loop {
-            let survey = self.survey(rows, weights, 2, most, context)?;
-            let hint = many_groups(&survey.comparison.distances, &survey.fitted.weights, context)?;
-            let trials = survey.comparison.fusion.search(hint, context)?;
-            let k = Fused::clearest(&trials).map_or(1, |best| best.k);
-            if survey.fitted.rows.len() >= available.min(PER_CLUSTER * k) {
-                return Ok((survey, trials));
-            }
-            most = k + k / 4;
+        let survey = self.survey(rows, weights, 2..=2, context)?;
+        let hint = many_groups(&survey.comparison.distances, &survey.fitted.weights, context)?;
+        let trials = survey.comparison.fusion.search(hint, context)?;
+        let k = Fused::clearest(&trials).map_or(1, |best| best.k);
+        if survey.fitted.rows.len() >= positive(weights).min(PER_CLUSTER * k) {
+            return Ok((survey, trials));
         }
+        drop(survey);
+        let survey = self.survey(rows, weights, Fusion::around(k), context)?;
+        let trials = survey.comparison.fusion.search_in(Fusion::around(k), context)?;
+        Ok((survey, trials))
     }
+}
+
+fn positive(weights: &[f64]) -> usize {
+    weights.iter().filter(|&&weight| weight > 0.0).count()
 }
 
 /// The number of groups, if there seem to be many: a search from below would not reach them. It is
