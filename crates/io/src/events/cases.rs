@@ -2,6 +2,7 @@
 
 use seqlore_core::{Alphabet, Symbol};
 
+use super::ids::CaseIds;
 use crate::collector::Collector;
 use crate::error::quoted;
 use crate::numbers::Numbers;
@@ -11,8 +12,8 @@ use crate::{Error, Result};
 
 pub(super) struct Cases {
     place: usize,
-    ids: Alphabet,
-    of_row: Vec<Symbol>,
+    ids: CaseIds,
+    of_row: Vec<u32>,
     label: Option<Attribute>,
     weight: Option<Attribute>,
     others: Vec<(String, Attribute)>,
@@ -52,7 +53,7 @@ impl Cases {
         }
         Self {
             place: roles.id.unwrap_or(0),
-            ids: Alphabet::new(),
+            ids: CaseIds::default(),
             of_row: Vec::new(),
             label: roles.label.map(Attribute::new),
             weight: roles.weight.map(Attribute::new),
@@ -65,7 +66,12 @@ impl Cases {
     }
 
     pub(super) fn id(&self, case: usize) -> &str {
-        self.ids.token(case as Symbol)
+        &self.ids.texts[case]
+    }
+
+    /// The error with the case's id, where no one line is at fault.
+    pub(super) fn blame(&self, case: usize, error: &Error) -> Error {
+        Error::new(format!("case {}: {error}", quoted(self.id(case))))
     }
 
     pub(super) fn take(&mut self, rows: &[Row]) -> Result<()> {
@@ -76,19 +82,12 @@ impl Cases {
                 u32::MAX
             )));
         }
-        let mut last = ("", 0);
-        for row in rows {
-            let id = row.get(self.place);
-            if id.is_empty() {
-                return Err(Error::at(
-                    row.line,
-                    "the row has no case id; fill it in, or remove the row",
-                ));
-            } else if id != last.0 {
-                last = (id, self.ids.intern(id));
-            }
-            self.of_row.push(last.1);
+        let ids: Vec<&str> = rows.iter().map(|row| row.get(self.place)).collect();
+        if let Some(place) = ids.iter().position(|id| id.is_empty()) {
+            let message = "the row has no case id; fill it in, or remove the row";
+            return Err(Error::at(rows[place].line, message));
         }
+        self.ids.number(&ids, &mut self.of_row);
         let cases = self.of_row[first..].iter().map(|&case| case as usize).zip(rows);
         for (what, column) in [("label", &mut self.label), ("weight", &mut self.weight)] {
             if let Some(column) = column
@@ -113,7 +112,7 @@ impl Cases {
     /// The numbers of the rows, case after case, and where each case ends.
     pub(super) fn grouped(&mut self) -> (Vec<u32>, Vec<usize>) {
         let of_row = std::mem::take(&mut self.of_row);
-        let mut next = vec![0; self.ids.len()];
+        let mut next = vec![0; self.ids.texts.len()];
         of_row.iter().for_each(|&case| next[case as usize] += 1);
         next.iter_mut().fold(0, |start, next| start + std::mem::replace(next, start));
         let mut rows = vec![0; of_row.len()];
@@ -126,7 +125,7 @@ impl Cases {
 
     /// Begins a row for each case, in the order in which they were met.
     pub(super) fn begin_rows(&self, out: &mut Collector) -> Result<()> {
-        let cases = 0..self.ids.len();
+        let cases = 0..self.ids.texts.len();
         let carried = carry(self.others.iter().map(|other| other.0.as_str()), out);
         for ((_, column), place) in self.others.iter().zip(carried) {
             out.columns[place].values.extend(cases.clone().map(|case| column.get(case)));
@@ -136,9 +135,7 @@ impl Cases {
             numbers.learn(weights.values.tokens().iter().map(String::as_str));
             for case in cases.clone() {
                 let weight = numbers.amount(weights.get(case), "weight");
-                out.weights.push(weight.map_err(|error| {
-                    Error::new(format!("case {}: {error}", quoted(self.id(case))))
-                })?);
+                out.weights.push(weight.map_err(|error| self.blame(case, &error))?);
             }
         }
         for case in cases {
@@ -148,12 +145,8 @@ impl Cases {
     }
 }
 
-/// The items of each case, given where the cases end.
-pub(super) fn each_case<'a>(
-    mut rows: &'a mut [u32],
-    ends: &[usize],
-) -> impl Iterator<Item = &'a mut [u32]> {
+/// The rows of each case, given where the cases end.
+pub(super) fn each_case<'a>(rows: &'a [u32], ends: &[usize]) -> impl Iterator<Item = &'a [u32]> {
     let mut start = 0;
-    ends.iter()
-        .filter_map(move |&end| rows.split_off_mut(..end - std::mem::replace(&mut start, end)))
+    ends.iter().map(move |&end| &rows[std::mem::replace(&mut start, end)..end])
 }

@@ -1,12 +1,15 @@
 use rayon::prelude::*;
+use seqlore_core::Symbol;
 
 use super::cases::{Cases, each_case};
 use super::lifecycle::{Event, Traces};
 use super::times::{Time, Times};
 use crate::collector::Collector;
-use crate::error::quoted;
 use crate::table::{Body, Roles, Row};
-use crate::{DateOrder, Error, Result};
+use crate::{DateOrder, Result};
+
+/// The cases that are sorted together, so that no second copy of the log is needed.
+const BATCH_CASES: usize = 8192;
 
 /// A table with a row for each event, in any order.
 pub(crate) struct Log {
@@ -38,12 +41,19 @@ impl Log {
         self.month_first.drain(..).for_each(|(row, seconds)| self.events[row].whole = seconds);
     }
 
-    fn sort(&self, rows: &mut [u32], ends: &[usize]) {
-        let mut cases: Vec<&mut [u32]> = each_case(rows, ends).collect();
-        let sort = |case: &mut &mut [u32]| {
-            case.sort_unstable_by_key(|&row| (self.events[row as usize].time(), row))
+    /// The events of each case, in order of time and then of the file.
+    fn sorted(&self, cases: &[&[u32]]) -> Vec<Vec<Event>> {
+        let sorted = |rows: &&[u32]| {
+            let mut trace: Vec<Event> = rows.iter().map(|&row| self.events[row as usize]).collect();
+            trace.sort_by_key(Event::time);
+            trace
         };
-        cases.par_iter_mut().with_min_len(1024).for_each(sort);
+        cases.par_iter().with_min_len(BATCH_CASES / 16).map(sorted).collect()
+    }
+
+    fn activities(&self, cases: &[&[u32]]) -> Vec<Symbol> {
+        let traces = cases.chunks(BATCH_CASES).flat_map(|cases| self.sorted(cases));
+        traces.flatten().map(|event| event.activity).collect()
     }
 }
 
@@ -73,30 +83,25 @@ impl Body for Log {
         if self.times.order == Some(DateOrder::Mdy) {
             self.put_months_first();
         }
-        let (mut rows, ends) = self.cases.grouped();
-        self.sort(&mut rows, &ends);
+        let (rows, ends) = self.cases.grouped();
+        let cases: Vec<&[u32]> = each_case(&rows, &ends).collect();
         if let Some(question) = self.times.question() {
-            // There is no need to ask if both readings put the events in the same order.
-            let mut other = rows.clone();
+            // There is no need to ask if both readings give the same sequences.
+            let day_first = self.activities(&cases);
             self.put_months_first();
-            self.sort(&mut other, &ends);
-            if other != rows {
+            if self.activities(&cases) != day_first {
                 return Err(question);
             }
         }
-        self.times
-            .order
-            .into_iter()
-            .for_each(|order| out.describe(format!("dates are read as {order}")));
+        if let Some(order) = self.times.order {
+            out.describe(format!("dates are read as {order}"));
+        }
         self.cases.begin_rows(out)?;
-        let mut trace = Vec::new();
-        for (case, rows) in each_case(&mut rows, &ends).enumerate() {
-            trace.clear();
-            trace.extend(rows.iter().map(|&row| self.events[row as usize]));
-            let pushed = self.traces.push(&mut trace, self.time.is_some(), out);
-            pushed.map_err(|error| {
-                Error::new(format!("case {}: {error}", quoted(self.cases.id(case))))
-            })?;
+        for (batch, cases) in cases.chunks(BATCH_CASES).enumerate() {
+            for (case, mut trace) in (batch * BATCH_CASES..).zip(self.sorted(cases)) {
+                let pushed = self.traces.push(&mut trace, self.time.is_some(), out);
+                pushed.map_err(|error| self.cases.blame(case, &error))?;
+            }
         }
         self.traces.report(out);
         Ok(())

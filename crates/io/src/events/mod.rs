@@ -2,6 +2,7 @@
 
 mod cases;
 mod dates;
+mod ids;
 mod lifecycle;
 mod log;
 mod spells;

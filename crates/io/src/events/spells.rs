@@ -81,9 +81,9 @@ impl Body for Spells {
 
     fn finish(&mut self, out: &mut Collector) -> Result<()> {
         self.times.question().map_or(Ok(()), Err)?;
-        let (mut rows, case_ends) = self.cases.grouped();
+        let (rows, case_ends) = self.cases.grouped();
         let mut cases = Vec::new();
-        for rows in each_case(&mut rows, &case_ends) {
+        for rows in each_case(&rows, &case_ends) {
             let spells = cases
                 .push_mut(rows.iter().map(|&row| self.spell(row)).collect::<Result<Vec<_>>>()?);
             spells.sort_by_key(|spell| (spell.begin, spell.end));

@@ -1,6 +1,9 @@
 //! Event logs, spells and XES.
 
-use crate::{assert_refused, assert_rows};
+use rand::RngExt;
+use seqlore_core::Context;
+
+use crate::{assert_refused, assert_rows, read, rows};
 
 const LOG: &str = "case=c event=e time=t";
 const SPELLS: &str = "id=id begin=b end=e event=s";
@@ -92,4 +95,22 @@ fn xes_reads_only_an_events_own_attributes() {
         <event><string value="R&#38;D" key="concept:name"/></event></trace></log>"#;
     assert_rows("a.xes", text, "", &["", "R&D"]);
     assert_refused("a.xes", text, "event=org:resource", &["line 3", "org:resource"]);
+}
+
+#[test]
+fn many_interleaved_cases_match_a_plain_sort() {
+    let mut rng = Context::seeded(4).rng();
+    let mut events: Vec<[usize; 3]> =
+        (0..90_000).map(|_| [20_000, 9, 5].map(|bound| rng.random_range(0..bound))).collect();
+    let lines: Vec<String> =
+        events.iter().map(|[case, event, time]| format!("{case},{event},{time}")).collect();
+    let data = read("a.csv", format!("c,e,t\n{}", lines.join("\n")), LOG).unwrap();
+    let mut found: Vec<(usize, String)> =
+        data.ids.iter().map(|id| id.parse().unwrap()).zip(rows(&data)).collect();
+    found.sort();
+    events.sort_by_key(|&[case, _, time]| (case, time));
+    let expected = events.chunk_by(|a, b| a[0] == b[0]).map(|case| {
+        (case[0][0], case.iter().map(|event| event[1].to_string()).collect::<Vec<_>>().join("|"))
+    });
+    assert!(expected.eq(found));
 }
