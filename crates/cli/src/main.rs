@@ -4,6 +4,7 @@ mod classifier;
 mod cluster;
 mod clusterer;
 mod distance;
+mod embed;
 mod evaluate;
 mod input;
 mod inspect;
@@ -57,6 +58,8 @@ enum Command {
     Mine(mine::Args),
     /// Write the distances between all pairs
     Distance(distance::Args),
+    /// Write the features of an encoder, for other tools
+    Embed(embed::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(seqlore completions bash)")]
     Completions {
@@ -72,6 +75,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Cluster(args) => cluster::run(&args, &session),
         Command::Predict(args) => predict::run(&args, &session),
         Command::Distance(args) => distance::run(&args, &session),
+        Command::Embed(args) => embed::run(&args, &session),
         Command::Train(args) => train::run(&args, &session),
         Command::Evaluate(args) => evaluate::run(&args, &session),
         Command::Mine(args) => mine::run(&args, &session),

@@ -3,6 +3,7 @@
 mod batches;
 pub mod classification;
 pub mod clustering;
+pub mod embedding;
 #[cfg(feature = "io")]
 mod model;
 

@@ -62,7 +62,7 @@ pub struct NTreeClusModel {
     labels: Vec<usize>,
     /// The rows' counts, which are many times their size and so are not saved.
     #[serde(skip)]
-    index: OnceLock<VectorIndex>,
+    index: OnceLock<Box<VectorIndex>>,
 }
 
 impl Assign for NTreeClusModel {
@@ -70,9 +70,9 @@ impl Assign for NTreeClusModel {
         let index = match self.index.get() {
             Some(index) => index,
             None => {
-                let index =
-                    VectorIndex::new(&self.forest.encode(&self.rows, context)?, self.distance);
-                self.index.get_or_init(|| index)
+                let counts = self.forest.encode(&self.rows, context)?;
+                let index = VectorIndex::try_new(&counts, self.distance, context)?;
+                self.index.get_or_init(|| Box::new(index))
             }
         };
         in_batches(rows, 1 << 14, context, |rows, context| {
