@@ -18,11 +18,14 @@ const ROUGH: f64 = 0.2;
 
 /// A linear support vector machine for each pair of classes, with hinge loss and a free bias.
 ///
-/// It is solved on the Gram matrix by sequential minimal optimisation with second-order selection
-/// (Fan, Chen and Lin, 2005), and agrees with LIBSVM. A row's weight multiplies its cost. The Gram
-/// matrix is built only for the `s` rows that come near a margin: with `d` features it takes
-/// `O(s² d)` time and `4 s²` bytes. The model keeps `d` weights for each pair. A class's score is the number of pairs that it wins, plus less than a
-/// third for its margins, which breaks ties.
+/// It is solved by sequential minimal optimisation with second-order selection, as in LIBSVM. A
+/// row's weight multiplies its cost. The Gram matrix is built only for the `s` rows that come near
+/// a margin: with `d` features it takes `O(s² d)` time and `4 s²` bytes. The model keeps `d` weights
+/// for each pair. A class's score is the number of pairs that it wins, plus less than a third for
+/// its margins, which breaks ties.
+///
+/// Huge weights or features on classes that overlap put the optimum out of the solver's reach. The
+/// cost is then divided by ten until it is reached: see [`SvmModel::cost_divisor`].
 ///
 /// ```
 /// use seqlore_classify::Svm;
@@ -51,6 +54,7 @@ impl Default for Svm {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SvmModel {
     class_count: usize,
+    cost_divisor: f64,
     pairs: Vec<Pair>,
     /// A row for each pair.
     weights: Dense,
@@ -61,7 +65,6 @@ pub struct SvmModel {
 struct Pair {
     classes: [usize; 2],
     bias: f32,
-    converged: bool,
 }
 
 impl Classifier<Dense> for Svm {
@@ -74,10 +77,11 @@ impl Classifier<Dense> for Svm {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<SvmModel> {
-        for (name, value) in [("cost", self.cost), ("tolerance", self.tolerance)] {
-            if !(value > 0.0 && value.is_finite()) {
-                return Err(Error::parameter(name, "must be a number above 0"));
-            }
+        if !(self.cost > 0.0 && self.cost.is_finite()) {
+            return Err(Error::parameter("cost", "must be a number above 0"));
+        }
+        if !(1e-6..=1.0).contains(&self.tolerance) {
+            return Err(Error::parameter("tolerance", "must be from 0.000001 to 1"));
         }
         let training = Training::of_features(rows, labels, weights, context)?;
         let class_count = training.classes.len();
@@ -92,15 +96,22 @@ impl Classifier<Dense> for Svm {
 
         let pairs = (present.iter().enumerate())
             .flat_map(|(place, &first)| present[place + 1..].iter().map(move |&last| [first, last]))
-            .map(|classes| Pair { classes, bias: 0.0, converged: false });
+            .map(|classes| Pair { classes, bias: 0.0 });
         let weights = Dense::zeros((pair_count, rows.ncols()));
-        let mut model = SvmModel { class_count, pairs: pairs.collect(), weights };
+        let mut model =
+            SvmModel { class_count, cost_divisor: 1.0, pairs: pairs.collect(), weights };
         let mut supports = vec![Support::new(); pair_count];
         let mut candidates = Candidates::new(rows, &training, context)?;
         let mut is_rough = !candidates.is_every_row();
         loop {
             let tolerance = if is_rough { ROUGH.max(self.tolerance) } else { self.tolerance };
-            Self { tolerance, ..*self }.solve(&candidates, &mut supports, &mut model, context)?;
+            let eased = Self { cost: self.cost / model.cost_divisor, tolerance };
+            if !eased.solve(&candidates, &mut supports, &mut model, context)? {
+                // A solution short of the optimum can be far off, while a lower cost changes little.
+                model.cost_divisor *= 10.0;
+                supports.fill(Support::new());
+                continue;
+            }
             let mut wanted = Vec::new();
             if !candidates.is_every_row() {
                 let margins = model.margins(rows, context)?;
@@ -120,26 +131,30 @@ impl Classifier<Dense> for Svm {
 }
 
 impl Svm {
-    /// Fits every pair to the candidates, starting from its last support vectors.
+    /// Fits every pair to the candidates, starting from its last support vectors, and tells
+    /// whether all reached their optimum.
     fn solve(
         &self,
         candidates: &Candidates,
         supports: &mut [Support],
         model: &mut SvmModel,
         context: &Context,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let stage = context.stage("fitting the SVM", supports.len());
         let costs: Vec<f64> = candidates.weights.iter().map(|weight| weight * self.cost).collect();
         let work = model.weights.outer_iter_mut().into_par_iter().zip(&mut model.pairs);
-        work.zip(supports).with_max_len(1).try_for_each(|((mut normal, pair), support)| {
+        let outcomes = work.zip(supports).with_max_len(1).map(|((mut normal, pair), support)| {
             let sides = pair.classes.map(|class| candidates.classes[class].as_slice());
             let problem = Problem { gram: &candidates.gram, sides, costs: &costs };
-            let solution = problem.solve(support, self.tolerance, context)?;
+            let Some(solution) = problem.solve(support, self.tolerance, context)? else {
+                return Ok(false);
+            };
             normal.assign(&combine(&candidates.rows, &solution.support));
             pair.bias = solution.bias as f32 - normal.dot(&candidates.centre);
-            (pair.converged, *support) = (solution.converged, solution.support);
-            stage.advance(1)
-        })
+            *support = solution.support;
+            stage.advance(1).map(|()| true)
+        });
+        outcomes.find_any(|outcome| !matches!(outcome, Ok(true))).unwrap_or(Ok(true))
     }
 }
 
@@ -153,9 +168,9 @@ fn combine(rows: &Dense, terms: &[(usize, f64)]) -> Array1<f32> {
 }
 
 impl SvmModel {
-    /// Whether every pair reached the tolerance before the limit on steps.
-    pub fn converged(&self) -> bool {
-        self.pairs.iter().all(|pair| pair.converged)
+    /// What the cost was divided by to bring the optimum within reach; usually 1.
+    pub fn cost_divisor(&self) -> f64 {
+        self.cost_divisor
     }
 
     /// Each pair's classes, weights and bias. `weights · row + bias > 0` favours the first class.

@@ -15,9 +15,11 @@ use super::working_set::{Variable, WorkingSet};
 /// A round ends once it has cut the violation to this share of what it was.
 const ROUND_GOAL: f64 = 0.25;
 const ROUND_STEPS_PER_ROW: usize = 20;
-/// The limit on steps, each counted by the rows that it looks at.
-const MOST_WORK: usize = 50_000_000_000;
-/// The fixed cost of a step, in rows.
+/// Work is limited to this many steps for each row, with every row in the working set. Only huge
+/// costs on classes that overlap get there.
+const MOST_STEPS_PER_ROW: usize = 200;
+const SMALLEST_LIMIT: usize = 500_000_000;
+/// The fixed cost of a step, in rows of the working set.
 const STEP_WORK: usize = 1000;
 
 /// The support vectors and their coefficients.
@@ -26,7 +28,6 @@ pub(super) type Support = Vec<(usize, f64)>;
 pub(super) struct Solution {
     pub(super) support: Support,
     pub(super) bias: f64,
-    pub(super) converged: bool,
 }
 
 pub(super) struct Problem<'a> {
@@ -37,13 +38,14 @@ pub(super) struct Problem<'a> {
 }
 
 impl Problem<'_> {
-    /// Improves on `start`, which is empty or the solution for some of the rows.
+    /// Improves on `start`, which is empty or the solution for some of the rows. It gives
+    /// nothing if the limit on work comes first.
     pub(super) fn solve(
         &self,
         start: &Support,
         tolerance: f64,
         context: &Context,
-    ) -> Result<Solution> {
+    ) -> Result<Option<Solution>> {
         let [positive, negative] = self.sides.map(|side| side.iter().cloned().flatten());
         let positive = positive.map(|row| (Variable::new(row, 0.0, self.costs[row]), 1.0));
         let negative = negative.map(|row| (Variable::new(row, -self.costs[row], 0.0), -1.0));
@@ -58,6 +60,8 @@ impl Problem<'_> {
             }
         }
 
+        let count = variables.len();
+        let most_work = SMALLEST_LIMIT.max(MOST_STEPS_PER_ROW * count * (count + STEP_WORK));
         let (mut kernel_rows, mut work) = (Vec::new(), 0);
         loop {
             context.check()?;
@@ -67,13 +71,13 @@ impl Problem<'_> {
             let highest = rising.fold(f64::MIN, |most, (_, residual)| most.max(residual));
             let lowest = falling.fold(f64::MAX, |least, (_, residual)| least.min(residual));
             let violation = highest - lowest;
-            if violation <= tolerance || work > MOST_WORK {
+            let middle = (highest + lowest) / 2.0;
+            if violation <= tolerance {
                 let support = variables.iter().map(|variable| (variable.row, variable.coefficient));
-                return Ok(Solution {
-                    support: support.filter(|&(_, coefficient)| coefficient != 0.0).collect(),
-                    bias: (highest + lowest) / 2.0,
-                    converged: violation <= tolerance,
-                });
+                let support = support.filter(|&(_, coefficient)| coefficient != 0.0).collect();
+                return Ok(Some(Solution { support, bias: middle }));
+            } else if work > most_work {
+                return Ok(None);
             }
 
             let active: Vec<usize> = (0..variables.len())
@@ -84,7 +88,6 @@ impl Problem<'_> {
                 })
                 .collect();
             // Only differences of residuals matter, and these keep most digits near zero.
-            let middle = (highest + lowest) / 2.0;
             let members = active.iter().map(|&place| (variables[place], residuals[place] - middle));
             let mut set = WorkingSet::new(self.gram, members, &mut kernel_rows);
             let goal = (violation * ROUND_GOAL).max(0.9 * tolerance) as f32;

@@ -2,7 +2,7 @@
 
 use libsvm_rs::{KernelType, SvmNode, SvmParameterBuilder, SvmProblem};
 use rand::RngExt;
-use seqlore_classify::{AnyClassifier, AnyModel, DecisionTree, Knn, NaiveBayes, Svm};
+use seqlore_classify::{AnyClassifier, AnyModel, DecisionTree, Knn, NaiveBayes, Svm, SvmModel};
 use seqlore_core::ndarray::{ArrayView1, Axis, array};
 use seqlore_core::{Classifier, Context, Dense, Error, Predict, labels};
 
@@ -92,7 +92,7 @@ fn weighted_svm_has_the_hyperplanes_of_libsvm_on_copies() {
         let parameters = SvmParameterBuilder::new().kernel_type(KernelType::Linear).c(cost);
         let oracle = libsvm_rs::train::svm_train(&copies, &parameters.eps(1e-5).build().unwrap());
         let model = problem.fit(&Svm { cost, tolerance: 1e-5 });
-        assert!(model.converged());
+        assert_eq!(model.cost_divisor(), 1.0);
         for query in problem.queries.outer_iter() {
             let mut margins = vec![0.0; model.hyperplanes().count()];
             libsvm_rs::predict::predict_values(&oracle, &nodes(query), &mut margins);
@@ -105,13 +105,44 @@ fn weighted_svm_has_the_hyperplanes_of_libsvm_on_copies() {
 }
 
 #[test]
+fn svm_on_many_rows_misses_no_support_vector() {
+    // Past 1,024 rows the solver starts from a few; weights on half as many stay below that.
+    for (seed, width) in [(0, 4), (1, 12), (2, 30)] {
+        let (problem, svm) =
+            (Problem::random(seed, 900, width, 1000), Svm { cost: 0.2, tolerance: 1e-5 });
+        let (rows, labels) = problem.expanded();
+        let (many, few) =
+            (svm.fit(&rows, &labels, None, &Context::default()).unwrap(), problem.fit(&svm));
+        for ((_, normal, bias), (_, expected, its_bias)) in
+            many.hyperplanes().zip(few.hyperplanes())
+        {
+            let gaps = problem.queries.dot(&(&normal - &expected)) + bias - its_bias;
+            assert!(gaps.iter().all(|gap| gap.abs() < 5e-3), "{gaps}");
+        }
+    }
+}
+
+#[test]
+fn svm_lowers_a_cost_that_it_cannot_solve_for() {
+    let mut problem = Problem::random(3, 200, 2, 1000);
+    problem.labels.iter_mut().for_each(|label| *label %= 2);
+    let accuracy = |model: &SvmModel| {
+        let predicted = model.predict(&problem.rows, &Context::default()).unwrap();
+        predicted.iter().zip(&problem.labels).filter(|(a, b)| a == b).count()
+    };
+    let [usual, huge] = [10.0, 1e7].map(|cost| problem.fit(&Svm { cost, ..Svm::default() }));
+    assert!(usual.cost_divisor() == 1.0 && huge.cost_divisor() > 1.0);
+    assert!(accuracy(&usual).abs_diff(accuracy(&huge)) <= 4);
+}
+
+#[test]
 fn svm_follows_the_heavier_label_of_equal_rows_under_huge_weights() {
     let rows = Dense::eye(6).select(Axis(0), &[0, 1, 2, 3, 4, 5, 0, 1, 2, 3, 4, 5]) * 300.0;
     let labels = vec![0, 1, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0];
     let counts = (0..12).map(|row| if row < 6 { 9e4 } else { 2e4 + f64::from(row) }).collect();
     let problem = Problem { queries: rows.clone(), rows, labels, counts };
     let model = problem.fit(&Svm::default());
-    assert!(model.converged());
+    assert_eq!(model.cost_divisor(), 1.0);
     let predicted = model.predict(&problem.queries, &Context::default()).unwrap();
     assert_eq!(predicted[..6], problem.labels[..6]);
 }

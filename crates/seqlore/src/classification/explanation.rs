@@ -51,9 +51,13 @@ fn strongest(
 
 /// What the user should know of a fitted classifier of vectors.
 pub(super) fn classifier_notes(model: &AnyModel) -> Vec<String> {
-    let unfinished = matches!(model, AnyModel::Svm(svm) if !svm.converged());
-    let note = "the SVM stopped at its limit on steps, a little short of the optimum";
-    unfinished.then(|| note.to_owned()).into_iter().collect()
+    match model {
+        AnyModel::Svm(svm) if svm.cost_divisor() > 1.0 => vec![format!(
+            "the SVM's cost was divided by {}, since its optimum was out of reach otherwise",
+            svm.cost_divisor()
+        )],
+        _ => Vec::new(),
+    }
 }
 
 impl<S: Similarity> ReferenceModel<S, AnyModel> {
