@@ -1,1 +1,53 @@
-//! Sparse linear models.
+//! Sparse linear classifiers, alone or over several views of a sequence.
+//!
+//! [`LinearSvm`] fits a sparse matrix. [`Blend`] takes encoders, weighs them with a [`Mixture`], fits
+//! them side by side, and gives probabilities through a [`Calibration`].
+//!
+//! ```
+//! use seqlore_classify::linear::{Blend, Landmarks};
+//! use seqlore_core::{Classifier, Context, Predict, Sequences, Similarity, Symbol};
+//!
+//! #[derive(Clone)]
+//! struct SameAt(usize);
+//! impl Similarity for SameAt {
+//!     fn score(&self, a: &[Symbol], b: &[Symbol]) -> f64 {
+//!         f64::from(a.get(self.0) == b.get(self.0))
+//!     }
+//! }
+//!
+//! let (_, rows) = Sequences::from_chars(["ax", "bx", "cx", "ay", "by", "cy"]);
+//! let (labels, context) = ([0, 0, 0, 1, 1, 1], Context::default());
+//! let views = vec![Landmarks::new(SameAt(0), 6), Landmarks::new(SameAt(1), 6)];
+//! let model = Blend::new(views).fit(&rows, &labels, None, &context)?;
+//! assert_eq!(model.predict(&rows, &context)?, labels);
+//! assert_eq!(model.views()[0].candidate, 1);
+//! # Ok::<(), seqlore_core::Error>(())
+//! ```
+
+mod algebra;
+mod blend;
+mod calibration;
+mod contrast;
+mod emphasis;
+mod features;
+mod fitting;
+mod landmarks;
+mod markers;
+mod mixture;
+mod model;
+mod sample;
+mod solver;
+mod svm;
+mod table;
+mod targets;
+#[cfg(test)]
+mod tests;
+
+pub use blend::{Blend, BlendModel, Chosen};
+pub use calibration::Calibration;
+pub use landmarks::{LandmarkModel, Landmarks};
+pub use markers::Marker;
+pub use mixture::Mixture;
+pub use model::LinearModel;
+pub use svm::LinearSvm;
+pub use table::{Table, View, WriteRows};

@@ -1,7 +1,7 @@
 //! Turns the grams of a row into numbers whose order is that of the grams' symbols.
 
 use rayon::prelude::*;
-use seqlore_core::{Context, Result, Sequences, Symbol};
+use seqlore_core::{Context, Error, Result, Sequences, Symbol};
 use serde::{Deserialize, Serialize};
 
 use super::{Gram, Kind};
@@ -31,7 +31,10 @@ impl Keys {
             context.check_memory::<Symbol>(symbols, "the list of n-grams", "use a smaller n")?;
             keys.dictionary = Some(grams.into_iter().collect());
         }
-        Ok(keys)
+        match keys.bound() {
+            Some(_) => Ok(keys),
+            None => Err(Error::data(format!("{unseen} symbols are too many to count {kind}"))),
+        }
     }
 
     fn radix(&self) -> u64 {
@@ -59,6 +62,7 @@ impl Keys {
             (_, Some(dictionary)) => Some(dictionary.len() as u64),
             (Kind::Ngrams { n, .. }, _) => self.radix().checked_pow(n.try_into().ok()?),
             (Kind::Pairs { .. }, _) => self.radix().checked_pow(2),
+            (Kind::Triples { .. }, _) => self.radix().checked_pow(3),
             (Kind::Positions, _) => self.radix().checked_mul(self.longest as u64),
         }
     }
@@ -68,6 +72,10 @@ impl Keys {
     pub(super) fn most_in(&self, length: usize) -> usize {
         match self.kind {
             Kind::Pairs { max_gap } => length.saturating_mul(max_gap.min(length) + 1),
+            Kind::Triples { max_gap } => {
+                let gaps = max_gap.min(length) + 1;
+                length.saturating_mul(gaps.saturating_mul(gaps + 1) / 2)
+            }
             Kind::Ngrams { .. } | Kind::Positions => length + 2,
         }
     }
@@ -114,6 +122,15 @@ impl Keys {
                     }
                 }
             }
+            (Kind::Triples { max_gap }, _) => {
+                for far in 2..row.len().min(max_gap.saturating_add(3)) {
+                    for near in 1..far {
+                        for ((&a, &b), &c) in row.iter().zip(&row[near..]).zip(&row[far..]) {
+                            visit((self.digit(a) * radix + self.digit(b)) * radix + self.digit(c));
+                        }
+                    }
+                }
+            }
             (Kind::Positions, _) => {
                 for (position, &symbol) in row.iter().take(self.longest).enumerate() {
                     visit(position as u64 * radix + self.digit(symbol));
@@ -141,7 +158,11 @@ impl Keys {
                 Gram::Run { symbols: inner.iter().map(|&d| symbol(d)).collect(), at_start, at_end }
             }
             Kind::Pairs { max_gap } => {
-                Gram::Pair { first: symbol(key / radix), second: symbol(key % radix), max_gap }
+                Gram::Gapped { symbols: [key / radix, key % radix].map(symbol).into(), max_gap }
+            }
+            Kind::Triples { max_gap } => {
+                let digits = [key / radix / radix, key / radix % radix, key % radix];
+                Gram::Gapped { symbols: digits.map(symbol).into(), max_gap }
             }
             Kind::Positions => {
                 Gram::At { position: (key / radix) as usize, symbol: symbol(key % radix) }

@@ -1,4 +1,4 @@
-//! Counts and TF-IDF of n-grams, gapped pairs and positions.
+//! Counts and TF-IDF of n-grams, gapped pairs and triples, and positions.
 
 mod census;
 mod keys;
@@ -39,6 +39,9 @@ pub struct Grams {
     /// The fewest training rows, counted by weight, that must hold a gram. The default, 1, keeps
     /// every gram of a row whose weight is not 0.
     pub min_rows: usize,
+    /// The most columns; no limit by default. Past it the rarest grams go, and grams that are equally
+    /// rare go together.
+    pub max_columns: usize,
 }
 
 /// What [`Grams`] counts.
@@ -56,6 +59,11 @@ pub enum Kind {
         /// The most symbols between the two; 0 means adjacent.
         max_gap: usize,
     },
+    /// Ordered triples of symbols, pooled over their gaps like pairs.
+    Triples {
+        /// The most symbols skipped in both gaps together.
+        max_gap: usize,
+    },
     /// A symbol together with its distance from the start.
     Positions,
 }
@@ -68,12 +76,16 @@ pub enum Weighting {
     /// `(1 + ln count) × (1 + ln((1 + rows) / (1 + rows with the gram)))`, with each row then scaled
     /// to unit length: scikit-learn's TF-IDF with `sublinear_tf`.
     TfIdf,
+    /// As [`TfIdf`](Self::TfIdf), but each gram that has no column adds to the row's length as one
+    /// that a single row holds. A new row that shares one gram with the training rows then stays
+    /// far from them, and its values are on the same scale as theirs.
+    OpenTfIdf,
 }
 
 impl Grams {
     /// Counts of every gram of one kind.
     pub fn new(kind: Kind) -> Self {
-        Self { kind, weighting: Weighting::Counts, min_rows: 1 }
+        Self { kind, weighting: Weighting::Counts, min_rows: 1, max_columns: usize::MAX }
     }
 
     /// Counts of runs of `n` symbols.
@@ -91,6 +103,11 @@ impl Grams {
         Self::new(Kind::Pairs { max_gap })
     }
 
+    /// Counts of ordered triples that skip at most `max_gap` symbols.
+    pub fn triples(max_gap: usize) -> Self {
+        Self::new(Kind::Triples { max_gap })
+    }
+
     /// A column for each symbol at each position.
     pub fn positions() -> Self {
         Self::new(Kind::Positions)
@@ -104,6 +121,11 @@ impl Grams {
     /// Drops the grams that fewer training rows hold.
     pub fn min_rows(self, min_rows: usize) -> Self {
         Self { min_rows, ..self }
+    }
+
+    /// Keeps at most this many of the commonest grams.
+    pub fn max_columns(self, max_columns: usize) -> Self {
+        Self { max_columns, ..self }
     }
 }
 
@@ -126,6 +148,7 @@ impl std::fmt::Display for Kind {
         match self {
             Self::Ngrams { n, .. } => write!(f, "{n}-grams"),
             Self::Pairs { max_gap } => write!(f, "pairs with gaps up to {max_gap}"),
+            Self::Triples { max_gap } => write!(f, "triples with gaps up to {max_gap}"),
             Self::Positions => f.write_str("positions"),
         }
     }
@@ -143,13 +166,11 @@ pub enum Gram {
         /// Whether they end the row.
         at_end: bool,
     },
-    /// One symbol, and another soon after it.
-    Pair {
-        /// The earlier symbol.
-        first: Symbol,
-        /// The later symbol.
-        second: Symbol,
-        /// The most symbols between them.
+    /// Symbols in order, with few others between them.
+    Gapped {
+        /// The symbols.
+        symbols: Vec<Symbol>,
+        /// The most other symbols between the first and the last.
         max_gap: usize,
     },
     /// A symbol in one place.
@@ -170,7 +191,7 @@ impl Gram {
                 let parts = at_start.then_some("^").into_iter().chain(tokens);
                 parts.chain(at_end.then_some("$")).collect::<Vec<_>>().join(" ")
             }
-            Self::Pair { first, second, .. } => alphabet.join(&[*first, *second], " … "),
+            Self::Gapped { symbols, .. } => alphabet.join(symbols, " … "),
             Self::At { position, symbol } => {
                 format!("{} @{}", alphabet.token(*symbol), position + 1)
             }

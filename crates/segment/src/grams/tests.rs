@@ -22,6 +22,11 @@ fn naive(kind: Kind, row: &[Symbol]) -> Vec<Vec<i64>> {
             .flat_map(|j| (0..j).filter(move |i| j - i - 1 <= max_gap).map(move |i| (i, j)))
             .map(|(i, j)| vec![row[i], row[j]])
             .collect(),
+        Kind::Triples { max_gap } => (0..row.len())
+            .flat_map(|k| (0..k).flat_map(move |j| (0..j).map(move |i| [i, j, k])))
+            .filter(|[i, _, k]| k - i - 2 <= max_gap)
+            .map(|places| places.map(|place| row[place]).into())
+            .collect(),
         Kind::Positions => row.iter().zip(0..).map(|(&symbol, at)| vec![at, symbol]).collect(),
     }
 }
@@ -32,7 +37,7 @@ fn spelled(gram: Gram) -> Vec<i64> {
             .chain(symbols.into_iter().map(i64::from))
             .chain(at_end.then_some(END))
             .collect(),
-        Gram::Pair { first, second, .. } => vec![first.into(), second.into()],
+        Gram::Gapped { symbols, .. } => symbols.into_iter().map(i64::from).collect(),
         Gram::At { position, symbol } => vec![position as i64, symbol.into()],
     }
 }
@@ -47,6 +52,7 @@ fn kinds() -> impl Strategy<Value = Kind> {
         4 => (1..7usize, any::<bool>()).prop_map(|(n, marks)| Kind::Ngrams { n, marks }),
         1 => (0..4usize).prop_map(|max_gap| Kind::Pairs { max_gap }),
         1 => Just(Kind::Pairs { max_gap: usize::MAX }),
+        1 => (0..4usize).prop_map(|max_gap| Kind::Triples { max_gap }),
         1 => Just(Kind::Positions),
     ]
 }
@@ -102,6 +108,16 @@ fn tf_idf_matches_scikit_learn() {
     let table = encode(Grams::ngrams(1).tf_idf(), &rows, None, &rows);
     assert_eq!(table.nnz(), expected.len());
     assert!(table.data().iter().zip(expected).all(|(a, b): (&f32, f32)| (a - b).abs() < 1e-5));
+}
+
+#[test]
+fn the_rarest_grams_go_first_and_can_still_count_in_the_length() {
+    let (_, rows) = Sequences::from_chars(["ab", "ac", "a"]);
+    let capped = Grams::ngrams(1).tf_idf().max_columns(2);
+    assert_eq!(encode(capped, &rows, None, &rows).data(), [1.0; 3]);
+    let open = encode(Grams { weighting: Weighting::OpenTfIdf, ..capped }, &rows, None, &rows);
+    let whole = encode(Grams::ngrams(1).tf_idf(), &rows, None, &rows);
+    assert!((0..3).all(|row| (open.data()[row] - whole.get(row, 0).unwrap()).abs() < 1e-6));
 }
 
 #[test]

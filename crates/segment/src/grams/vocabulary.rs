@@ -1,5 +1,6 @@
 //! Fitted grams, which encode rows.
 
+use std::cell::Cell;
 use std::sync::OnceLock;
 
 use foldhash::fast::RandomState;
@@ -19,6 +20,8 @@ pub struct Vocabulary {
     columns: Vec<u64>,
     /// The inverse document frequency of each column; none for plain counts.
     idf: Option<Vec<f32>>,
+    /// What a gram without a column weighs in a row's length.
+    absent_idf: f32,
     #[serde(skip)]
     index: OnceLock<Index>,
 }
@@ -52,13 +55,19 @@ impl Vocabulary {
         let weights = weights::or_ones(weights, rows.len())?;
         let keys = Keys::new(grams.kind, rows, context)?;
         let least = if grams.min_rows > 1 { grams.min_rows as f64 } else { 0.0 };
-        let found = census(&keys, rows, &weights, least, context)?;
+        let mut found = census(&keys, rows, &weights, least, context)?;
+        if found.len() > grams.max_columns {
+            let mut holders: Vec<f64> = found.iter().map(|&(_, holders)| holders).collect();
+            let cut = *holders.select_nth_unstable_by(grams.max_columns, |a, b| b.total_cmp(a)).1;
+            found.retain(|&(_, holders)| holders > cut);
+        }
         let total: f64 = weights.iter().sum();
-        let idf =
-            |&(_, holders): &(u64, f64)| (((1.0 + total) / (1.0 + holders)) as f32).ln() + 1.0;
-        let idf = (grams.weighting == Weighting::TfIdf).then(|| found.iter().map(idf).collect());
-        let columns = found.into_iter().map(|(key, _)| key).collect();
-        Ok(Self { keys, columns, idf, index: OnceLock::new() })
+        let idf_of = |holders: f64| (((1.0 + total) / (1.0 + holders)) as f32).ln() + 1.0;
+        let idf = (grams.weighting != Weighting::Counts)
+            .then(|| found.iter().map(|&(_, holders)| idf_of(holders)).collect());
+        let absent_idf = if grams.weighting == Weighting::OpenTfIdf { idf_of(1.0) } else { 0.0 };
+        let columns = found.iter().map(|&(key, _)| key).collect();
+        Ok(Self { keys, columns, idf, absent_idf, index: OnceLock::new() })
     }
 
     /// The number of columns.
@@ -95,6 +104,17 @@ impl Vocabulary {
     ) -> (&'b [u32], &'b [f32]) {
         let found = self.count(row, buffer);
         self.weigh(found, buffer)
+    }
+
+    /// Visits [`encode_row`](Self::encode_row) of each row, in a buffer that the thread keeps.
+    pub fn for_each_row(&self, rows: &Sequences, mut visit: impl FnMut(&[u32], &[f32])) {
+        thread_local!(static BUFFER: Cell<RowBuffer> = Cell::default());
+        let mut buffer = BUFFER.take();
+        for row in rows.iter() {
+            let (columns, values) = self.encode_row(row, &mut buffer);
+            visit(columns, values);
+        }
+        BUFFER.set(buffer);
     }
 
     fn index(&self) -> &Index {
@@ -138,7 +158,6 @@ impl Vocabulary {
                 self.keys.for_each(row, |key| add(map.get(&key).map_or(absent as u32, |&c| c)));
             }
         }
-        counts[absent] = 0;
         found
     }
 
@@ -148,6 +167,7 @@ impl Vocabulary {
         let damped = |count: usize| 1.0 + (count as f32).ln();
         let (columns, values) = (&buffer.columns[..found], &mut buffer.values[..found]);
         let counts = &mut buffer.counts[..];
+        let absent = std::mem::take(&mut counts[self.len()]) - 1;
         let cells = columns.iter().zip(values.iter_mut()).map(|(&column, value)| {
             (column as usize, std::mem::take(&mut counts[column as usize]) as usize, value)
         });
@@ -156,7 +176,7 @@ impl Vocabulary {
             return (columns, values);
         };
         let small = SMALL.get_or_init(|| std::array::from_fn(damped));
-        let mut squares = 0.0;
+        let mut squares = f64::from(absent) * f64::from(self.absent_idf).powi(2);
         for (column, count, value) in cells {
             *value = small.get(count).copied().unwrap_or_else(|| damped(count)) * idf[column];
             squares += f64::from(*value * *value);

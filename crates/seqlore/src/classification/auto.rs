@@ -1,1 +1,202 @@
-//! The default classifier.
+//! The default classifier: several views of a sequence, weighed inside the training data.
+
+use seqlore_classify::linear::{Blend, BlendModel, LandmarkModel, Landmarks, View, WriteRows};
+use seqlore_core::{
+    Alphabet, Classifier, Context, Dense, Encode, Encoder, Predict, Result, Sequences, Sparse,
+    labels,
+};
+use seqlore_kernels::LcsJaccard;
+use seqlore_segment::grams::{Gram, Grams, Vocabulary, Weighting};
+use serde::{Deserialize, Serialize};
+
+/// A [`Blend`] of n-grams, gapped pairs and triples, positions and LCS similarities. It needs no
+/// tuning, its time is linear in the rows, and its scores are calibrated probabilities.
+///
+/// ```
+/// use seqlore::classification::auto::Auto;
+/// use seqlore::{Classifier, Context, Predict, Sequences};
+///
+/// let (alphabet, rows) = Sequences::from_chars(["xab", "aby", "zabz", "xba", "bay", "zbaz"]);
+/// let (labels, context) = ([0, 0, 0, 1, 1, 1], Context::default());
+/// let model = Auto::default().fit(&rows, &labels, None, &context)?;
+/// assert_eq!(model.predict(&rows, &context)?, labels);
+/// assert!(model.patterns(0).iter().any(|pattern| pattern.gram.name(&alphabet) == "a b"));
+/// # Ok::<(), seqlore::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Auto {
+    /// Whether every class counts equally, however few its rows: see [`Blend::balanced`].
+    pub balanced: bool,
+}
+
+/// A fitted [`Auto`], whose scores are probabilities.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AutoModel {
+    names: Vec<String>,
+    blend: BlendModel<Fitted>,
+}
+
+/// A pattern that speaks for a class. Its figures come from a sample if the data is large.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClassPattern {
+    /// The pattern; [`Gram::name`] spells it.
+    pub gram: Gram,
+    /// How much more it adds to the class's score, on average, in the class than elsewhere.
+    pub strength: f32,
+    /// The share of the class's training rows that hold it.
+    pub inside: f32,
+    /// The share of the other training rows that hold it.
+    pub outside: f32,
+}
+
+impl Classifier<Sequences> for Auto {
+    type Model = AutoModel;
+
+    fn fit(
+        &self,
+        rows: &Sequences,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<AutoModel> {
+        let views = candidates(rows, labels::count(labels));
+        let names = views.iter().map(Candidate::name).collect();
+        let blend = Blend { balanced: self.balanced, ..Blend::new(views) };
+        Ok(AutoModel { names, blend: blend.fit(rows, labels, weights, context)? })
+    }
+}
+
+fn candidates(rows: &Sequences, classes: usize) -> Vec<Candidate> {
+    // The longest n-grams can take about 2²³ values, so small alphabets get longer ones.
+    let longest = (23.0 / (rows.symbol_bound().max(3) as f64).log2()).round().max(3.0) as usize;
+    let mut lengths = vec![1, 2, 3, longest.midpoint(3), longest];
+    lengths.dedup();
+    let others = [Grams::pairs(4), Grams::triples(1), Grams::positions()];
+    // At most 16 MiB of weights for each view.
+    let (weighting, max_columns) = (Weighting::OpenTfIdf, (1 << 22) / classes.max(16));
+    let grams = lengths.into_iter().map(Grams::marked_ngrams).chain(others);
+    let grams = grams.map(|grams| Grams { weighting, max_columns, ..grams });
+    let landmarks = Landmarks::new(LcsJaccard, 256);
+    grams.map(Candidate::Grams).chain([Candidate::Landmarks(landmarks)]).collect()
+}
+
+impl AutoModel {
+    /// The name and the weight of each view that was kept, heaviest first. The weights sum to 1.
+    pub fn views(&self) -> Vec<(&str, f64)> {
+        let chosen = self.blend.views().iter();
+        let mut views: Vec<_> =
+            chosen.map(|c| (self.names[c.candidate].as_str(), c.weight)).collect();
+        views.sort_by(|a, b| b.1.total_cmp(&a.1));
+        views
+    }
+
+    /// The penalty that was chosen. It is higher when the labels look noisier.
+    pub fn penalty(&self) -> f64 {
+        self.blend.penalty()
+    }
+
+    /// From 0 to 1, how far the model leans on a few clear patterns: see [`BlendModel::focus`].
+    pub fn focus(&self) -> f64 {
+        self.blend.focus()
+    }
+
+    /// The patterns that speak most for a class, strongest first.
+    pub fn patterns(&self, class: usize) -> Vec<ClassPattern> {
+        let markers = self.blend.markers().get(class).into_iter().flatten();
+        let patterns = markers.filter_map(|marker| match &self.blend.views()[marker.view].view {
+            Fitted::Grams(grams) => Some(ClassPattern {
+                gram: grams.gram(marker.column),
+                strength: marker.strength,
+                inside: marker.inside,
+                outside: marker.outside,
+            }),
+            Fitted::Landmarks(_) => None,
+        });
+        patterns.collect()
+    }
+}
+
+impl Predict<Sequences> for AutoModel {
+    fn scores(&self, rows: &Sequences, context: &Context) -> Result<Dense> {
+        self.blend.scores(rows, context)
+    }
+}
+
+enum Candidate {
+    Grams(Grams),
+    Landmarks(Landmarks<LcsJaccard>),
+}
+
+impl Candidate {
+    fn name(&self) -> String {
+        match self {
+            Self::Grams(grams) => grams.kind.to_string(),
+            Self::Landmarks(_) => "LCS similarities".to_owned(),
+        }
+    }
+}
+
+impl Encoder for Candidate {
+    type Model = Fitted;
+
+    fn fit(
+        &self,
+        rows: &Sequences,
+        labels: Option<&[usize]>,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Fitted> {
+        match self {
+            Self::Grams(view) => view.fit(rows, labels, weights, context).map(Fitted::Grams),
+            Self::Landmarks(view) => {
+                view.fit(rows, labels, weights, context).map(Fitted::Landmarks)
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Fitted {
+    Grams(Vocabulary),
+    Landmarks(LandmarkModel<LcsJaccard>),
+}
+
+impl Fitted {
+    fn encoder(&self) -> &dyn Encode<Features = Sparse> {
+        match self {
+            Self::Grams(view) => view,
+            Self::Landmarks(view) => view,
+        }
+    }
+}
+
+impl Encode for Fitted {
+    type Features = Sparse;
+
+    fn encode(&self, rows: &Sequences, context: &Context) -> Result<Sparse> {
+        self.encoder().encode(rows, context)
+    }
+
+    fn feature_names(&self, alphabet: &Alphabet) -> Vec<String> {
+        self.encoder().feature_names(alphabet)
+    }
+}
+
+impl View for Fitted {
+    fn width(&self) -> usize {
+        match self {
+            Self::Grams(view) => view.len(),
+            Self::Landmarks(view) => view.width(),
+        }
+    }
+
+    fn prepare(&self) -> WriteRows<'_> {
+        match self {
+            Self::Grams(view) => Box::new(|rows, table| {
+                view.for_each_row(rows, |columns, values| table.push(columns, values));
+                Ok(())
+            }),
+            Self::Landmarks(view) => view.prepare(),
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! One linear classifier over several views, tuned and calibrated inside its training rows.
+
+use rayon::prelude::*;
+use seqlore_core::{Classifier, Context, Dense, Encoder, Error, Predict, Result, Sequences};
+use serde::{Deserialize, Serialize};
+
+use super::algebra::dot_products;
+use super::calibration::Calibration;
+use super::features::{Features, Joined, chunks};
+use super::fitting::{Problem, Solution};
+use super::markers::{self, Marker};
+use super::mixture::Mixture;
+use super::model::LinearModel;
+use super::sample::{Sample, Training};
+use super::solver::Effort;
+use super::table::{Table, View};
+
+/// The rows and tokens at which the sample for fitting the encoders ends.
+const ENCODER_SAMPLE: (usize, usize) = (50_000, 4_000_000);
+/// The rows that all passes of the solver together may visit.
+const ROW_VISITS: usize = 300_000;
+/// The rows on which markers are found.
+const MARKER_SAMPLE: usize = 4096;
+
+/// A classifier that weighs the views it is given and fits one linear SVM to them side by side.
+///
+/// 1. On a sample, a [`Mixture`] sets the weight of each view and the penalty. Light views go.
+/// 2. The solver of [`LinearSvm`](super::LinearSvm) fits all rows. Features that do not fit the
+///    budget are made again in each pass, on the threads that the solver leaves free.
+///    A second, focused SVM penalises features less the more clearly they are tied to a class.
+/// 3. Scores of held-out rows decide how the two are averaged, and give a [`Calibration`].
+///
+/// Time is linear in the distinct rows. The result does not depend on their order or on the number
+/// of threads. Views should give rows of about unit length, and should not learn from labels.
+///
+/// The [module's page](super) has an example.
+#[derive(Clone, Debug)]
+pub struct Blend<E> {
+    /// The views to choose from.
+    pub views: Vec<E>,
+    /// Whether every class counts equally, however few its rows. This raises the recall of rare
+    /// classes, and probabilities then assume equal classes. It is off by default.
+    pub balanced: bool,
+    /// The rows on which views are weighed; 600 by default. That step is cubic in them.
+    pub sample: usize,
+    /// The feature values that are stored, at 8 bytes each; 2²⁵ by default.
+    pub budget: usize,
+}
+
+/// A fitted [`Blend`], whose scores are probabilities.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BlendModel<V> {
+    views: Vec<Chosen<V>>,
+    penalty: f64,
+    focus: f64,
+    linear: LinearModel,
+    calibration: Calibration,
+    markers: Vec<Vec<Marker>>,
+}
+
+/// A view that a [`Blend`] kept.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Chosen<V> {
+    /// Its place in [`Blend::views`].
+    pub candidate: usize,
+    /// Its weight. The weights sum to 1.
+    pub weight: f64,
+    /// The fitted encoder.
+    pub view: V,
+}
+
+fn join<V: View>(views: &[Chosen<V>]) -> Joined<'_> {
+    Joined::new(views.iter().map(|chosen| (&chosen.view, chosen.weight)))
+}
+
+impl<E> Blend<E> {
+    /// The default settings for these views.
+    pub fn new(views: Vec<E>) -> Self {
+        Self { views, balanced: false, sample: 600, budget: 1 << 25 }
+    }
+}
+
+impl<E: Encoder<Model: View>> Blend<E> {
+    fn fit_view(&self, candidate: usize, sample: &Sample, context: &Context) -> Result<E::Model> {
+        let context = context.derive("view", candidate).silent();
+        self.views[candidate].fit(&sample.rows, None, Some(&sample.weights), &context)
+    }
+
+    /// The views worth keeping, fitted, and the penalty.
+    fn choose(
+        &self,
+        training: &Training,
+        context: &Context,
+    ) -> Result<(Vec<Chosen<E::Model>>, f64)> {
+        let sample = training.sample(self.sample.max(1), ENCODER_SAMPLE.1);
+        let cells = sample.rows.len().pow(2).saturating_mul(self.views.len());
+        context.check_memory::<f32>(cells, "weighing the views", "use a smaller sample")?;
+        let stage = context.stage("weighing views", self.views.len());
+        let compare = |candidate: usize| {
+            let view = self.fit_view(candidate, &sample, context)?;
+            let joined = Joined::new([(&view, 1.0)]);
+            let features = Features::new(&joined, &sample.rows, usize::MAX, context)?;
+            let products = dot_products(&features.stored().collect::<Vec<_>>(), joined.width);
+            drop(joined);
+            stage.advance(1).map(|()| (view, products))
+        };
+        let candidates = (0..self.views.len()).into_par_iter().with_max_len(1);
+        let (views, products): (Vec<_>, Vec<_>) = candidates.map(compare).collect::<Result<_>>()?;
+        let mixture = if sample.labels.iter().all(|&label| label == sample.labels[0]) {
+            Mixture::even(views.len())
+        } else {
+            Mixture::fit(&products, &sample.labels, Some(&sample.weights), context)?.hedged()
+        };
+
+        let larger = training.sample(ENCODER_SAMPLE.0, ENCODER_SAMPLE.1);
+        let refit = |(candidate, (view, weight)): (usize, (E::Model, f64))| {
+            let view =
+                if sample.is_whole { view } else { self.fit_view(candidate, &larger, context)? };
+            Ok(Chosen { candidate, weight, view })
+        };
+        let weighed = views.into_par_iter().zip(mixture.weights).enumerate().with_max_len(1);
+        let kept = weighed.filter(|(_, (_, weight))| *weight > 0.0).map(refit);
+        Ok((kept.collect::<Result<_>>()?, mixture.penalty))
+    }
+}
+
+impl<E: Encoder<Model: View>> Classifier<Sequences> for Blend<E> {
+    type Model = BlendModel<E::Model>;
+
+    fn fit(
+        &self,
+        rows: &Sequences,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Self::Model> {
+        if self.views.is_empty() {
+            return Err(Error::parameter("views", "give at least one"));
+        }
+        let training = Training::new(rows, labels, weights, context)?;
+        let (views, penalty) = self.choose(&training, context)?;
+        let joined = join(&views);
+        let features = Features::new(&joined, &training.rows, self.budget, context)?;
+
+        let sizes = training.targets.sizes();
+        let even = sizes.iter().sum::<f64>() / sizes.iter().filter(|&&s| s > 0.0).count() as f64;
+        let factor = |size: &f64| if self.balanced { even / size } else { 1.0 };
+        let factors: Vec<f64> = sizes.iter().map(factor).collect();
+        // Many rows need few passes, since one pass repeats each lesson many times. Few passes
+        // converge only under a firm penalty, which costs little when the rows are many.
+        let max_passes = (ROW_VISITS / training.rows.len()).clamp(2, 100);
+        let (effort, penalty) =
+            (Effort { tolerance: 0.02, max_passes }, penalty.max(2.0 / max_passes as f64));
+        let (targets, width) = (&training.targets, joined.width);
+        let problem = Problem { features: &features, targets, width, penalty, effort, factors };
+        let Solution { linear, mut calibration, focus } = problem.solve(context)?;
+        (0..sizes.len()).filter(|&c| sizes[c] == 0.0).for_each(|c| calibration.rule_out(c));
+
+        let sample: Vec<_> = features.stored().take(MARKER_SAMPLE).collect();
+        let markers = markers::find(&linear, &joined.starts(), &sample, &training.targets);
+        drop(joined);
+        Ok(BlendModel { views, penalty, focus, linear, calibration, markers })
+    }
+}
+
+impl<V> BlendModel<V> {
+    /// The views that were kept, in the order in which they were given.
+    pub fn views(&self) -> &[Chosen<V>] {
+        &self.views
+    }
+
+    /// The penalty: see [`Mixture::penalty`].
+    pub fn penalty(&self) -> f64 {
+        self.penalty
+    }
+
+    /// From 0 to 1, the part that the focused SVM has in the model. It is high when a few patterns
+    /// decide the class.
+    pub fn focus(&self) -> f64 {
+        self.focus
+    }
+
+    /// For each class, the features of each view that speak most for it, strongest first.
+    pub fn markers(&self) -> &[Vec<Marker>] {
+        &self.markers
+    }
+}
+
+impl<V: View> Predict<Sequences> for BlendModel<V> {
+    fn scores(&self, rows: &Sequences, context: &Context) -> Result<Dense> {
+        let (joined, classes) = (join(&self.views), self.linear.classes);
+        let mut scores = self.linear.blank(rows.len(), context)?;
+        let numbers: Vec<usize> = (0..rows.len()).collect();
+        let mut rest = scores.as_slice_mut().unwrap_or_default();
+        let claim = |chunk: &'_ [usize]| rest.split_off_mut(..chunk.len() * classes);
+        let chunks = chunks(rows, &numbers);
+        let shares: Vec<&mut [f32]> = chunks.iter().copied().filter_map(claim).collect();
+        let stage = context.stage("classifying", rows.len());
+        let tasks = chunks.into_par_iter().zip(shares);
+        tasks.try_for_each_init(Table::default, |table, (chunk, share)| {
+            joined.write(rows, chunk, table)?;
+            for (row, scores) in table.rows().zip(share.chunks_mut(classes)) {
+                self.linear.score(row, scores);
+                self.calibration.apply(scores);
+            }
+            stage.advance(chunk.len())
+        })?;
+        Ok(scores)
+    }
+}

@@ -1,0 +1,143 @@
+//! Several views side by side: stored while they fit, and made on the fly beyond that.
+
+use std::cell::Cell;
+
+use rayon::prelude::*;
+use seqlore_core::{Context, Error, Result, Sequences};
+
+use super::solver::{Source, Visitor};
+use super::table::{Row, Table, View, WriteRows};
+
+/// The rows and the tokens at which one task's share ends.
+const CHUNK: (usize, usize) = (64, 8192);
+/// The tasks whose rows reach the solver together.
+const WAVE: usize = 32;
+
+/// Writes the features of weighted views into one row.
+pub(super) struct Joined<'a> {
+    writers: Vec<WriteRows<'a>>,
+    placings: Vec<(u32, f32)>,
+    pub(super) width: usize,
+}
+
+impl<'a> Joined<'a> {
+    /// A view of weight `w` adds `w` times its dot products to those of the whole.
+    pub(super) fn new<V: View>(views: impl IntoIterator<Item = (&'a V, f64)>) -> Self
+    where
+        V: 'a,
+    {
+        let mut joined = Self { writers: Vec::new(), placings: Vec::new(), width: 0 };
+        for (view, weight) in views {
+            joined.writers.push(view.prepare());
+            joined.placings.push((joined.width as u32, weight.sqrt() as f32));
+            joined.width += view.width();
+        }
+        joined
+    }
+
+    /// The first column of each view.
+    pub(super) fn starts(&self) -> Vec<usize> {
+        self.placings.iter().map(|&(first, _)| first as usize).collect()
+    }
+
+    /// Refills `table` with the features of the rows numbered `chunk`.
+    pub(super) fn write(&self, rows: &Sequences, chunk: &[usize], table: &mut Table) -> Result<()> {
+        thread_local!(static PARTS: Cell<Vec<Table>> = Cell::default());
+        let (rows, mut parts) = (rows.select(chunk), PARTS.take());
+        parts.resize_with(self.writers.len(), Table::default);
+        for (write, part) in self.writers.iter().zip(&mut parts) {
+            part.clear();
+            write(&rows, part)?;
+            Error::check_len("rows of features", part.len(), rows.len())?;
+        }
+        table.join(rows.len(), &parts, &self.placings);
+        PARTS.set(parts);
+        Ok(())
+    }
+
+    fn write_all(
+        &self,
+        rows: &Sequences,
+        wave: &[&[usize]],
+        tables: &mut Vec<Table>,
+    ) -> Result<()> {
+        tables.resize_with(wave.len(), Table::default);
+        let tasks = wave.par_iter().zip(tables).with_max_len(1);
+        tasks.try_for_each(|(chunk, table)| self.write(rows, chunk, table))
+    }
+}
+
+/// Cuts row numbers into the shares of single tasks.
+pub(super) fn chunks<'a>(rows: &Sequences, numbers: &'a [usize]) -> Vec<&'a [usize]> {
+    let (mut chunks, mut first, mut tokens) = (Vec::new(), 0, 0);
+    for (place, &row) in numbers.iter().enumerate() {
+        tokens += rows[row].len();
+        if place + 1 - first == CHUNK.0 || tokens >= CHUNK.1 || place + 1 == numbers.len() {
+            chunks.push(&numbers[first..=place]);
+            (first, tokens) = (place + 1, 0);
+        }
+    }
+    chunks
+}
+
+/// The features of the training rows, of which the first are stored.
+pub(super) struct Features<'a> {
+    joined: &'a Joined<'a>,
+    rows: &'a Sequences,
+    tables: Vec<Table>,
+    /// The table of each stored row, and its place there.
+    places: Vec<(usize, usize)>,
+}
+
+impl<'a> Features<'a> {
+    /// Stores rows until they hold `budget` values.
+    pub(super) fn new(
+        joined: &'a Joined<'a>,
+        rows: &'a Sequences,
+        budget: usize,
+        context: &Context,
+    ) -> Result<Self> {
+        let numbers: Vec<usize> = (0..rows.len()).collect();
+        let (mut tables, mut cells) = (Vec::new(), 0);
+        for wave in chunks(rows, &numbers).chunks(WAVE) {
+            context.check()?;
+            let mut written = Vec::new();
+            joined.write_all(rows, wave, &mut written)?;
+            cells += written.iter().map(Table::cells).sum::<usize>();
+            tables.append(&mut written);
+            if cells >= budget {
+                break;
+            }
+        }
+        let places = tables.iter().enumerate();
+        let places = places.flat_map(|(t, table)| (0..table.len()).map(move |r| (t, r))).collect();
+        Ok(Self { joined, rows, tables, places })
+    }
+
+    pub(super) fn stored(&self) -> impl Iterator<Item = Row<'_>> {
+        self.tables.iter().flat_map(Table::rows)
+    }
+}
+
+impl Source for Features<'_> {
+    fn visit(&self, order: &[usize], visitor: Visitor<'_>) -> Result<()> {
+        let (stored, rest): (Vec<usize>, Vec<usize>) =
+            order.iter().partition(|&&row| row < self.places.len());
+        let row = |&row: &usize| self.tables[self.places[row].0].row(self.places[row].1);
+        let mut numbers = stored;
+        let mut visit = |numbers: &[usize], tables: &[Table]| match tables {
+            [] => visitor(numbers, &numbers.iter().map(row).collect::<Vec<_>>()),
+            _ => visitor(numbers, &tables.iter().flat_map(Table::rows).collect::<Vec<_>>()),
+        };
+        // The visitor works through one wave while the other threads make the next.
+        let (mut ready, mut next) = (Vec::new(), Vec::new());
+        for wave in chunks(self.rows, &rest).chunks(WAVE) {
+            let write = || self.joined.write_all(self.rows, wave, &mut next);
+            let (visited, written) = rayon::join(|| visit(&numbers, &ready), write);
+            visited.and(written)?;
+            numbers = wave.concat();
+            std::mem::swap(&mut ready, &mut next);
+        }
+        visit(&numbers, &ready)
+    }
+}

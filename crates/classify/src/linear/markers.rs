@@ -1,0 +1,54 @@
+//! Finds the features that speak most for each class.
+
+use serde::{Deserialize, Serialize};
+
+use super::contrast::{self, Contrast};
+use super::model::LinearModel;
+use super::table::Row;
+use super::targets::Targets;
+
+/// How many markers are kept for each class and view.
+const KEPT: usize = 10;
+
+/// A feature that speaks for a class. Its figures come from a sample if the data is large.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Marker {
+    /// The place of its view among [`BlendModel::views`](super::BlendModel::views).
+    pub view: usize,
+    /// Its column in that view.
+    pub column: usize,
+    /// How much more it adds to the class's score, on average, in the class than elsewhere.
+    pub strength: f32,
+    /// The share of the class's rows in which it is positive.
+    pub inside: f32,
+    /// The share of all other rows in which it is positive.
+    pub outside: f32,
+}
+
+/// The markers of each class, strongest first. `starts` holds the first column of each view.
+pub(super) fn find(
+    model: &LinearModel,
+    starts: &[usize],
+    rows: &[Row<'_>],
+    targets: &Targets,
+) -> Vec<Vec<Marker>> {
+    let mut kept = vec![vec![Vec::<Marker>::new(); starts.len()]; targets.classes];
+    contrast::for_each(rows, model.width, targets, |contrast| {
+        let Contrast { class, column, inside, overall, sizes: (own, total) } = contrast;
+        let others = (total - own).max(f32::MIN_POSITIVE);
+        let surplus = inside.values / own - (overall.values - inside.values) / others;
+        let strength = model.weight(class, column).max(0.0) * surplus;
+        let view = starts.partition_point(|&start| start <= column) - 1;
+        let best = &mut kept[class][view];
+        if strength > best.get(KEPT - 1).map_or(0.0, |weakest| weakest.strength) {
+            let (column, outside) =
+                (column - starts[view], (overall.holders - inside.holders) / others);
+            let marker = Marker { view, column, strength, inside: inside.holders / own, outside };
+            best.insert(best.partition_point(|other| other.strength >= strength), marker);
+            best.truncate(KEPT);
+        }
+    });
+    let mut markers: Vec<Vec<Marker>> = kept.iter().map(|views| views.concat()).collect();
+    markers.iter_mut().for_each(|class| class.sort_by(|a, b| b.strength.total_cmp(&a.strength)));
+    markers
+}

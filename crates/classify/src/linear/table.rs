@@ -1,0 +1,87 @@
+//! Sparse rows in no column order, and the trait of encoders that write them.
+
+use seqlore_core::{Context, Encode, Result, Sequences, Sparse};
+
+/// A fitted encoder that a [`Blend`](super::Blend) can use.
+///
+/// `impl View for Mine {}` is enough. Write [`prepare`](Self::prepare) to skip the sorted matrix.
+pub trait View: Encode<Features = Sparse> {
+    /// The number of columns. The default encodes no rows to find it.
+    fn width(&self) -> usize {
+        self.encode(&Sequences::new(), &Context::default()).map_or(0, |table| table.cols())
+    }
+
+    /// A function that appends a row of features for each sequence. Many threads call it, each
+    /// with a few dozen rows at a time.
+    fn prepare(&self) -> WriteRows<'_> {
+        Box::new(|rows, table| {
+            let features = self.encode(rows, &Context::default())?;
+            features.outer_iterator().for_each(|row| table.push(row.indices(), row.data()));
+            Ok(())
+        })
+    }
+}
+
+/// What [`View::prepare`] gives.
+pub type WriteRows<'a> = Box<dyn Fn(&Sequences, &mut Table) -> Result<()> + Send + Sync + 'a>;
+
+/// Sparse rows whose columns need not be sorted, since sorting costs more than finding them.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    ends: Vec<usize>,
+    columns: Vec<u32>,
+    values: Vec<f32>,
+}
+
+/// The columns of one row and their values.
+pub(super) type Row<'a> = (&'a [u32], &'a [f32]);
+
+impl Table {
+    /// Appends a row, which has one value for each of its columns and no column twice.
+    pub fn push(&mut self, columns: &[u32], values: &[f32]) {
+        let length = columns.len().min(values.len());
+        self.columns.extend_from_slice(&columns[..length]);
+        self.values.extend_from_slice(&values[..length]);
+        self.ends.push(self.columns.len());
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub(super) fn cells(&self) -> usize {
+        self.columns.len()
+    }
+
+    pub(super) fn row(&self, row: usize) -> Row<'_> {
+        let span = row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row];
+        (&self.columns[span.clone()], &self.values[span])
+    }
+
+    pub(super) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        (0..self.len()).map(|row| self.row(row))
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.ends.clear();
+        self.columns.clear();
+        self.values.clear();
+    }
+
+    /// Refills this with the rows of `parts` side by side; `placings` gives each part's first
+    /// column and the factor of its values.
+    pub(super) fn join(&mut self, rows: usize, parts: &[Self], placings: &[(u32, f32)]) {
+        self.clear();
+        let cells = parts.iter().map(Self::cells).sum();
+        self.columns.reserve_exact(cells);
+        self.values.reserve_exact(cells);
+        for row in 0..rows {
+            for (part, &(first, factor)) in parts.iter().zip(placings) {
+                let (columns, values) = part.row(row);
+                self.columns.extend(columns.iter().map(|column| column + first));
+                self.values.extend(values.iter().map(|value| value * factor));
+            }
+            self.ends.push(self.columns.len());
+        }
+    }
+}
