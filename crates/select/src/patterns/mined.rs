@@ -1,6 +1,8 @@
 //! Frequent patterns that meet constraints.
 
-use seqlore_core::{Context, Error, References, Result, SelectReferences, Sequences, Similarity};
+use seqlore_core::{
+    Context, Error, References, Result, SelectReferences, Sequences, Similarity, labels,
+};
 use seqlore_mining::{Constraint, Rule, RuleMiner};
 
 /// The patterns of a [`RuleMiner`]'s rules, each once, in the order of their symbols. Without
@@ -52,7 +54,13 @@ impl SelectReferences for MinedPatterns {
             return Err(Error::data("choosing discriminative patterns needs labels"));
         }
         let one_class = vec![0; rows.len()];
-        let mut rules = self.rules.mine(rows, labels.unwrap_or(&one_class), weights, context)?;
+        let (labels, mut miner) = (labels.unwrap_or(&one_class), self.rules.clone());
+        if miner.constraints.is_empty() {
+            // Every candidate will pass, so a hopeless search can stop sooner.
+            miner.miner.budget =
+                miner.miner.budget.min(self.most.saturating_mul(labels::count(labels)));
+        }
+        let mut rules = miner.mine(rows, labels, weights, context)?;
         rules.dedup_by(|a, b| a.pattern == b.pattern);
         if rules.len() > self.most {
             return Err(Error::data(format!(

@@ -1,5 +1,6 @@
 //! Random subsequences of positive level.
 
+use rand::RngExt;
 use seqlore_core::{
     Context, Distinct, Error, References, Result, SelectReferences, Sequences, Similarity, labels,
 };
@@ -8,7 +9,8 @@ use seqlore_mining::{Gaps, Level, map_matches};
 use crate::random::RandomSubsequences;
 
 /// The selection of MiSeRe (Egho et al., 2017): it rates every single symbol and random
-/// subsequences of the rows, and keeps those of the highest positive [`Level`].
+/// subsequences of the rows, and keeps those of positive [`Level`]. Of too many it draws in
+/// proportion to level, since the very best tend to repeat each other.
 ///
 /// A number of draws bounds it, where the original runs for a given time. Each draw costs a pass
 /// over the rows that hold its prefix.
@@ -80,8 +82,12 @@ impl SelectReferences for Misere {
                  raise draws, or use a method with min-support",
             ));
         }
-        best.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // The smallest of these keys are a sample without replacement, in proportion to level.
+        let mut rng = context.derive("misere", 0).rng();
+        best.iter_mut().for_each(|(key, _)| *key = -rng.random::<f64>().ln() / *key);
+        best.sort_by(|a, b| a.0.total_cmp(&b.0));
         best.truncate(self.patterns);
+        best.sort_unstable_by_key(|it| it.1);
         Ok(best.iter().map(|it| &candidates[it.1]).collect::<Sequences>().into())
     }
 }
