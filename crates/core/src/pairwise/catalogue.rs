@@ -69,6 +69,10 @@ impl<'a> Catalogue<'a> {
         self.rows.len()
     }
 
+    pub(super) fn symbols(&self) -> usize {
+        self.rows.token_count()
+    }
+
     pub(super) fn distinct(&self) -> usize {
         self.distinct.len()
     }
@@ -102,15 +106,16 @@ impl Selection<'_> {
     /// Cuts the distinct rows into tiles to score against `columns`: small enough to share between
     /// threads, to stay in the cache and to notice a cancellation soon.
     pub(super) fn tiles(&self, columns: &Selection) -> Vec<Range<usize>> {
-        const SCORES: usize = 1 << 16;
-        const SYMBOL_PAIRS: usize = 1 << 31;
+        const SCORES: usize = 1 << 17;
+        const SYMBOL_PAIRS: u64 = 1 << 33;
         let symbols = |rows: &[&[Symbol]]| rows.iter().map(|row| row.len() + 1).sum::<usize>();
         let threads = rayon::current_num_threads();
         // SIMD scorers read four rows at a time.
         let unit = if self.rows.len() >= 4 * threads { 4 } else { 1 };
         let most_rows = (SCORES / columns.rows.len().max(1)).clamp(64, 256);
+        let for_cancelling = SYMBOL_PAIRS / symbols(&columns.rows).max(1) as u64;
         let most_symbols =
-            (SYMBOL_PAIRS / symbols(&columns.rows).max(1)).min(symbols(&self.rows) / (8 * threads));
+            for_cancelling.min((symbols(&self.rows) / (8 * threads)) as u64) as usize;
 
         let (mut tiles, mut start, mut end, mut load) = (Vec::new(), 0, 0, 0);
         for rows in self.rows.chunks(unit) {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::catalogue::Selection;
+use super::copy::Order;
 use crate::{Context, Error, Result, Scorer, Sequences, Similarity, Stage, Symbol, ToDistance};
 
 /// What the matrix holds.
@@ -67,7 +68,8 @@ impl<'a> Job<'a> {
             "the measure's index of these sequences",
             "choose a measure with fewer features, or raise the limit",
         )?;
-        Ok(Panel { job: self, columns, scorer: self.similarity.prepare(references) })
+        let order = Order::new(&columns.slot_of_input);
+        Ok(Panel { job: self, columns, order, scorer: self.similarity.prepare(references) })
     }
 
     /// Checks the scores of `down` rows by `across` columns, given as their own scores, and turns
@@ -97,11 +99,13 @@ impl<'a> Job<'a> {
 
 /// Leaves room for a distance, which adds up four scores.
 fn check_finite(scores: &[f32]) -> Result<()> {
-    let sound = |score: &f32| score.abs() <= f32::MAX / 4.0;
-    if scores.iter().fold(true, |all, score| all & sound(score)) {
+    const LIMIT: u32 = (f32::MAX / 4.0).to_bits();
+    // Negative past the limit, NaN included. Integers vectorise better than flags do.
+    let room = |score: &f32| LIMIT.wrapping_sub(score.abs().to_bits()).cast_signed();
+    if scores.iter().fold(0, |all, score| all | room(score)) >= 0 {
         return Ok(());
     }
-    let bad = scores.iter().find(|score| !sound(score)).copied().unwrap_or(f32::NAN);
+    let bad = scores.iter().find(|score| room(score) < 0).copied().unwrap_or(f32::NAN);
     Err(Error::data(format!(
         "the measure gave the score {bad:e}, but scores must be finite and below 8e37; \
          if it is a raw kernel, normalise it"
@@ -112,6 +116,7 @@ fn check_finite(scores: &[f32]) -> Result<()> {
 pub(super) struct Panel<'a> {
     pub(super) job: &'a Job<'a>,
     pub(super) columns: &'a Selection<'a>,
+    order: Order<'a>,
     scorer: Box<dyn Scorer + 'a>,
 }
 
@@ -160,7 +165,7 @@ impl Panel<'_> {
         compute: impl Fn(Range<usize>, &mut [f32]) -> Result<()> + Sync,
         counts_as_progress: bool,
     ) -> Result<()> {
-        let (width, slots) = (self.columns.rows.len(), self.columns.slot_of_input.as_slice());
+        let width = self.columns.rows.len();
         let mut targets: Vec<(usize, &mut [f32])> = (rows.inputs.iter())
             .map(|&input| (rows.slot_of_input[input] as usize, std::mem::take(&mut outs[input])))
             .collect();
@@ -176,20 +181,11 @@ impl Panel<'_> {
             compute(tile.clone(), values)?;
             let copy = |(slot, out): &mut (usize, &mut [f32])| {
                 let values = &values[(*slot - tile.start) * width..][..width];
-                gather(values, &slots[slots.len() - out.len()..], out);
+                self.order.gather(values, out);
                 out.len()
             };
             let cells: usize = targets.par_iter_mut().with_min_len(512).map(copy).sum();
             self.job.stage.advance(if counts_as_progress { cells } else { 0 })
         })
     }
-}
-
-fn gather(values: &[f32], slots: &[u32], out: &mut [f32]) {
-    let (outs, last_outs) = out.as_chunks_mut::<4>();
-    let (fours, last_slots) = slots.as_chunks::<4>();
-    for (out, slots) in outs.iter_mut().zip(fours) {
-        *out = slots.map(|slot| values[slot as usize]);
-    }
-    last_outs.iter_mut().zip(last_slots).for_each(|(out, &slot)| *out = values[slot as usize]);
 }

@@ -10,6 +10,7 @@
 //! cancelled, or if a score is not finite as an `f32`.
 
 mod catalogue;
+mod copy;
 mod job;
 #[cfg(test)]
 mod tests;
@@ -18,6 +19,7 @@ mod triangle;
 use rayon::prelude::*;
 
 use self::catalogue::Catalogue;
+use self::copy::{STRIP, transpose};
 use self::job::{Job, Output};
 use crate::{Condensed, Context, Dense, Error, Result, Sequences, Similarity};
 
@@ -71,8 +73,11 @@ pub fn distances(
     let mut distances = Condensed::zeros(rows.len(), context)?;
     let output = if similarity.is_symmetric() { Output::Distances } else { Output::MeanDistances };
     let job = Job::new(similarity, output, context, Condensed::pairs(rows.len()));
-    let catalogue = Catalogue::new(rows).with_own_scores(&job, |copies| copies > 1)?;
-    triangle::fill(&job, &catalogue, &triangle::panels(&job, &catalogue), distances.rows_mut())?;
+    // Entering the pool once spares each parallel step the cost of waking it.
+    rayon::scope(|_| {
+        let catalogue = Catalogue::new(rows).with_own_scores(&job, |copies| copies > 1)?;
+        triangle::fill(&job, &catalogue, &triangle::panels(&job, &catalogue), distances.rows_mut())
+    })?;
     Ok(distances)
 }
 
@@ -131,9 +136,8 @@ fn into_matrix(height: usize, width: usize, values: Vec<f32>) -> Result<Dense> {
 
 /// Completes some `rows` of a symmetric matrix from their columns in all the rows `above` them.
 fn mirror(above: &[f32], rows: &mut [f32], size: usize) {
-    let first = above.len() / size;
-    rows.par_chunks_mut(triangle::STRIP * size).enumerate().for_each(|(strip, rows)| {
-        let columns = above.chunks(size).map(|row| &row[first + strip * triangle::STRIP..]);
-        triangle::transpose(columns.enumerate(), rows, size);
+    let above: Vec<&[f32]> = above.chunks(size).collect();
+    rows.par_chunks_mut(STRIP * size).enumerate().for_each(|(strip, rows)| {
+        transpose(&above, above.len() + strip * STRIP, rows, size, 0);
     });
 }

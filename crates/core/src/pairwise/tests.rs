@@ -138,3 +138,16 @@ fn cancelled_oversized_and_non_finite_work_fails() {
         assert!(errors.iter().all(|error| error.to_string().contains("must be finite")));
     }
 }
+
+#[test]
+fn rows_of_one_length_are_copied_in_runs() {
+    // The long rows exceed one panel's symbols, so their panels run one after another.
+    for (count, length) in [(1100, 1), (100, 6000)] {
+        let id = |row: Symbol| if row % 90 == 89 { 5 } else { row };
+        let rows: Sequences = (0..count).map(|row| vec![id(row); length]).collect();
+        let measure = mix(true, ToDistance::Identity);
+        let distances = pairwise::distances(&measure, &rows, &Context::default()).unwrap();
+        let expected = |i, j| measure.score(&rows[i], &rows[j]) as f32;
+        assert!(distances == crate::Condensed::from_fn(rows.len(), expected).unwrap());
+    }
+}

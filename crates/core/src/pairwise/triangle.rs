@@ -5,21 +5,20 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::catalogue::Catalogue;
+use super::copy::{STRIP, transpose};
 use super::job::{Job, Panel};
 use crate::{Condensed, Result};
 
-/// Rows transposed together: a cache line of `f32`.
-pub(super) const STRIP: usize = 16;
-
 /// The panels for [`fill`].
 pub(super) fn panels(job: &Job, catalogue: &Catalogue) -> Vec<Range<usize>> {
-    const PANEL: usize = 1024;
+    // Narrow panels keep long references in the cache; wide ones copy short rows' scores faster.
+    let most = if catalogue.symbols() > 100 * catalogue.len() { 512 } else { 1024 };
     // Panels would each repeat the same rows, whose whole triangle is small beside the result.
     let mostly_copies = 3 * catalogue.distinct() <= catalogue.len();
     if mostly_copies {
         std::iter::once(0..catalogue.len()).collect()
     } else {
-        catalogue.panels(job, PANEL, 1)
+        catalogue.panels(job, most, 1)
     }
 }
 
@@ -31,18 +30,26 @@ pub(super) fn fill(
     panels: &[Range<usize>],
     mut outs: Vec<&mut [f32]>,
 ) -> Result<()> {
-    for range in panels.iter().rev() {
-        let mut above: Vec<&mut [f32]> = (outs[..range.end].iter_mut())
-            .filter_map(|out| out.split_off_mut(out.len().saturating_sub(range.len())..))
-            .collect();
+    let parts = panels.iter().rev().map(|range| {
+        let part = (outs[..range.end].iter_mut())
+            .filter_map(|out| out.split_off_mut(out.len().saturating_sub(range.len())..));
+        (range, part.collect())
+    });
+    let fill_panel = |(range, mut above): (&Range<usize>, Vec<&mut [f32]>)| {
         let beside = above.split_off(range.start);
         let columns = catalogue.select(range.clone());
         let references = columns.rows.iter().collect();
         let panel = job.panel(&columns, &references)?;
-        panel.fill(&catalogue.select(0..range.start), above)?;
-        fill_diagonal(&panel, beside)?;
+        let fill_above = || panel.fill(&catalogue.select(0..range.start), above);
+        let (above, beside) = rayon::join(fill_above, || fill_diagonal(&panel, beside));
+        above.and(beside)
+    };
+    // Panels that fit in memory together run together, and no thread waits for one to be prepared.
+    if catalogue.symbols() <= job.symbols_in_panel() && panels.len() <= 16 {
+        parts.collect::<Vec<_>>().into_par_iter().try_for_each(fill_panel)
+    } else {
+        parts.into_iter().try_for_each(fill_panel)
     }
-    Ok(())
 }
 
 /// Scores each of a panel's distinct rows against the shorter ones, then mirrors the scores.
@@ -64,26 +71,14 @@ fn fill_diagonal(panel: &Panel, outs: Vec<&mut [f32]>) -> Result<()> {
         .collect();
 
     let whole_rows = |strip: Range<usize>, out: &mut [f32]| {
-        let later = lower.iter().enumerate().skip(strip.start + 1);
-        transpose(later.map(|(row, scores)| (row, &scores[strip.start..])), out, size);
-        for (row, out) in strip.zip(out.chunks_mut(size)) {
+        transpose(&lower[strip.end..], strip.start, out, size, strip.end);
+        for (row, out) in strip.clone().zip(out.chunks_mut(size)) {
             out[..row].copy_from_slice(lower[row]);
             out[row] = panel.job.between_copies(rows.own[row]);
+            (row + 1..strip.end).for_each(|later| out[later] = lower[later][row]);
         }
         Ok(())
     };
     let strips = (0..size).step_by(STRIP).map(|start| start..size.min(start + STRIP));
     panel.deliver(rows, strips.collect(), outs, whole_rows, false)
-}
-
-/// Writes each (index, values) down that column of `out`, as far as both reach.
-pub(super) fn transpose<'a>(
-    columns: impl Iterator<Item = (usize, &'a [f32])>,
-    out: &mut [f32],
-    width: usize,
-) {
-    let mut rows: Vec<&mut [f32]> = out.chunks_mut(width).collect();
-    for (column, values) in columns {
-        rows.iter_mut().zip(values).for_each(|(row, &value)| row[column] = value);
-    }
 }

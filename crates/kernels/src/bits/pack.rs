@@ -38,18 +38,20 @@ impl<V> Stripe<V> {
         V: SimdInt<S>,
     {
         let (zero, width) = (V::splat(simd, false.into()), vectors.len());
-        let mut row_of_code = vec![0; codes.bound() + 1];
-        let (mut masks, mut used) = (vec![zero; width], vec![zero; width]);
+        let mut row_of_code = vec![0u16; codes.bound() + 1];
+        let mut rows = 1;
+        for &symbol in vectors.iter().flatten().copied().flatten() {
+            let row = &mut row_of_code[codes.get(symbol) as usize + 1];
+            let new = u16::from(*row == 0);
+            (*row, rows) = (*row + new * rows, rows + new);
+        }
+        let (mut masks, mut used) = (vec![zero; usize::from(rows) * width], vec![zero; width]);
         for (vector, lanes) in vectors.iter().enumerate() {
             for (lane, symbols) in lanes.iter().enumerate() {
                 for (position, &symbol) in symbols.iter().enumerate() {
-                    let row = &mut row_of_code[codes.get(symbol) as usize + 1];
-                    if *row == 0 {
-                        *row = (masks.len() / width) as u16;
-                        masks.resize(masks.len() + width, zero);
-                    }
+                    let row = row_of_code[codes.get(symbol) as usize + 1];
                     let bit = V::Element::from(true) << position;
-                    masks[usize::from(*row) * width + vector][lane] |= bit;
+                    masks[usize::from(row) * width + vector][lane] |= bit;
                     used[vector][lane] |= bit;
                 }
             }
@@ -196,7 +198,7 @@ pub(super) fn long<S: Simd, R: Recurrence>(
 
 impl<S: Simd, R: Recurrence> Long<S, R> {
     /// Steps read by one stripe before the next takes over: their carries fit the nearest cache.
-    const RUN: usize = 32;
+    const RUN: usize = 64 / R::PLANES;
 
     #[inline(always)]
     fn read(&self, run: &[Step], states: &mut [Planes<S::u64s>], between: &mut [Carries<S::u64s>]) {

@@ -16,7 +16,7 @@ use crate::table::Table;
 use crate::{by_length, simd};
 
 /// Texts scored together, which bounds the scratch memory of one call.
-const BATCH: usize = 128;
+const BATCH: usize = 256;
 
 /// A scorer whose scores are `finish(count, reference length, sequence length)`.
 pub(crate) fn prepare<R: Recurrence>(
