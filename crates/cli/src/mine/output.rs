@@ -226,7 +226,7 @@ impl Classes<'_> {
         cells.extend([p, q].map(|value| match value {
             0.001.. => format!("{value:.3}"),
             1e-300.. => format!("{value:.0e}"),
-            _ => "0".to_owned(),
+            _ => "<1e-300".to_owned(),
         }));
         cells
     }

@@ -205,7 +205,7 @@ impl Preset {
                 let constraints = [FrequentOnlyInClass(share), difference];
                 let near =
                     WindowMatch::new(or(&mut given.tolerance, WindowMatch::DEFAULT_TOLERANCE))?;
-                let selector = select(given.miner(share, 5, Some(1)), &constraints);
+                let selector = select(given.miner(share, 4, Some(1)), &constraints);
                 features(selector, Comparison::Kernel(near.into()))
             }
             Self::Gapped => mined(given.miner(0.1, 3, Some(2)), &[], Occurrences),
