@@ -7,12 +7,14 @@ use super::{Assign, ClusterMethod, Clustering, Fit, Method, resample};
 
 /// Past this many distinct rows, a method is fitted on a sample.
 const MOST_ROWS: usize = 20_000;
-const SAMPLE_DRAWS: usize = 10_000;
+const SAMPLE_DRAWS: usize = 5_000;
+const DRAWS_PER_CLUSTER: usize = 25;
 
 /// A clustering to run. It collapses equal rows, fits the method, and describes each cluster.
 ///
 /// The result depends on neither the order of the rows nor the number of threads. Past 20,000
-/// distinct rows, the method is fitted on 10,000 drawn by weight and the rest are assigned.
+/// distinct rows, the method is fitted on 5,000 drawn by weight (25 for each cluster if that is
+/// more) and the rest are assigned.
 #[derive(Clone, Debug)]
 pub struct Job<M = Method> {
     /// The method.
@@ -91,7 +93,8 @@ pub(super) fn fit_and_assign<M: ClusterMethod>(
     }
 
     let (fitted, counts) = if sampled {
-        Sampler::new(weights)?.sample(SAMPLE_DRAWS, &mut context.derive("sample", 0).rng())
+        let draws = (DRAWS_PER_CLUSTER * k.unwrap_or(0)).clamp(SAMPLE_DRAWS, MOST_ROWS);
+        Sampler::new(weights)?.sample(draws, &mut context.derive("sample", 0).rng())
     } else {
         let weights = labels::select(weights, &positive);
         (positive, weights)
