@@ -4,11 +4,12 @@ use std::path::Path;
 
 use anyhow::Result;
 use seqlore::Distinct;
-use seqlore::io::{CsvWriter, Data, Split};
+use seqlore::io::{Data, Split};
 use serde_json::{Map, Value, json};
 
 use crate::input::InputArgs;
 use crate::session::Session;
+use crate::table::ResultTable;
 use crate::terminal::{fit, heading, percent, table};
 
 const SHOWN_NAMES: usize = 10;
@@ -169,22 +170,12 @@ fn write_rows(path: &Path, data: &Data) -> Result<()> {
         !data.alphabet.tokens().iter().any(|token| token.contains(mark))
     };
     let separator = [" ", " > ", " | ", " ; "].into_iter().find(is_free).unwrap_or(" → ");
-    let mut out = CsvWriter::create(path)?;
-    let names = [
-        Some("id"),
-        data.labels.as_ref().map(|_| "label"),
-        data.weights.as_ref().map(|_| "weight"),
-        Some("sequence"),
-    ];
-    out.row(
-        names.into_iter().flatten().chain(data.columns.iter().map(|column| column.name.as_str())),
-    )?;
-    for (row, symbols) in data.sequences.iter().enumerate() {
-        out.text(&data.ids[row])?;
-        data.labels.iter().try_for_each(|labels| out.text(labels.name(row)))?;
-        data.weights.iter().try_for_each(|weights| out.number(weights[row]))?;
-        out.text(&data.alphabet.join(symbols, separator))?;
-        out.row(data.columns.iter().map(|column| &column.values[row]))?;
-    }
-    Ok(out.finish()?)
+    let names: &[&str] =
+        if data.weights.is_some() { &["sequence", "weight"] } else { &["sequence"] };
+    let mut out = ResultTable::create(path)?;
+    out.append(data, names, |writer, row| {
+        writer.text(&data.alphabet.join(&data.sequences[row], separator))?;
+        data.weights.iter().try_for_each(|weights| writer.number(weights[row]))
+    })?;
+    out.finish()
 }

@@ -5,6 +5,7 @@ use std::mem::take;
 use std::path::Path;
 
 use seqlore_core::Alphabet;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::quoted;
 use crate::source::unpacked_name;
@@ -32,6 +33,7 @@ pub(crate) struct Collector {
     labels: Vec<Option<usize>>,
     pub(crate) weights: Vec<f64>,
     pub(crate) columns: Vec<Column>,
+    column_places: HashMap<(String, usize), usize>,
     many_files: bool,
     /// The label that the file's name gives to all of its rows.
     file_label: Option<String>,
@@ -113,8 +115,8 @@ impl Collector {
     /// The place of the unused column `name`, which is filled up to the current row.
     /// A file's second column of that name is number 1 of `repeat`.
     pub(crate) fn column(&mut self, name: &str, repeat: usize) -> usize {
-        let mut same = self.columns.iter().enumerate().filter(|(_, column)| column.name == name);
-        let place = same.nth(repeat).map_or(self.columns.len(), |(place, _)| place);
+        let place =
+            *self.column_places.entry((name.to_owned(), repeat)).or_insert(self.columns.len());
         if place == self.columns.len() {
             self.columns.push(Column { name: name.to_owned(), values: Texts::default() });
         }
@@ -187,7 +189,7 @@ impl Collector {
             self.note(
                 "the numbers in the tokens were read as run lengths; --no-runs keeps them as text",
             );
-        } else if split::all_marked(sample, &split, &[':', '^']) {
+        } else if split::all_marked(sample, &split, &['/', ':', '^']) {
             self.note("every token ends in a number; if those are run lengths, add --runs");
         }
         self.options.runs = Some(runs);
@@ -316,15 +318,13 @@ impl Collector {
                     "{name} is read as a {kind}; if it marks a missing value, add --missing {name}"
                 ));
             }
+            let fold =
+                |name: &str| name.trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
             let mut folded = HashMap::new();
-            let twin = names
-                .iter()
-                .find_map(|name| Some((folded.insert(name.to_lowercase(), name)?, name)));
+            let twin = names.iter().find_map(|name| Some((folded.insert(fold(name), name)?, name)));
             if let Some((one, other)) = twin {
                 let (one, other) = (quoted(one), quoted(other));
-                self.note(&format!(
-                    "{one} and {other} differ only in letter case, and are kept apart"
-                ));
+                self.note(&format!("{one} and {other} look alike, but are kept apart"));
             }
         }
     }

@@ -36,7 +36,8 @@ impl Error {
     }
 
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
-        self.0.file.get_or_insert_with(|| path.display().to_string());
+        let name = if path == "-" { Path::new("standard input") } else { path };
+        self.0.file.get_or_insert_with(|| name.display().to_string());
         self
     }
 

@@ -6,6 +6,9 @@ pub const LINE_BYTES: usize = 256 << 20;
 /// The bytes in a table's row that runs over several lines.
 pub const QUOTED_BYTES: usize = 16 << 20;
 
+/// The cells in one row of a table.
+pub const ROW_CELLS: usize = 1_000_000;
+
 /// The tokens that one run or one spell may stand for.
 pub const RUN_TOKENS: u64 = 10_000_000;
 
@@ -16,10 +19,10 @@ pub const EXPANDED_TOKENS: u64 = 250_000_000;
 pub const XML_DEPTH: usize = 64;
 
 /// Compressed data may always unpack to this many bytes.
-pub const UNPACKED_BYTES: u64 = 64 << 20;
+pub const UNPACKED_BYTES: u64 = 32 << 20;
 
 /// Past [`UNPACKED_BYTES`], how many times its own size compressed data may unpack to.
-pub const UNPACKED_RATIO: u64 = 250;
+pub const UNPACKED_RATIO: u64 = 500;
 
 pub(crate) fn unpacks_too_far(packed: u64, unpacked: u64) -> bool {
     unpacked > UNPACKED_BYTES.max(packed.saturating_mul(UNPACKED_RATIO))

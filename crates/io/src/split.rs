@@ -54,8 +54,16 @@ pub(crate) fn separator(cells: &[&str], lines: bool) -> Result<Split> {
         }
     }
     let spaced = cells.iter().any(|cell| cell.contains(is_blank));
+    // In lines, only a comma or semicolon has a space on one side alone.
+    let pads = |separator: &str| {
+        let spaced = format!(" {} ", separator.trim());
+        matches!(separator, "," | ";")
+            || cells
+                .iter()
+                .all(|cell| cell.matches(separator).count() == cell.matches(&spaced).count())
+    };
     let mut splits: Vec<Split> = (found.iter())
-        .filter(|&&separator| !(lines && spaced && separator == "-"))
+        .filter(|&&separator| !(lines && spaced) || separator != "-" && pads(separator))
         .map(|&separator| Split::At(separator.into()))
         .collect();
     let takes_spaces = |split: &Split| {
@@ -68,16 +76,31 @@ pub(crate) fn separator(cells: &[&str], lines: bool) -> Result<Split> {
         splits.push(Split::Spaces);
     }
     let split = most_recurrent(cells, splits)?;
-    // Several hyphens in a row are an alignment's gap.
-    if split == Split::At("-".into()) && !spaced && cells.iter().any(|cell| cell.contains("--")) {
-        let letters = |cell: &&str| pieces(cell, &split).all(|piece| piece.len() <= 1);
-        let aligned = cells.iter().all(|cell| cell.len() == cells[0].len());
-        if aligned && !cells.iter().all(letters) {
-            return Ok(Split::Chars);
-        }
+    if split == Split::At("-".into()) && !spaced && is_alignment(cells, &split, lines) {
+        return Ok(Split::Chars);
     }
     refuse_stray(cells, &split)?;
     Ok(split)
+}
+
+/// Whether hyphens are the gaps among aligned letters, and not separators.
+fn is_alignment(cells: &[&str], hyphens: &Split, lines: bool) -> bool {
+    let lengths: HashSet<usize> =
+        cells.iter().flat_map(|cell| pieces(cell, hyphens)).map(str::len).collect();
+    let has_long_gap = cells.iter().any(|cell| cell.contains("--"));
+    let same_length = cells.iter().all(|cell| cell.len() == cells[0].len());
+    let are_letters = lengths.iter().all(|&length| length <= 1);
+    same_length
+        && cells.len() > 1
+        && !are_letters
+        && (has_long_gap || lines && lengths.len() > 1 && recurrence(cells, hyphens) < CLEAR_MARGIN)
+}
+
+/// How often the mean token occurs.
+fn recurrence(cells: &[&str], split: &Split) -> f64 {
+    let tokens = cells.iter().flat_map(|cell| pieces(cell, split));
+    let tokens: Vec<&str> = tokens.filter(|token| !token.is_empty()).take(SAMPLE_TOKENS).collect();
+    tokens.len() as f64 / tokens.iter().collect::<HashSet<_>>().len().max(1) as f64
 }
 
 /// The true separator gives tokens that recur; a wrong one gives ever new fragments.
@@ -85,14 +108,8 @@ fn most_recurrent(cells: &[&str], mut splits: Vec<Split>) -> Result<Split> {
     if splits.len() <= 1 {
         return Ok(splits.pop().unwrap_or(Split::Spaces));
     }
-    let recurrence = |split: &Split| {
-        let tokens = cells.iter().flat_map(|cell| pieces(cell, split));
-        let tokens: Vec<&str> =
-            tokens.filter(|token| !token.is_empty()).take(SAMPLE_TOKENS).collect();
-        tokens.len() as f64 / tokens.iter().collect::<HashSet<_>>().len().max(1) as f64
-    };
     let mut ranked: Vec<(f64, &Split)> =
-        splits.iter().map(|split| (recurrence(split), split)).collect();
+        splits.iter().map(|split| (recurrence(cells, split), split)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     // Spaces and hyphens often stand inside a name; the other separators seldom do.
     let is_strong = |split: &&Split| matches!(split, Split::At(separator) if separator != "-");
@@ -197,13 +214,12 @@ pub(crate) fn all_marked(cells: &[&str], split: &Split, marks: &[char]) -> bool 
     })
 }
 
-/// Whether `cells` are plainly in run-length form.
+/// Whether `cells` are plainly in run-length form. Tokens such as `page/3` or `2×4` are not.
 pub(crate) fn has_runs(cells: &[&str], split: &Split) -> bool {
-    let times = |cell: &&str| {
-        cell.contains('×') && pieces(cell, split).any(|piece| marked_run(piece, &['×']).is_some())
-    };
-    cells.iter().any(|cell| !cell.is_empty())
-        && (cells.iter().all(|cell| bracketed_runs(cell).is_some())
-            || cells.iter().any(times)
-            || all_marked(cells, split, &['*', '/']))
+    let is_at = |separator: &str| *split == Split::At(separator.into());
+    let times = |cell: &&str| pieces(cell, split).any(|piece| marked_run(piece, &['×']).is_some());
+    cells.iter().all(|cell| bracketed_runs(cell).is_some())
+        || all_marked(cells, split, &['*', '×'])
+        || is_at("→") && cells.iter().any(times)
+        || is_at("-") && all_marked(cells, split, &['/'])
 }

@@ -13,6 +13,7 @@ use crate::{Error, Options, Result, limits};
 /// Of delimiters that fit equally well, the first wins: commas also stand inside cells.
 const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
 const SAMPLE_ROWS: usize = 100;
+const SAMPLE_BYTES: usize = 1 << 20;
 
 /// Follows each block. Text holds no zero byte, so a cell with one has a quote still open.
 const END_MARK: &str = "\0";
@@ -38,8 +39,9 @@ impl Grid {
             head.text.drain(..=first.len());
             head.first_line += 1;
         }
-        let delimiter =
-            options.delimiter.or(declared).unwrap_or_else(|| sniff(&head.text, options));
+        let delimiter = options.delimiter.or(declared).unwrap_or_else(|| {
+            sniff(&head.text[..head.text.floor_char_boundary(SAMPLE_BYTES)], options)
+        });
         if !delimiter.is_ascii() {
             return Err(Error::new("--delimiter must be an ASCII character"));
         }
@@ -114,8 +116,24 @@ fn parser<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
     builder.from_reader(text)
 }
 
+/// The parser would spend many bytes on each cell before a row could be measured.
+fn refuse_wide_rows(block: &Block, delimiter: u8) -> Result<()> {
+    for (number, line) in block.lines().filter(|(_, line)| line.len() >= limits::ROW_CELLS) {
+        let unquoted = line.split('"').step_by(2).flat_map(str::bytes);
+        if unquoted.filter(|&byte| byte == delimiter).nth(limits::ROW_CELLS - 1).is_some() {
+            let limit = limits::ROW_CELLS;
+            return Err(Error::at(
+                number,
+                format!("the row is over the limit of {limit} cells; use token lines"),
+            ));
+        }
+    }
+    Ok(())
+}
+
 /// The whole rows of a block, and the text of a last row that goes on in the next one.
 fn parse(block: &Block, delimiter: u8) -> Result<(Rows, Option<Block>)> {
+    refuse_wide_rows(block, delimiter)?;
     let mut parser = parser(block.text.as_bytes().chain(END_MARK.as_bytes()), delimiter);
     let (mut rows, mut record) = (Rows::default(), StringRecord::new());
     loop {
@@ -140,7 +158,15 @@ fn parse(block: &Block, delimiter: u8) -> Result<(Rows, Option<Block>)> {
                 return Err(unclosed(first_line));
             }
         }
-        rows.push(first_line, record.as_slice(), record.as_byte_record().iter().map(<[u8]>::len));
+        if rest.starts_with("\"\"\n") {
+            rows.push_empty_cell(first_line);
+        } else {
+            rows.push(
+                first_line,
+                record.as_slice(),
+                record.as_byte_record().iter().map(<[u8]>::len),
+            );
+        }
     }
 }
 

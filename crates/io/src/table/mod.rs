@@ -9,6 +9,7 @@ mod suggest;
 mod xlsx;
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 pub(crate) use self::grid::Grid;
@@ -47,6 +48,7 @@ struct Table {
 /// What each row must fit.
 struct Frame {
     header: Vec<String>,
+    tokens: RangeInclusive<usize>,
     fewest_cells: usize,
     most_cells: usize,
 }
@@ -94,6 +96,7 @@ pub(crate) fn open(
     let is_ragged = head.header.is_none() && matches!(shape, Shape::Wide(_));
     let frame = Frame {
         header: head.header.iter().flat_map(|header| header.iter()).map(str::to_owned).collect(),
+        tokens: shape.token_columns(),
         fewest_cells: shape.columns().into_iter().max().map_or(0, |last| last + 1),
         most_cells: if is_ragged { usize::MAX } else { head.width },
     };
@@ -127,7 +130,11 @@ impl Frame {
     fn check<'a>(&self, rows: &'a Rows, out: &mut Collector) -> Result<Vec<Row<'a>>> {
         let mut checked = Vec::with_capacity(rows.len());
         for row in rows.iter() {
-            if row.len() > self.most_cells {
+            if row.len() == 0 && self.most_cells > 1 {
+                continue;
+            } else if self.is_total(row) {
+                out.count("rows of totals that were passed over", 1);
+            } else if row.len() > self.most_cells {
                 return Err(Error::at(
                     row.line,
                     format!(
@@ -155,6 +162,12 @@ impl Frame {
             }
         }
         Ok(checked)
+    }
+
+    /// Whether a row is a spreadsheet's sum, with nothing where the tokens would be.
+    fn is_total(&self, row: Row) -> bool {
+        ["total", "totals", "grand total"].iter().any(|word| word.eq_ignore_ascii_case(row.get(0)))
+            && !row.filled().any(|(place, _)| self.tokens.contains(&place))
     }
 
     /// Columns that are only numbered can equal a row of numbered states.
@@ -192,25 +205,9 @@ struct Records {
     weights: Numbers,
 }
 
-impl Records {
-    /// Whether a row is a spreadsheet's sum, with nothing where the tokens would be.
-    fn is_total(&self, row: Row) -> bool {
-        let holds_tokens = |place: usize| match &self.shape {
-            Shape::Wide(range) => range.contains(&place) && !self.roles.takes(place),
-            shape => shape.columns().contains(&place),
-        };
-        ["total", "totals", "grand total"].iter().any(|word| word.eq_ignore_ascii_case(row.get(0)))
-            && !row.filled().any(|(place, _)| holds_tokens(place))
-    }
-}
-
 impl Body for Records {
     fn take(&mut self, rows: &[Row], bytes: usize, out: &mut Collector) -> Result<()> {
         let roles = &self.roles;
-        let (totals, rows): (Vec<Row>, Vec<Row>) =
-            rows.iter().partition(|&&row| self.is_total(row));
-        out.count("rows of totals that were passed over", totals.len() as u64);
-        let rows = rows.as_slice();
         if let Some(place) = roles.weight {
             self.weights.learn(rows.iter().map(|row| row.get(place)));
             for row in rows {
@@ -238,7 +235,7 @@ impl Body for Records {
                 Ok(())
             }),
             shape => {
-                let place = shape.columns()[0];
+                let place = *shape.token_columns().start();
                 out.cells(&rows.iter().map(|row| (row.line, row.get(place))).collect::<Vec<_>>())
             }
         }

@@ -46,6 +46,15 @@ impl Shape {
         }
     }
 
+    pub(super) fn token_columns(&self) -> RangeInclusive<usize> {
+        match *self {
+            Self::Wide(ref range) => range.clone(),
+            Self::Column(place)
+            | Self::Events { event: place, .. }
+            | Self::Spells { state: place, .. } => place..=place,
+        }
+    }
+
     /// The columns that every row must reach.
     pub(super) fn columns(&self) -> Vec<usize> {
         match *self {

@@ -56,6 +56,11 @@ impl Rows {
         }
     }
 
+    /// Adds a lone `""`, which is how a table of one column writes an empty sequence.
+    pub(crate) fn push_empty_cell(&mut self, line: u64) {
+        self.rows.push(Span { line, first: self.cells.len(), filled: 0, written: 1 });
+    }
+
     /// Adds a row of a worksheet, in which every row has all `width` cells.
     pub(crate) fn push_padded(
         &mut self,

@@ -38,7 +38,7 @@ pub(super) fn odd_column(head: &Head, columns: &[usize]) -> Option<usize> {
         let (count, own) =
             (values.clone().count(), values.filter(|value| homes[value].is_some()).count());
         // Late columns hold a few long rows, whose states may well be rare.
-        count > 1 && 2 * count > head.body.len() && 2 * own > count
+        count > 1 && 2 * count > head.body.len() && 4 * own > 3 * count
     })
 }
 

@@ -87,6 +87,11 @@ impl Parser for Fasta {
                      {number} or --format lines"
                     ),
                 ));
+            } else if is_numbered(line) {
+                return Err(Error::at(
+                    number,
+                    "the letters are numbered as in GenBank; remove the numbers",
+                ));
             } else if !line.bytes().fold(true, |all, byte| all & is_letter(byte)) {
                 let odd = line.chars().find(|&odd| !u8::try_from(odd).is_ok_and(is_letter));
                 let advice = match odd {
@@ -114,4 +119,9 @@ impl Parser for Fasta {
 
 fn is_letter(byte: u8) -> bool {
     byte.is_ascii() & (byte != b'>')
+}
+
+fn is_numbered(line: &str) -> bool {
+    let rest = line.trim_start_matches(|digit: char| digit.is_ascii_digit()).strip_prefix(' ');
+    rest.is_some_and(|rest| rest.starts_with(char::is_alphabetic))
 }

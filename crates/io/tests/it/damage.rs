@@ -90,6 +90,12 @@ fn limits_refuse_before_memory_is_spent() {
     );
     let spell = "id,b,e,s\n1,-9223372036854775808,9223372036854775807,x\n";
     assert_refused("a.csv", spell, "id=id begin=b end=e event=s", &["line 2", "limit"]);
+    assert_refused(
+        "a.csv",
+        "id,s\n".to_owned() + &",".repeat(limits::ROW_CELLS),
+        "sequence=s",
+        &["line 2", "limit"],
+    );
     assert_refused("a.xes", "<log>".to_owned() + &"<list>".repeat(100_000), "", &["limit"]);
     let mut member = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
     member.write_all(&vec![b'a'; 1 << 20]).unwrap();

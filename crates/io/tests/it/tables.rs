@@ -23,7 +23,7 @@ fn cells_are_split_at_the_separator_whose_tokens_recur() {
         "sequence=s split=chars runs=true",
         &["a|a|a|b|b", "a|b"],
     );
-    assert_rows("a.csv", "s\na/2 b/1\n", "sequence=s runs=false", &["a/2|b/1"]);
+    assert_rows("a.csv", "s\na/2-b/1\n", "sequence=s runs=false", &["a/2|b/1"]);
     assert_rows("a.csv", "s\na a b b a\n", "sequence=s collapse", &["a|b|a"]);
     assert_refused("a.csv", "s\na b-c\n", "sequence=s", &["--split"]);
 }
@@ -145,4 +145,17 @@ fn titles_and_totals_do_not_become_sequences() {
     let data =
         assert_rows("a.csv", "id,w,s\ntotal,2,a b\nTotal,2,\n", "weight=w sequence=s", &["a|b"]);
     assert_eq!(data.notes, ["rows of totals that were passed over: 1"]);
+}
+
+#[test]
+fn numbers_in_tokens_are_not_always_run_lengths() {
+    assert_rows("a.csv", "s\na/2-b/1\n", "sequence=s", &["a|a|b"]);
+    assert_rows("a.csv", "s\npage/2 item/1\n", "sequence=s", &["page/2|item/1"]);
+    assert_rows("a.txt", "2×4 nail\n", "", &["2×4|nail"]);
+}
+
+#[test]
+fn a_quoted_empty_cell_is_a_row_only_in_a_table_of_one_column() {
+    assert_rows("a.csv", "s\n\"\"\n\na b\n", "sequence=s", &["", "a|b"]);
+    assert_rows("a.csv", "id,s\n\"\"\n1,a b\n", "sequence=s", &["a|b"]);
 }

@@ -47,6 +47,8 @@ fn spaces_win_in_lines_unless_they_only_pad() {
     assert_rows("a.txt", "ls | wc -l\ncd ; ls\n", "", &["ls|||wc|-l", "cd|;|ls"]);
     assert_rows("a.txt", "a > b\nb > c > a\n", "", &["a|b", "b|c|a"]);
     assert_rows("a.txt", "x\ta,b\ny\tb,a,a\n", "", &["a|b", "b|a|a"]);
+    assert_rows("a.txt", "<b> x\n<i> y\n", "", &["<b>|x", "<i>|y"]);
+    assert_rows("a.txt", "ACG\nA-G\n", "", &["A|C|G", "A|-|G"]);
     assert_rows("a.txt", "1 -1 0\n0 -1\n", "", &["1|-1|0", "0|-1"]);
 }
 
@@ -85,6 +87,7 @@ fn fasta_takes_labels_from_file_names() {
     assert_eq!(data.labels.unwrap().of_row, [Some(0), Some(1), Some(1)]);
     assert!(data.columns[0].values.iter().eq(["first one", "", "no letters"]));
     assert_refused("a.fa", ">a\nAC>b\nGT\n", "", &["line 2", "header"]);
+    assert_refused("a.fa", ">a\n 1 acgt acgt\n", "", &["line 2", "numbered"]);
     assert_refused("a.fa", ">a\nAC\n", "label=family", &["word2"]);
 }
 
