@@ -161,6 +161,7 @@ impl Auto {
         let (fewest, most) = clusters.into_inner();
         let wanted = self.landmarks.max(PER_CLUSTER.saturating_mul(most));
         let count = if self.exact { rows.len() } else { wanted.min(rows.len()) };
+        Fusion::check_memory(count, Views::MOST, fewest, context)?;
         let affordable = POOL_TOKENS * rows.len() / rows.token_count().max(1);
         let fitted = Landmarks::draw(weights, count, context)?;
         let pool = Landmarks::draw(weights, affordable.clamp(count, POOL_ROWS * count), context)?;

@@ -28,9 +28,12 @@ pub(super) struct Comparison {
 }
 
 impl Views {
+    /// The most views: the grams and LCS.
+    pub(super) const MOST: usize = 7;
+
     pub(super) fn fit(rows: &Sequences, weights: &[f64], context: &Context) -> Result<Self> {
         let long = chance_match(rows, weights).clamp(4, LONGEST_GRAM);
-        let kinds = [
+        let kinds: [Grams; Self::MOST - 1] = [
             Grams::ngrams(1),
             Grams::marked_ngrams(2),
             Grams::marked_ngrams(long.div_ceil(2).max(3)),
@@ -53,7 +56,6 @@ impl Views {
         context: &Context,
     ) -> Result<Comparison> {
         let count = self.0.len() + usize::from(rows.token_count() <= LCS_TOKENS);
-        Fusion::check_memory(rows.len(), count, fewest, context)?;
         let mut distances = Condensed::zeros(rows.len(), context)?;
         let (mut names, mut views) = (Vec::new(), Vec::new());
         let (stage, context) = (context.stage("comparing", count), &context.silent());
