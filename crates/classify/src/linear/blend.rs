@@ -17,10 +17,11 @@ use super::table::{Table, View};
 
 /// The rows and tokens at which the sample for fitting the encoders ends.
 const ENCODER_SAMPLE: (usize, usize) = (50_000, 4_000_000);
+const MANY_TOKENS: usize = 1 << 17;
 /// The rows that all passes of the solver together may visit.
 const ROW_VISITS: usize = 300_000;
 /// The rows on which markers are found.
-const MARKER_SAMPLE: usize = 4096;
+const MARKER_SAMPLE: usize = 2048;
 
 /// A classifier that weighs the views it is given and fits one linear SVM to them side by side.
 ///
@@ -38,10 +39,13 @@ const MARKER_SAMPLE: usize = 4096;
 pub struct Blend<E> {
     /// The views to choose from.
     pub views: Vec<E>,
+    /// How many of the first views are kept however light they are, since all rows may show what
+    /// the sample does not; none by default.
+    pub essential: usize,
     /// Whether every class counts equally, however few its rows. This raises the recall of rare
     /// classes, and probabilities then assume equal classes. It is off by default.
     pub balanced: bool,
-    /// The rows on which views are weighed; 600 by default. That step is cubic in them.
+    /// The most rows on which views are weighed, in cubic time; 512 by default.
     pub sample: usize,
     /// The feature values that are stored, at 8 bytes each; 2²⁵ by default.
     pub budget: usize,
@@ -76,7 +80,7 @@ fn join<V: View>(views: &[Chosen<V>]) -> Joined<'_> {
 impl<E> Blend<E> {
     /// The default settings for these views.
     pub fn new(views: Vec<E>) -> Self {
-        Self { views, balanced: false, sample: 600, budget: 1 << 25 }
+        Self { views, essential: 0, balanced: false, sample: 512, budget: 1 << 25 }
     }
 }
 
@@ -92,7 +96,7 @@ impl<E: Encoder<Model: View>> Blend<E> {
         training: &Training,
         context: &Context,
     ) -> Result<(Vec<Chosen<E::Model>>, f64)> {
-        let sample = training.sample(self.sample.max(1), ENCODER_SAMPLE.1);
+        let sample = training.sample(self.sample.max(1), self.sample.saturating_mul(64));
         let cells = sample.rows.len().pow(2).saturating_mul(self.views.len());
         context.check_memory::<f32>(cells, "weighing the views", "use a smaller sample")?;
         let stage = context.stage("weighing views", self.views.len());
@@ -109,7 +113,12 @@ impl<E: Encoder<Model: View>> Blend<E> {
         let mixture = if sample.labels.iter().all(|&label| label == sample.labels[0]) {
             Mixture::even(views.len())
         } else {
-            Mixture::fit(&products, &sample.labels, Some(&sample.weights), context)?.hedged()
+            Mixture::fit(&products, &sample.labels, Some(&sample.weights), context)?
+        };
+        // With many tokens each view takes long, so it has to earn its place.
+        let mixture = match training.rows.token_count() {
+            ..MANY_TOKENS => mixture.hedged().pruned(0.25, self.essential),
+            MANY_TOKENS.. => mixture.pruned(0.5, self.essential).hedged(),
         };
 
         let larger = training.sample(ENCODER_SAMPLE.0, ENCODER_SAMPLE.1);

@@ -68,7 +68,8 @@ impl Problem<'_> {
         // The first fold's solvers go on with every row.
         let solvers = solvers.into_iter().flatten().next();
         let mut solvers = solvers.ok_or_else(|| Error::data("there are no rows"))?;
-        if focus > 0.0 && self.targets.len() < EMPHASIS_SAMPLE {
+        // Only with few rows do the held-out ones add much to the emphasis.
+        if focus > 0.0 && parts.len() > 1 {
             solvers[1].emphasise(self.emphasis(self.targets));
         }
         let needed = &mut solvers[usize::from(focus == 1.0)..=usize::from(focus > 0.0)];

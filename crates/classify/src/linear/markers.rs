@@ -37,7 +37,10 @@ pub(super) fn find(
         let Contrast { class, column, inside, overall, sizes: (own, total) } = contrast;
         let others = (total - own).max(f32::MIN_POSITIVE);
         let surplus = inside.values / own - (overall.values - inside.values) / others;
-        let strength = model.weight(class, column).max(0.0) * surplus;
+        if surplus <= 0.0 {
+            return;
+        }
+        let strength = model.weight(class, column) * surplus;
         let view = starts.partition_point(|&start| start <= column) - 1;
         let best = &mut kept[class][view];
         if strength > best.get(KEPT - 1).map_or(0.0, |weakest| weakest.strength) {

@@ -1,6 +1,7 @@
 //! Chooses the weight of each view and the penalty by their marginal likelihood.
 
 use rayon::prelude::*;
+use seqlore_core::ndarray::s;
 use seqlore_core::{Context, Dense, Error, Result, labels, linalg, weights};
 use serde::{Deserialize, Serialize};
 
@@ -62,11 +63,12 @@ impl Mixture {
         for _ in 0..ROUNDS {
             context.check()?;
             let mut covariance = Dense::ones((size, size));
-            for (view, &weight) in products.iter().zip(&mixture.weights) {
-                covariance.scaled_add(weight as f32, view);
+            for (row, mut sums) in covariance.rows_mut().into_iter().enumerate() {
+                for (view, &weight) in products.iter().zip(&mixture.weights) {
+                    sums.scaled_add(weight as f32, &view.row(row));
+                }
+                sums[row] += (mixture.penalty * noise[row]) as f32;
             }
-            (0..size)
-                .for_each(|row| covariance[[row, row]] += (mixture.penalty * noise[row]) as f32);
             let chance = inverse(covariance.view())?;
             let seen = linalg::gram(linalg::product(chance.view(), targets.view())?.view());
 
@@ -87,15 +89,28 @@ impl Mixture {
         Ok(mixture)
     }
 
-    /// Moves the weights halfway to equal ones, on a log scale, and drops the views that still have
-    /// under a quarter of an equal share. The likelihood leans too hard on a few views, since labels
-    /// are not Gaussian and since more rows than it saw will reward the finer ones.
+    /// Moves the weights halfway to equal ones, on a log scale. The likelihood leans too hard on a
+    /// few views, since labels are not Gaussian and more rows than it saw reward the finer views.
     pub(super) fn hedged(self) -> Self {
-        let mut weights: Vec<f64> = self.weights.iter().map(|weight| weight.sqrt()).collect();
-        let least = 0.25 * weights.iter().sum::<f64>() / weights.len() as f64;
-        weights.iter_mut().filter(|weight| **weight < least).for_each(|weight| *weight = 0.0);
-        let total: f64 = weights.iter().sum();
-        Self { weights: weights.iter().map(|weight| weight / total).collect(), ..self }
+        self.map(f64::sqrt)
+    }
+
+    /// Gives the weight 0 to each view that has under `share` of an equal weight. The first `spared`
+    /// views are instead raised to a fifth of that.
+    pub(super) fn pruned(mut self, share: f64, spared: usize) -> Self {
+        let least = share / self.weights.len() as f64;
+        for (view, weight) in self.weights.iter_mut().enumerate().filter(|view| *view.1 < least) {
+            *weight = if view < spared { weight.max(least / 5.0) } else { 0.0 };
+        }
+        self.map(|weight| weight)
+    }
+
+    fn map(self, change: impl Fn(f64) -> f64) -> Self {
+        let total: f64 = self.weights.iter().map(|&weight| change(weight)).sum();
+        Self {
+            weights: self.weights.iter().map(|&weight| change(weight) / total).collect(),
+            ..self
+        }
     }
 
     /// Equal weights and a middling penalty.
@@ -104,7 +119,11 @@ impl Mixture {
     }
 }
 
-/// The sum of the products of the two matrices' cells.
+/// The sum of the products of two symmetric matrices' cells, from one triangle of each.
 fn overlap(a: &Dense, b: &Dense) -> f64 {
-    a.rows().into_iter().zip(b.rows()).map(|(a, b)| f64::from(a.dot(&b))).sum()
+    let of_row = |row: usize| {
+        let before = a.slice(s![row, ..row]).dot(&b.slice(s![row, ..row]));
+        f64::from(2.0 * before + a[[row, row]] * b[[row, row]])
+    };
+    (0..a.nrows()).map(of_row).sum()
 }

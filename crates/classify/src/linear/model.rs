@@ -62,7 +62,7 @@ impl Panel {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn dot<const L: usize>(weights: &[[f32; L]], (columns, values): Row<'_>) -> [f32; L] {
     let add = |sum: [f32; L], column: u32, value: f32| {
         let cell = &weights[column as usize];

@@ -54,12 +54,12 @@ impl Training {
         Ok(Self { rows, targets })
     }
 
-    /// The first rows, until there are `most` of them or they hold `tokens` tokens.
+    /// The first `most` rows, or as few as 256 if they hold `tokens` tokens.
     pub(super) fn sample(&self, most: usize, tokens: usize) -> Sample {
         let (mut rows, mut labels, mut weights) = (Sequences::new(), Vec::new(), Vec::new());
         let all = 0..self.rows.len();
         for (row, entry) in all.flat_map(|row| self.targets.of(row).iter().map(move |e| (row, e))) {
-            if rows.len() >= most || rows.token_count() >= tokens {
+            if rows.len() >= most || (rows.len() >= 256 && rows.token_count() >= tokens) {
                 return Sample { rows, labels, weights, is_whole: false };
             }
             rows.push(&self.rows[row]);

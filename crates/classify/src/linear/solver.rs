@@ -1,5 +1,6 @@
 //! Dual coordinate descent for the squared hinge loss, with several classes in each pass over a row.
 
+use fearless_simd::{Level, dispatch};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use seqlore_core::{Context, Result};
@@ -120,7 +121,9 @@ impl Solver {
             source.visit(&order, &mut |numbers, rows| {
                 open.par_iter_mut().with_max_len(1).for_each(|(group, terms)| {
                     let lanes = group.panel.lanes();
-                    with_lanes!(lanes, L => group.sweep::<L>(numbers, rows, *terms, pass));
+                    with_lanes!(lanes, L => dispatch!(Level::new(), _ => {
+                        group.sweep::<L>(numbers, rows, *terms, pass);
+                    }));
                 });
                 stage.advance(numbers.len())
             })?;
@@ -150,6 +153,7 @@ impl Group {
         pass.is_multiple_of(1 << self.idle[row])
     }
 
+    #[inline(always)]
     fn sweep<const L: usize>(
         &mut self,
         numbers: &[usize],

@@ -180,9 +180,18 @@ fn a_blend_finds_the_telling_view_whether_it_stores_rows_or_not() {
 
     let heaviest = labels::argmax(streamed.views().iter().map(|chosen| chosen.weight));
     assert_eq!(streamed.views()[heaviest].candidate, 1);
-    for marker in &streamed.markers()[2][..3] {
-        assert_eq!((marker.view, marker.column % 3, marker.outside), (heaviest, 2, 0.0));
-        assert!((marker.inside - 1.0 / 3.0).abs() < 0.06);
+}
+
+#[test]
+fn markers_give_the_shares_of_the_rows_that_hold_them() {
+    let rows = digits(300);
+    let truth: Vec<usize> = rows.iter().map(|row| row[1] as usize % 3).collect();
+    let model = Blend::new(vec![At(1)]).fit(&rows, &truth, None, &Context::default()).unwrap();
+    let size = truth.iter().filter(|&&class| class == 2).count() as f32;
+    assert_eq!(model.markers()[2].len(), 3);
+    for marker in &model.markers()[2] {
+        let holders = rows.iter().filter(|row| row[1] as usize == marker.column).count() as f32;
+        assert_eq!((marker.column % 3, marker.inside, marker.outside), (2, holders / size, 0.0));
     }
 }
 

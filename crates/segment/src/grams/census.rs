@@ -26,7 +26,7 @@ impl Tally {
     }
 }
 
-/// Each key held by rows that weigh at least `least` together, in order, with that weight.
+/// Each key held by rows that weigh at least `least` together, with that weight, in no order.
 pub(super) fn census(
     keys: &Keys,
     rows: &Sequences,
@@ -39,6 +39,8 @@ pub(super) fn census(
     let fixed = |weight: f64| (weight / unit).ceil() as u64;
     let least = fixed(least).max(1);
     let grams = rows.iter().map(|row| keys.most_in(row.len())).fold(0, usize::saturating_add);
+    let longest = keys.most_in(rows.max_len());
+    context.check_memory::<u64>(longest, "the grams of the longest row", "allow smaller gaps")?;
     let parts = rayon::current_num_threads().min(grams / 16_384 + 1);
 
     let table_limit = TABLE_LIMIT.min(grams.saturating_mul(4)) as u64;
@@ -58,20 +60,23 @@ pub(super) fn census(
     } else {
         // Making a key costs far less than storing it, so each shard reads every row and keeps its
         // share: no maps are merged, and each is small enough to stay near the processor.
-        let shards = (parts * (grams / parts / (1 << 20) + 1).min(4)) as u64;
+        let shards = (parts * (grams / parts / (1 << 18) + 1).min(4)) as u64;
         let count_shard = |shard: u64| {
-            let mut map: HashMap<u64, Tally, RandomState> = HashMap::default();
-            let mut own = Vec::new();
+            let mut map: HashMap<u64, Tally, RandomState> = HashMap::with_capacity_and_hasher(
+                (grams / shards as usize / 4).min(1 << 16),
+                RandomState::default(),
+            );
+            let mut own = vec![0; longest + 1];
             for (row, symbols) in rows.iter().enumerate() {
                 context.check()?;
-                own.clear();
+                let (own, mut count) = (&mut own[..], 0);
                 keys.for_each(symbols, |key| {
                     let scrambled = key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32;
-                    own.push(key);
-                    own.truncate(own.len() - usize::from((scrambled * shards) >> 32 != shard));
+                    own[count] = key;
+                    count += usize::from((scrambled * shards) >> 32 == shard);
                 });
                 let weight = fixed(weights[row]);
-                own.iter().for_each(|&key| map.entry(key).or_default().count(row, weight));
+                own[..count].iter().for_each(|&key| map.entry(key).or_default().count(row, weight));
                 let entries = map.len().saturating_mul(parts);
                 context.check_memory::<(u64, Tally)>(
                     entries,
@@ -83,9 +88,7 @@ pub(super) fn census(
             Ok(found.filter(|&(_, weight)| weight >= least).collect::<Vec<_>>())
         };
         let shards: Vec<_> = (0..shards).into_par_iter().map(count_shard).collect::<Result<_>>()?;
-        let mut found = shards.concat();
-        found.par_sort_unstable_by_key(|&(key, _)| key);
-        found
+        shards.concat()
     };
     Ok(found.into_iter().map(|(key, weight)| (key, weight as f64 * unit)).collect())
 }

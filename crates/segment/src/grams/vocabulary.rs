@@ -61,6 +61,7 @@ impl Vocabulary {
             let cut = *holders.select_nth_unstable_by(grams.max_columns, |a, b| b.total_cmp(a)).1;
             found.retain(|&(_, holders)| holders > cut);
         }
+        found.par_sort_unstable_by_key(|&(key, _)| key);
         let total: f64 = weights.iter().sum();
         let idf_of = |holders: f64| (((1.0 + total) / (1.0 + holders)) as f32).ln() + 1.0;
         let idf = (grams.weighting != Weighting::Counts)

@@ -61,19 +61,20 @@ impl Classifier<Sequences> for Auto {
     ) -> Result<AutoModel> {
         let views = candidates(rows, labels::count(labels));
         let names = views.iter().map(Candidate::name).collect();
-        let blend = Blend { balanced: self.balanced, ..Blend::new(views) };
+        let blend = Blend { essential: 3, balanced: self.balanced, ..Blend::new(views) };
         Ok(AutoModel { names, blend: blend.fit(rows, labels, weights, context)? })
     }
 }
 
+/// The views, of which the first three are the 1-, 2- and 3-grams.
 fn candidates(rows: &Sequences, classes: usize) -> Vec<Candidate> {
     // The longest n-grams can take about 2²³ values, so small alphabets get longer ones.
     let longest = (23.0 / (rows.symbol_bound().max(3) as f64).log2()).round().max(3.0) as usize;
     let mut lengths = vec![1, 2, 3, longest.midpoint(3), longest];
     lengths.dedup();
     let others = [Grams::pairs(4), Grams::triples(1), Grams::positions()];
-    // At most 16 MiB of weights for each view.
-    let (weighting, max_columns) = (Weighting::OpenTfIdf, (1 << 22) / classes.max(16));
+    // Rarer grams add more time than accuracy. With many classes, the model's size sets the limit.
+    let (weighting, max_columns) = (Weighting::OpenTfIdf, (1 << 22) / classes.max(64));
     let grams = lengths.into_iter().map(Grams::marked_ngrams).chain(others);
     let grams = grams.map(|grams| Grams { weighting, max_columns, ..grams });
     let landmarks = Landmarks::new(LcsJaccard, 256);
