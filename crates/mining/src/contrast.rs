@@ -102,7 +102,7 @@ fn share(test: &Test, data: &Labelled, rows: impl Iterator<Item = usize>) -> f64
 }
 
 fn strength(test: &Test, inside: f64, outside: f64) -> f64 {
-    (inside - outside).max(ABSENCE_DISCOUNT * (outside - inside)) * Search::discount(test)
+    (inside - outside).max(ABSENCE_DISCOUNT * (outside - inside)) * Goal::Contrast.discount(test)
 }
 
 /// For each label, the strongest candidates that are unlike its stronger ones.

@@ -12,9 +12,9 @@ use crate::{Gaps, Test};
 const LONGEST_GAPPED: usize = 8;
 const LONGEST_CONTIGUOUS: usize = 16;
 /// What each further symbol leaves of a test's merit, so that it has to earn its place.
-const GAPPED_DISCOUNT: f64 = 0.97;
-const CONTIGUOUS_DISCOUNT: f64 = 0.99;
-const DURATION_DISCOUNT: f64 = 0.99;
+const DISCOUNT: f64 = 0.99;
+/// Descriptions come from small samples, in which long gapped patterns stand out by chance.
+const GAPPED_CONTRAST_DISCOUNT: f64 = 0.97;
 /// How much a prefix's promise counts beside its merit in the choice of the beam.
 const PROMISE_WEIGHT: f64 = 0.3;
 
@@ -25,6 +25,22 @@ pub(crate) enum Goal {
     Split,
     /// For each label, its share of hits less the share among the other rows.
     Contrast,
+}
+
+impl Goal {
+    /// What is left of `test`'s merit after the discount for its length.
+    pub(crate) fn discount(self, test: &Test) -> f64 {
+        match test {
+            Test::Gapped(pattern) => self.pattern_discount(Gaps::ANY, pattern.len()),
+            Test::Contiguous(pattern) => self.pattern_discount(Gaps::ADJACENT, pattern.len()),
+            Test::Duration { .. } => DISCOUNT,
+        }
+    }
+
+    fn pattern_discount(self, gaps: Gaps, length: usize) -> f64 {
+        let is_steep = self == Self::Contrast && gaps == Gaps::ANY;
+        (if is_steep { GAPPED_CONTRAST_DISCOUNT } else { DISCOUNT }).powi(length as i32 - 1)
+    }
 }
 
 pub(crate) struct Search<'a> {
@@ -167,15 +183,6 @@ impl Search<'_> {
         Ok(candidates)
     }
 
-    /// What is left of `test`'s merit after the discount for its length.
-    pub(crate) fn discount(test: &Test) -> f64 {
-        match test {
-            Test::Gapped(pattern) => GAPPED_DISCOUNT.powi(pattern.len() as i32 - 1),
-            Test::Contiguous(pattern) => CONTIGUOUS_DISCOUNT.powi(pattern.len() as i32 - 1),
-            Test::Duration { .. } => DURATION_DISCOUNT,
-        }
-    }
-
     /// For every symbol, its presence and its best threshold on the count.
     fn durations(&self) -> Shortlists {
         let rows = &self.data.rows;
@@ -199,7 +206,7 @@ impl Search<'_> {
                 // Halfway to the next count is the safest threshold for new rows.
                 let at_least = holders.get(passed).map_or(1, |next| (next.0 + equal[0].0) / 2 + 1);
                 let mut rating = tally.rate();
-                rating.merit *= if at_least > 1 { DURATION_DISCOUNT } else { 1.0 };
+                rating.merit *= if at_least > 1 { DISCOUNT } else { 1.0 };
                 best.retain(|(kept, _)| kept.label != rating.label || kept.merit > rating.merit);
                 if best.iter().all(|(kept, _)| kept.label != rating.label) {
                     best.push((rating, at_least as usize));
@@ -229,9 +236,9 @@ impl Search<'_> {
         bars: Vec<f64>,
         context: &Context,
     ) -> Result<Shortlists> {
-        let (longest, discount, test): (_, _, fn(_) -> _) = match gaps {
-            Gaps::ANY => (LONGEST_GAPPED, GAPPED_DISCOUNT, Test::Gapped),
-            _ => (LONGEST_CONTIGUOUS, CONTIGUOUS_DISCOUNT, Test::Contiguous),
+        let (longest, test): (_, fn(_) -> _) = match gaps {
+            Gaps::ANY => (LONGEST_GAPPED, Test::Gapped),
+            _ => (LONGEST_CONTIGUOUS, Test::Contiguous),
         };
         let Labelled { rows, weights, .. } = self.data;
         // A pattern in one row alone says nothing, unless that row stands for much of its label.
@@ -246,7 +253,7 @@ impl Search<'_> {
         let mut beam = vec![Prefix { symbols: Vec::new(), cursors: index.root(), merit: 0.0 }];
         for length in 1..=longest {
             context.check()?;
-            let discount = discount.powi(length as i32 - 1);
+            let discount = self.goal.pattern_discount(gaps, length);
             let expand = |(scratch, tally): &mut (_, Tally), prefix: &Prefix| {
                 let extensions = index.extensions(&prefix.cursors, 2, scratch);
                 let children = index.split(&prefix.cursors, extensions, scratch);

@@ -11,7 +11,8 @@ use seqlore_core::{Error, Result, Sequences, Symbol};
 pub(crate) use self::passes::{Children, Extension, Path, Scratch};
 use crate::Gaps;
 
-const LANES: usize = 16;
+/// The tokens that one comparison searches.
+const STRIDE: usize = 64;
 /// The start of a match that has no symbol yet.
 const UNSTARTED: u32 = u32::MAX;
 
@@ -41,6 +42,8 @@ pub(crate) struct Index {
     /// The symbol of each code. The next code stands for every symbol that is not kept.
     symbols: Vec<Symbol>,
     text: Vec<Code>,
+    /// The low byte of each code in the text, then a stride of padding.
+    low_bytes: Vec<u8>,
     rows: Vec<Row>,
     followers: Followers,
 }
@@ -72,7 +75,7 @@ impl Index {
         let mut codes = vec![other; symbols.last().map_or(0, |&last| last as usize + 1)];
         symbols.iter().zip(0..).for_each(|(&symbol, code)| codes[symbol as usize] = code);
 
-        let mut text = vec![other; rows.token_count() + LANES];
+        let mut text = vec![other; rows.token_count()];
         let (mut end, limited) = (0, gaps != Gaps::ANY);
         let copy = |(row, &weight): (&[Symbol], &u64)| {
             let start = end as u32;
@@ -84,8 +87,9 @@ impl Index {
             Row { start, end: end as u32, lasts_end: 0, weight }
         };
         let rows = rows.iter().zip(weights).map(copy).collect();
-        text.truncate(end + LANES);
-        let mut index = Self { gaps, symbols, text, rows, followers: Followers::InText };
+        text.truncate(end);
+        let low_bytes = text.iter().map(|&code| code as u8).chain([0; STRIDE]).collect();
+        let mut index = Self { gaps, symbols, text, low_bytes, rows, followers: Followers::InText };
         if !limited {
             index.followers = if index.width() <= 64 { index.sets() } else { index.lists() };
         }
@@ -105,7 +109,8 @@ impl Index {
     }
 
     fn lists(&mut self) -> Followers {
-        let (mut lasts, mut from) = (vec![0; self.text.len()], Vec::with_capacity(self.text.len()));
+        let (mut lasts, mut from) =
+            (vec![0; self.text.len()], Vec::with_capacity(self.text.len() + 1));
         let (mut last, mut listed) = (vec![0; self.width()], 0);
         for row in &mut self.rows {
             let tokens = self.text[row.start as usize..row.end as usize].iter().enumerate();
@@ -127,7 +132,7 @@ impl Index {
     }
 
     pub(crate) fn token_count(&self) -> usize {
-        self.text.len() - LANES
+        self.text.len()
     }
 
     pub(crate) fn symbol(&self, code: Code) -> Symbol {

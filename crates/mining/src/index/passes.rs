@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, Simd, dispatch, mask32x16, mask64x8, prelude::*, u32x16, u64x8};
+use fearless_simd::{Level, Simd, dispatch, mask32x16, mask64x8, prelude::*, u8x64, u32x16, u64x8};
 
-use super::{Code, Cursor, Followers, Index, LANES, UNSTARTED};
+use super::{Code, Cursor, Followers, Index, STRIDE, UNSTARTED};
 use crate::Gaps;
+
+/// The codes that are tallied together.
+const LANES: usize = 16;
 
 /// A symbol that can follow a prefix.
 #[derive(Clone, Copy)]
@@ -158,15 +161,7 @@ impl Index {
     pub(crate) fn extend(&self, cursors: &[Cursor], code: Code) -> Vec<Cursor> {
         if self.gaps == Gaps::ANY {
             let mut kept = cursors.to_vec();
-            let mut count = kept.len();
-            if let Followers::Sets(sets) = &self.followers {
-                count = 0;
-                for &cursor in cursors {
-                    kept[count] = cursor;
-                    count += (sets[cursor.at as usize + cursor.row as usize] >> code & 1) as usize;
-                }
-            }
-            count = self.pass(&mut kept[..count], code);
+            let count = self.pass(&mut kept, code);
             kept.truncate(count);
             return kept;
         }
@@ -187,18 +182,25 @@ impl Index {
 
     #[inline(always)]
     fn pass_with<S: Simd>(&self, simd: S, cursors: &mut [Cursor], code: Code) -> usize {
-        let wanted = u32x16::splat(simd, code);
+        let (wanted, bytes_repeat) = (u8x64::splat(simd, code as u8), self.width() > 256);
+        let (rows, low_bytes) = (&self.rows[..], &self.low_bytes[..]);
         let mut kept = 0;
         for place in 0..cursors.len() {
             let cursor = cursors[place];
-            let (mut at, end) = (cursor.at as usize, self.rows[cursor.row as usize].end as usize);
+            let (mut at, end) = (cursor.at as usize, rows[cursor.row as usize].end as usize);
             let found = loop {
-                let tokens = u32x16::from_slice(simd, &self.text[at..at + LANES]);
-                let equal = tokens.simd_eq(wanted).to_bitmask();
-                if (equal != 0) | (at + LANES >= end) {
+                let tokens = u8x64::from_slice(simd, &low_bytes[at..at + STRIDE]);
+                let mut equal = tokens.simd_eq(wanted).to_bitmask();
+                if bytes_repeat {
+                    equal &= !u64::MAX.unbounded_shl((end - at) as u32);
+                    while equal != 0 && self.text[at + equal.trailing_zeros() as usize] != code {
+                        equal &= equal - 1;
+                    }
+                }
+                if (equal != 0) | (at + STRIDE >= end) {
                     break at + equal.trailing_zeros() as usize;
                 }
-                at += LANES;
+                at += STRIDE;
             };
             cursors[kept] = Cursor { at: found as u32 + 1, ..cursor };
             kept += usize::from(found < end);

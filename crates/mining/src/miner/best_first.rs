@@ -138,7 +138,8 @@ pub(super) fn mine(job: &Job, top: usize, context: &Context) -> Result<Patterns>
         context.check()?;
         if in_batches && found.len() < top {
             // The further the search has come, the likelier the waiting patterns are to be needed.
-            let size = (16 + done).min(top - found.len()).min(1 + BATCH_TALLIES / index.width());
+            let size =
+                (16 + done).min(top - found.len()).min(BATCH_TALLIES.div_ceil(index.width() + 1));
             frontier.count_ahead(size, &root.cursors, context)?;
         }
         let next = frontier.waiting.pop_first().filter(|_| found.len() < top);

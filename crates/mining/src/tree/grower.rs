@@ -136,7 +136,7 @@ fn best_split(node: usize, data: Labelled, total: f64, context: &Context) -> Res
     let search = Search {
         data: &sample,
         goal: Goal::Split,
-        gapped_beam: 24,
+        gapped_beam: 64,
         contiguous_beam: 4096,
         shortlist: FINALISTS,
     };
@@ -147,7 +147,7 @@ fn best_split(node: usize, data: Labelled, total: f64, context: &Context) -> Res
         for row in (0..data.rows.len()).filter(|&row| test.matches(&data.rows[row])) {
             hits[data.labels[row]] += data.weights[row];
         }
-        InformationGain.score(&hits, &data.sizes) * Search::discount(test)
+        InformationGain.score(&hits, &data.sizes) * Goal::Split.discount(test)
     };
     let gains: Vec<f64> = finalists.par_iter().map(|finalist| gain_of(&finalist.test)).collect();
     let best = labels::argmax(&gains);

@@ -69,7 +69,7 @@ fn the_threaded_search_equals_brute_force() {
 #[test]
 fn top_patterns_head_the_full_list_and_have_their_true_support() {
     // Long rows, an alphabet too large for sets of bits, and enough rows to be counted in batches.
-    let shapes = [(2000, 90, 30), (1000, 90, 100), (14_000, 16, 9), (14_000, 16, 70)];
+    let shapes = [(2000, 90, 30), (300, 200, 300), (14_000, 16, 9), (14_000, 16, 70)];
     let context = Context::default();
     for (count, longest, symbols) in shapes {
         let rows = random_rows(&mut context.rng(), count, longest, symbols);
@@ -91,8 +91,15 @@ fn top_patterns_head_the_full_list_and_have_their_true_support() {
 }
 
 #[test]
+fn many_rows_with_no_frequent_symbol_give_nothing() {
+    let rows: Sequences = (0..10_000).map(|symbol| [symbol]).collect();
+    let miner = Miner { gaps: Gaps::ADJACENT, min_support: Support::Count(2.0), ..Miner::top(5) };
+    assert!(mine(&miner, &rows).is_empty());
+}
+
+#[test]
 fn a_large_alphabet_equals_brute_force() {
-    let rows = random_rows(&mut Context::default().rng(), 400, 8, 90);
+    let rows = random_rows(&mut Context::default().rng(), 400, 8, 300);
     for miner in [Miner::frequent(Support::Count(2.0)), Miner::top(300)] {
         assert_eq!(listed(&mine(&miner, &rows)), oracle::mine(&miner, &rows, &[1.0; 400]));
     }
