@@ -1,6 +1,7 @@
 //! Labelled sequences in the form in which classifiers are fitted.
 
 use rand::RngExt;
+use rand::seq::SliceRandom;
 use seqlore_core::{Context, Distinct, Result, Sequences, labels};
 
 use crate::training::Training;
@@ -62,7 +63,9 @@ impl Examples {
         let step = sure_weight(&self.weights, count.max(1));
         let mut rng = context.derive("sample", 0).rng();
         let mut drawn = Vec::with_capacity(count);
-        for class in labels::members(&self.labels) {
+        for mut class in labels::members(&self.labels) {
+            // Even steps through sorted rows would fall in step with any period that they have.
+            class.shuffle(&mut rng);
             let chance = |row: usize| (self.weights[row] / step).min(1.0);
             let expected: f64 = class.iter().map(|&row| chance(row)).sum();
             let mut until_next = rng.random::<f64>() * expected.min(1.0);

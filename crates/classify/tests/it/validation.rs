@@ -142,3 +142,13 @@ fn a_sample_keeps_rare_classes_and_the_proportions_of_weight() {
         assert!((sizes[0] / sizes[1] - 51.0).abs() < 1.0 && sizes[2] == 1.0, "{sizes:?}");
     }
 }
+
+#[test]
+fn a_sample_is_not_in_step_with_periodic_rows() {
+    let rows: Sequences = (0..4000).map(|row| [row / 10, row % 10]).collect();
+    let (labels, context) = (Vec::from_iter((0..4000).map(|row| row / 2000)), Context::default());
+    let sample = Examples::new(&rows, &labels, None, &context).unwrap().sample(400, &context);
+    let endings: Vec<usize> = sample.rows.iter().map(|row| row[1] as usize).collect();
+    let counts = labels::sizes(&endings, &sample.weights);
+    assert!(counts.len() == 10 && counts.iter().all(|count| (20.0..60.0).contains(count)));
+}
