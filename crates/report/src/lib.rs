@@ -1,1 +1,24 @@
 //! SVG plots and an offline HTML report for seqlore's results.
+//!
+//! [`plots`] draws one picture at a time. [`ClusteringReport`] and [`ClassifierReport`] put those
+//! that suit the data on one page; `seqlore::reports` fills them in from a result.
+//!
+//! ```
+//! use seqlore_core::Sequences;
+//! use seqlore_report::plots::States;
+//!
+//! let (alphabet, rows) = Sequences::from_words(["school school work", "school work work"]);
+//! let states = States::new(&alphabet, &rows, &[0, 0], None)?;
+//! let svg = states.distribution(0).titled("Careers").to_svg();
+//! assert!(svg.starts_with("<svg") && svg.contains(">school</text>"));
+//! # Ok::<(), seqlore_core::Error>(())
+//! ```
+
+mod markup;
+mod pages;
+mod palette;
+pub mod plots;
+mod text;
+
+pub use pages::{ClassifierReport, ClusterSummary, ClusteringReport, Column, Report, Run, Source};
+pub use palette::Palette;

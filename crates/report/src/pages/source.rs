@@ -1,0 +1,100 @@
+//! What was read, and how the result was made.
+
+use seqlore_core::{Alphabet, Error, Result, Sequences};
+
+use super::page::{Page, plain};
+use crate::markup::{Markup, markup};
+use crate::text::{count, cut, grouped, typed};
+
+/// The rows that a report is about.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    /// The tokens.
+    pub alphabet: &'a Alphabet,
+    /// The sequences.
+    pub rows: &'a Sequences,
+    /// Their weights, which act as counts.
+    pub weights: Option<&'a [f64]>,
+    /// Their ids; without any, they are numbered from 1.
+    pub ids: Option<&'a [&'a str]>,
+    /// How they were read, in short phrases.
+    pub description: &'a [String],
+}
+
+/// How a result was made.
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    /// The name of the method.
+    pub method: String,
+    /// The command line, if there was one.
+    pub command: Option<String>,
+    /// The seed.
+    pub seed: u64,
+    /// What the method chose, as (name, value) pairs.
+    pub choices: Vec<(String, String)>,
+    /// What the reader should know, such as that a sample was used.
+    pub notes: Vec<String>,
+}
+
+impl<'a> Source<'a> {
+    /// Rows with no weights, ids or description.
+    pub fn new(alphabet: &'a Alphabet, rows: &'a Sequences) -> Self {
+        Self { alphabet, rows, weights: None, ids: None, description: &[] }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        if self.rows.is_empty() {
+            return Err(Error::data("there are no sequences to report on"));
+        }
+        self.ids.map_or(Ok(()), |ids| Error::check_len("ids", ids.len(), self.rows.len()))
+    }
+
+    pub(super) fn id(&self, row: usize) -> String {
+        self.ids.map_or_else(|| (row + 1).to_string(), |ids| ids[row].to_owned())
+    }
+
+    /// Adds the last section of every page.
+    pub(super) fn describe(&self, run: &Run, page: &mut Page) {
+        let mut lengths: Vec<usize> = self.rows.iter().map(<[_]>::len).collect();
+        lengths.sort_unstable();
+        let [least, median, most] =
+            [0, lengths.len() / 2, lengths.len() - 1].map(|place| grouped(lengths[place]));
+        let lengths = if least == most {
+            format!("all {most}")
+        } else {
+            format!("{least} to {most}, median {median}")
+        };
+        let size = format!(
+            "{}{} with {}, from an alphabet of {}",
+            count(self.rows.len(), "sequence"),
+            if self.weights.is_some() { ", weighted," } else { "" },
+            count(self.rows.token_count(), "token"),
+            grouped(self.alphabet.len())
+        );
+        let lines = |texts: &mut dyn Iterator<Item = String>| {
+            let lines: Vec<Markup> =
+                texts.map(|text| markup!("<div>{}</div>", typed(&text))).collect();
+            (!lines.is_empty()).then(|| lines.into_iter().collect())
+        };
+        let facts = [
+            ("Data", Some(plain(size))),
+            ("Lengths", Some(plain(lengths))),
+            ("Read as", lines(&mut self.description.iter().cloned())),
+            ("Method", Some(typed(&run.method))),
+            (
+                "Chosen",
+                lines(&mut run.choices.iter().map(|(name, value)| format!("{name}: {value}"))),
+            ),
+            (
+                "Command",
+                run.command.as_ref().map(|line| markup!("<code>{}</code>", cut(line, 20_000))),
+            ),
+            ("Seed", Some(plain(run.seed.to_string()))),
+            ("Version", Some(markup!("seqlore {}", env!("CARGO_PKG_VERSION")))),
+        ];
+        let facts = facts
+            .into_iter()
+            .filter_map(|(name, fact)| Some(markup!("<dt>{}</dt><dd>{}</dd>\n", name, fact?)));
+        page.section("Data and method", markup!("<dl>{}</dl>", facts.collect::<Markup>()));
+    }
+}
