@@ -37,13 +37,14 @@ impl Explanation {
     }
 }
 
-/// The `top` features of largest positive weight; the first wins a tie.
+/// The `top` features of largest weight above `floor`; the first wins a tie.
 fn strongest(
     weights: ArrayView1<f32>,
+    floor: f32,
     top: usize,
     name: impl Fn(usize) -> String,
 ) -> Vec<Evidence> {
-    let mut features: Vec<usize> = (0..weights.len()).filter(|&at| weights[at] > 0.0).collect();
+    let mut features: Vec<usize> = (0..weights.len()).filter(|&at| weights[at] > floor).collect();
     features.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
     let evidence = |&at: &usize| Evidence { feature: name(at), weight: weights[at].into() };
     features.iter().take(top).map(evidence).collect()
@@ -70,11 +71,16 @@ impl<S: Similarity> ReferenceModel<S, AnyModel> {
             // A low distance is what shows resemblance.
             evidence *= -1.0;
         }
+        // Weights this small are what a solver's tolerance leaves of 0.
+        let floor = 1e-3 * evidence.fold(0.0f32, |largest, weight| largest.max(weight.abs()));
         let name = |feature: usize| name(&encoder.references()[feature]);
         let explanation = Explanation {
             choices: Vec::new(),
             legend: "references whose likeness speaks most for each class".to_owned(),
-            classes: evidence.outer_iter().map(|weights| strongest(weights, top, name)).collect(),
+            classes: evidence
+                .outer_iter()
+                .map(|weights| strongest(weights, floor, top, name))
+                .collect(),
         };
         explanation
             .choice("references", encoder.references().len())
@@ -100,7 +106,8 @@ pub(super) fn of_auto(model: &AutoModel, alphabet: &Alphabet, top: usize) -> Exp
     };
     explanation
         .choice("views", views.collect::<Vec<_>>().join(", "))
-        .choice("penalty", model.penalty() as f32)
+        .choice("penalty", format!("{:.2e}", model.penalty()))
+        .choice("focus", format!("{:.2}", model.focus()))
 }
 
 pub(super) fn of_tree(tree: &PatternTree, alphabet: &Alphabet, top: usize) -> Explanation {

@@ -171,12 +171,12 @@ impl<S, C> ReferenceModel<S, C> {
         if self.used_sample {
             notes.push(format!(
                 "the classifier was fitted on a sample of {MOST_ROWS} distinct rows, and its \
-                 references chosen among some of those; an exact fit uses every row"
+                 references chosen among some of those; the reference method's exact option uses every row"
             ));
         } else if self.used_landmarks {
             notes.push(format!(
                 "with over {MOST_CANDIDATES} distinct rows, references were chosen among a sample; \
-                 an exact fit uses every row"
+                 the reference method's exact option uses every row"
             ));
         }
         notes
