@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use crate::{Context, Error, Result};
+use crate::{Context, Error, Result, memory};
 
 /// The distances between all pairs of rows, in the order of SciPy's condensed vector.
 ///
@@ -10,10 +10,18 @@ use crate::{Context, Error, Result};
 /// assert_eq!(distances.after(1), [3.0]);
 /// # Ok::<(), seqlore_core::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Condensed {
     rows: usize,
     values: Vec<f32>,
+}
+
+impl Clone for Condensed {
+    fn clone(&self) -> Self {
+        let mut values = memory::zeros(self.values.len());
+        values.copy_from_slice(&self.values);
+        Self { rows: self.rows, values }
+    }
 }
 
 impl Condensed {
@@ -29,7 +37,7 @@ impl Condensed {
             &format!("a distance matrix of {rows} rows"),
             "work on a sample of the rows, or raise the limit",
         )?;
-        Ok(Self { rows, values: vec![0.0; Self::pairs(rows)] })
+        Ok(Self { rows, values: memory::zeros(Self::pairs(rows)) })
     }
 
     /// One's own distances, which must be finite and not negative.

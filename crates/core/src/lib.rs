@@ -30,6 +30,7 @@ pub mod labels;
 mod learn;
 #[cfg(feature = "linalg")]
 pub mod linalg;
+mod memory;
 pub mod pairwise;
 mod sequences;
 mod similarity;

@@ -21,7 +21,7 @@ use rayon::prelude::*;
 use self::catalogue::Catalogue;
 use self::copy::{STRIP, transpose};
 use self::job::{Job, Output};
-use crate::{Condensed, Context, Dense, Error, Result, Sequences, Similarity};
+use crate::{Condensed, Context, Dense, Error, Result, Sequences, Similarity, memory};
 
 /// So few rows that preparing the references would cost more than scoring them.
 const FEW_ROWS: usize = 8;
@@ -127,7 +127,7 @@ fn zeros(height: usize, width: usize, context: &Context) -> Result<Vec<f32>> {
     let (cells, what) = (height.saturating_mul(width), format!("a {height} × {width} table"));
     context.check_memory::<f32>(cells, &what, "use fewer rows at a time")?;
     context.check()?;
-    Ok(vec![0.0; cells])
+    Ok(memory::zeros(cells))
 }
 
 fn into_matrix(height: usize, width: usize, values: Vec<f32>) -> Result<Dense> {

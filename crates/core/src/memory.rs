@@ -1,0 +1,26 @@
+/// A large buffer of zeros, which Linux is asked to back with huge pages, as NumPy does.
+///
+/// Filling a matrix of cheap scores otherwise spends half of its time on page faults.
+pub(crate) fn zeros(len: usize) -> Vec<f32> {
+    #[allow(unused_mut, reason = "only Linux needs it")]
+    let mut values = vec![0.0; len];
+    #[cfg(target_os = "linux")]
+    advise_huge_pages(&mut values);
+    values
+}
+
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code, reason = "the system call has no safe wrapper for memory that a Vec owns")]
+fn advise_huge_pages(values: &mut [f32]) {
+    use rustix::mm::{Advice, madvise};
+
+    const HUGE_PAGE: usize = 2 << 20;
+    let start = values.as_ptr().align_offset(HUGE_PAGE);
+    let Some(aligned) = values.get_mut(start..) else { return };
+    let bytes = size_of_val(aligned) / HUGE_PAGE * HUGE_PAGE;
+    if bytes > 0 {
+        // SAFETY: the range lies inside `values`, and this advice never changes memory's contents.
+        // A kernel without huge pages refuses it, which only costs the speed-up.
+        let _ = unsafe { madvise(aligned.as_mut_ptr().cast(), bytes, Advice::LinuxHugepage) };
+    }
+}
