@@ -39,7 +39,7 @@ impl ClusterMethod for Auto {
                 "{compared} of the {all} distinct sequences were compared in pairs, so the indices are estimates (--exact compares all)"
             ));
         }
-        Ok(Fit { labels, model, distances, landmarks: Some(fitted.rows), details })
+        Ok(Fit { labels, model, distances, landmarks: (compared < all).then_some(fitted), details })
     }
 
     fn samples_for_itself(&self) -> bool {

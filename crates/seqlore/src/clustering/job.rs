@@ -1,5 +1,6 @@
 //! The way from rows to described clusters that every method shares.
 
+use seqlore_cluster::spectral::Landmarks;
 use seqlore_core::weights::Sampler;
 use seqlore_core::{Context, Distinct, Error, Result, Sequences, labels};
 
@@ -109,7 +110,9 @@ pub(super) fn fit_and_assign<M: ClusterMethod>(
             fitted.len()
         ));
     }
-    fit.landmarks =
-        Some(fit.landmarks.map_or(fitted.clone(), |some| labels::select(&fitted, &some)));
+    fit.landmarks = Some(match fit.landmarks {
+        Some(some) => Landmarks { rows: labels::select(&fitted, &some.rows), ..some },
+        None => Landmarks { rows: fitted, weights: counts },
+    });
     Ok(fit)
 }

@@ -1,6 +1,7 @@
 //! What a clustering method gives to a [`Job`](super::Job).
 
 use seqlore_cluster::Dendrogram;
+use seqlore_cluster::spectral::Landmarks;
 use seqlore_core::{Clusterer, Condensed, Context, Distinct, Result, Sequences};
 use seqlore_metrics::Indices;
 use seqlore_mining::PatternTree;
@@ -46,8 +47,8 @@ pub struct Fit<M> {
     pub model: M,
     /// The method's own distances between the rows.
     pub distances: Condensed,
-    /// The rows that `distances` covers, in rising order, if not all.
-    pub landmarks: Option<Vec<usize>>,
+    /// The rows that `distances` covers and the weight that each stands for, if it lacks some.
+    pub landmarks: Option<Landmarks>,
     /// Whatever else the method found.
     pub details: Details,
 }

@@ -1,5 +1,6 @@
 //! A clustering with each cluster described.
 
+use seqlore_cluster::spectral::Landmarks;
 use seqlore_core::{Condensed, Context, Distinct, Error, Result, labels};
 use seqlore_metrics::{medoids, silhouettes};
 use seqlore_mining::{Contrast, contrasts};
@@ -50,7 +51,7 @@ pub struct Measured {
     pub distances: Condensed,
     /// For each, the first input row that equals it.
     pub rows: Vec<usize>,
-    /// The weight of each one's copies.
+    /// The weight that each stands for.
     pub weights: Vec<f64>,
     /// The cluster of each.
     pub labels: Vec<usize>,
@@ -58,13 +59,13 @@ pub struct Measured {
     pub silhouettes: Vec<f64>,
     /// For each input row, the place of its copy among them.
     pub of_input: Vec<Option<usize>>,
+    is_sample: bool,
 }
 
 impl<M> Clustering<M> {
     /// Whether the indices and medoids come from a sample of the rows.
     pub fn is_estimated(&self) -> bool {
-        let all: f64 = self.clusters.iter().map(|cluster| cluster.weight).sum();
-        self.measured.weights.iter().sum::<f64>() < all * (1.0 - 1e-9)
+        self.measured.is_sample
     }
 
     /// The dendrogram in Newick format. `ids` names each input row; those that were only assigned
@@ -86,8 +87,10 @@ impl<M> Clustering<M> {
         context: &Context,
     ) -> Result<Self> {
         let Fit { labels, model, distances, landmarks, details } = fit;
-        let landmarks = landmarks.unwrap_or_else(|| (0..labels.len()).collect());
-        let measured = Measured::new(distances, &landmarks, &labels, distinct, context)?;
+        let all =
+            || Landmarks { rows: (0..labels.len()).collect(), weights: distinct.weights.clone() };
+        let landmarks = landmarks.unwrap_or_else(all);
+        let measured = Measured::new(distances, landmarks, &labels, distinct, context)?;
         let medoids =
             medoids(&measured.distances, &measured.labels, Some(&measured.weights), context)?;
         let patterns =
@@ -116,7 +119,7 @@ impl<M> Clustering<M> {
 impl Measured {
     fn new(
         distances: Condensed,
-        landmarks: &[usize],
+        Landmarks { rows: landmarks, weights }: Landmarks,
         labels: &[usize],
         distinct: &Distinct,
         context: &Context,
@@ -128,10 +131,11 @@ impl Measured {
         for (row, place) in of_input.iter().enumerate().rev() {
             place.inspect(|&place| rows[place] = row);
         }
-        let labels = labels::select(labels, landmarks);
-        let weights = labels::select(&distinct.weights, landmarks);
+        let labels = labels::select(labels, &landmarks);
+        let is_sample =
+            landmarks.len() < distinct.weights.iter().filter(|&&weight| weight > 0.0).count();
         let silhouettes = silhouettes(&distances, &labels, Some(&weights), context)?;
-        Ok(Self { distances, rows, weights, labels, silhouettes, of_input })
+        Ok(Self { distances, rows, weights, labels, silhouettes, of_input, is_sample })
     }
 
     /// The weighted mean silhouette of the rows in the clusters that `counts` accepts.
