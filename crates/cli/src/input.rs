@@ -7,7 +7,8 @@ use std::str::FromStr;
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use seqlore::io::{
-    self, Data, DateOrder, Decimal, Ends, Format, Gaps, Itemsets, Layout, Options, Reader, Split,
+    self, Cases, Data, DateOrder, Decimal, Ends, Format, Gaps, Itemsets, Layout, LetterCase,
+    Options, Reader, Split,
 };
 
 use crate::session::Session;
@@ -56,13 +57,13 @@ pub(crate) struct InputArgs {
     /// Spells: column in which each ends
     #[arg(long, value_name = "COL")]
     end: Option<String>,
-    /// Cut lines or cells into tokens: chars, spaces, or a separator such as "-"
+    /// Cut lines or cells into tokens: chars, spaces, list, or a separator such as "-"
     #[arg(long, value_name = "HOW", allow_hyphen_values = true)]
     split: Option<Split>,
     /// Empty positions before a row's last state [default: keep, as the token "(gap)"]
     #[arg(long, value_parser = one_of::<Gaps>(Gaps::NAMES))]
     gaps: Option<Gaps>,
-    /// A state or label that means the same as an empty cell, such as NA; may be repeated
+    /// A state or label that means the same as an empty cell, such as -9; may be repeated
     #[arg(long, value_name = "TEXT", allow_negative_numbers = true)]
     missing: Vec<String>,
     /// Turn each run of one token into a single token
@@ -105,6 +106,15 @@ struct RareArgs {
     /// Tokens such as a/3 carry no run lengths
     #[arg(long, help_heading = RARE, hide_short_help = true)]
     no_runs: bool,
+    /// NA, NULL, . and the like are names, and mark no missing value
+    #[arg(long, help_heading = RARE, hide_short_help = true)]
+    keep_na: bool,
+    /// Keep apart the states or labels that differ only in letter case, or put all in lower case
+    #[arg(long, value_parser = one_of::<LetterCase>(LetterCase::NAMES), help_heading = RARE, hide_short_help = true)]
+    letter_case: Option<LetterCase>,
+    /// Event log or spells: whether an id in several files is one case
+    #[arg(long, value_parser = one_of::<Cases>(Cases::NAMES), help_heading = RARE, hide_short_help = true)]
+    cases: Option<Cases>,
     /// Simultaneous items become one token, or follow one another
     #[arg(long, value_parser = one_of::<Itemsets>(Itemsets::NAMES), help_heading = RARE, hide_short_help = true)]
     itemsets: Option<Itemsets>,
@@ -167,6 +177,9 @@ impl InputArgs {
             runs: either(rare.runs, rare.no_runs),
             gaps: self.gaps,
             missing: self.missing.clone(),
+            keep_na: rare.keep_na,
+            letter_case: rare.letter_case,
+            cases: rare.cases,
             itemsets: rare.itemsets,
             collapse: self.collapse,
             delimiter: rare.delimiter,

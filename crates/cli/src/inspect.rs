@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::Result;
-use seqlore::Distinct;
-use seqlore::io::{Data, Split};
+use anyhow::{Result, ensure};
+use seqlore::io::{Data, Layout, Split, model};
+use seqlore::{Distinct, Fitted, Model};
 use serde_json::{Map, Value, json};
 
 use crate::input::InputArgs;
@@ -24,7 +24,8 @@ const LISTED_TOKENS: usize = 1000;
 Examples:
   seqlore inspect careers.csv --states Sep.93..Jun.99 --id id
   seqlore inspect genomes/ --label file-prefix
-  seqlore inspect log.xes.gz -o sequences.csv      write every row as it was read")]
+  seqlore inspect log.xes.gz -o sequences.csv      write every row as it was read
+  seqlore inspect model.slm                        describe a saved model")]
 pub(crate) struct Args {
     #[command(flatten)]
     pub(crate) input: InputArgs,
@@ -42,12 +43,66 @@ struct Overview<'a> {
 }
 
 pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
+    if let [path] = &args.input.paths[..]
+        && model::is_model(path)
+    {
+        return describe_model(path, session);
+    }
     let data = args.input.read(session)?;
     let overview = Overview::of(&data)?;
     if let Some(path) = session.output() {
         session.writing(|| write_rows(path, &data))?;
     }
     session.finish(|| overview.fields(), || overview.summary())
+}
+
+fn describe_model(path: &Path, session: &Session) -> Result<()> {
+    ensure!(session.output().is_none(), "a model has no rows for -o; --json describes it");
+    let model = session.reading(|| Model::load(path))?;
+    let (kind, k, classes) = match &model.fitted {
+        Fitted::Classifier { classes, .. } => ("classifier", None, Some(classes)),
+        Fitted::Clustering { k, .. } => ("clustering", Some(*k), None),
+    };
+    let input = model.layout.as_ref().map(Layout::settings).unwrap_or_default();
+    let fields = || {
+        let object = |pairs: &[(String, String)]| -> Map<String, Value> {
+            pairs.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect()
+        };
+        let mut input = object(&input);
+        let missing = model.layout.as_ref().map(|layout| &layout.options().missing);
+        input.entry("missing").and_modify(|texts| *texts = json!(missing));
+        json!({
+            "kind": kind,
+            "version": model.version,
+            "format_version": model::VERSION,
+            "seed": model.seed,
+            "parameters": object(&model.parameters),
+            "classes": classes.map(Vec::len),
+            "class_names": classes,
+            "k": k,
+            "alphabet": model.alphabet.len(),
+            "input": input,
+        })
+    };
+    let summary = || {
+        let listed = |title: &str, names: &[String]| {
+            let shown = names[..names.len().min(SHOWN_TOKENS)].join(", ");
+            fit(&format!("{title}: {} ({shown})", names.len()), 0)
+        };
+        let (version, format) = (&model.version, model::VERSION);
+        let mut lines =
+            vec![heading(&format!("A {kind} from seqlore {version}, in format version {format}"))];
+        lines.extend(classes.map(|classes| listed("Classes", classes)));
+        lines.extend(k.map(|k| format!("Clusters: {k}")));
+        lines.push(listed("Alphabet", model.alphabet.tokens()));
+        lines.push(format!("Seed: {}\n", model.seed));
+        for (title, pairs) in [("parameter", &model.parameters), ("input", &input)] {
+            let rows = pairs.iter().map(|(name, value)| vec![name.clone(), value.clone()]);
+            lines.extend((!pairs.is_empty()).then(|| table(&[title, "value"], rows)));
+        }
+        lines.join("\n")
+    };
+    session.finish(fields, summary)
 }
 
 fn ranked(names: &[String], counts: Vec<usize>) -> Vec<(&str, usize)> {

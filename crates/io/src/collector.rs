@@ -4,22 +4,23 @@ use std::collections::HashMap;
 use std::mem::take;
 use std::path::Path;
 
-use seqlore_core::Alphabet;
-use unicode_normalization::UnicodeNormalization;
+use seqlore_core::{Alphabet, Sequences};
 
 use crate::error::quoted;
 use crate::source::unpacked_name;
-use crate::tokens::{Tokens, composed};
+use crate::spelling::{self, Markers};
+use crate::table::Body;
+use crate::tokens::Tokens;
 use crate::write::unguarded;
 use crate::{
-    Column, Data, Error, Format, GAP, Gaps, Labels, Layout, Options, Result, Split, Texts,
+    Cases, Column, Data, Error, Format, GAP, Gaps, Labels, Layout, Options, Result, Split, Texts,
 };
 use crate::{limits, split};
 
 const SAMPLE_CELLS: usize = 2000;
 
-/// States that often stand for a missing value, but not always.
-const SUSPECT_STATES: [&str; 7] = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL"];
+/// Among more classes than this, `a` and `A` are letters to tell apart.
+const FEW_CLASSES: usize = 20;
 
 #[derive(Default)]
 pub(crate) struct Collector {
@@ -34,7 +35,12 @@ pub(crate) struct Collector {
     pub(crate) weights: Vec<f64>,
     pub(crate) columns: Vec<Column>,
     column_places: HashMap<(String, usize), usize>,
+    /// The markers that stood for a label, and for a whole sequence.
+    label_markers: Markers,
+    cell_markers: Markers,
     many_files: bool,
+    /// Cases that may go on in the next file, with the label that their files' names give.
+    unfinished: Option<(Box<dyn Body>, Option<String>)>,
     /// The label that the file's name gives to all of its rows.
     file_label: Option<String>,
     rows: u64,
@@ -87,13 +93,36 @@ impl Collector {
         self.file_label.is_some()
     }
 
-    pub(crate) fn has_many_files(&self) -> bool {
-        self.many_files
+    /// Finishes `body`, unless its cases may go on in another file.
+    pub(crate) fn end_body(&mut self, mut body: Box<dyn Body>) -> Result<()> {
+        let has_cases = matches!(self.options.format, Some(Format::Events | Format::Spells));
+        if has_cases && self.many_files && self.options.cases != Some(Cases::Apart) {
+            body.pause(self)?;
+            self.unfinished = Some((body, self.file_label.clone()));
+            return Ok(());
+        }
+        body.finish(self)
+    }
+
+    /// The cases of the files before, if this file's name gives the same label as theirs.
+    pub(crate) fn earlier_body(&mut self) -> Result<Option<Box<dyn Body>>> {
+        let same = self.unfinished.take_if(|(_, label)| *label == self.file_label);
+        self.finish_body()?;
+        Ok(same.map(|(body, _)| body))
+    }
+
+    fn finish_body(&mut self) -> Result<()> {
+        let Some((mut body, label)) = self.unfinished.take() else { return Ok(()) };
+        let current = std::mem::replace(&mut self.file_label, label);
+        body.finish(self).map_err(|error| error.in_file(Path::new("one of the files")))?;
+        self.file_label = current;
+        self.pad_columns();
+        Ok(())
     }
 
     pub(crate) fn end_file(&mut self) -> Result<()> {
         self.pad_columns();
-        if self.rows == self.rows_before_file {
+        if self.rows == self.rows_before_file && self.unfinished.is_none() {
             return Err(Error::new("the file holds no sequences"));
         }
         Ok(())
@@ -101,6 +130,7 @@ impl Collector {
 
     /// Ends the input: cells in which no separator ever showed are split into characters.
     pub(crate) fn end(&mut self) -> Result<()> {
+        self.finish_body()?;
         if self.held.is_empty() {
             return Ok(());
         }
@@ -140,11 +170,22 @@ impl Collector {
             Some(id) => self.ids.push(unguarded(id)),
             None => self.ids.push_shown(self.rows),
         }
+        // Nothing fills the names of files or FASTA headers with markers.
+        let is_cell = self.file_label.is_none() && self.options.format != Some(Format::Fasta);
+        let marker = Markers::of(label, &self.options).filter(|_| is_cell);
+        self.label_markers.add(marker.unwrap_or_default());
         let label = self.file_label.as_deref().unwrap_or(label);
-        let label = (!self.options.is_missing(label))
-            .then(|| self.classes.intern(&composed(label)) as usize);
+        let label = (marker.is_none() && !self.options.is_missing(label))
+            .then(|| self.classes.intern(label) as usize);
         self.labelled += u64::from(label.is_some());
         self.labels.push(label);
+    }
+
+    /// The cell of a whole sequence, or nothing if it marks a missing one.
+    pub(crate) fn present<'a>(&mut self, cell: &'a str) -> &'a str {
+        let marker = Markers::of(cell, &self.options);
+        self.cell_markers.add(marker.unwrap_or_default());
+        if marker.is_some() || self.options.is_missing(cell) { "" } else { cell }
     }
 
     /// Adds the tokens of rows that are whole lines or cells, each with its line number.
@@ -184,7 +225,7 @@ impl Collector {
         if sample.iter().all(|cell| cell.is_empty()) {
             return;
         }
-        let runs = split != Split::Chars && split::has_runs(sample, &split);
+        let runs = !matches!(split, Split::Chars | Split::List) && split::has_runs(sample, &split);
         if runs {
             self.note(
                 "the numbers in the tokens were read as run lengths; --no-runs keeps them as text",
@@ -272,10 +313,21 @@ impl Collector {
     pub(crate) fn take(&mut self) -> Result<Data> {
         self.pad_columns();
         self.gaps += self.tokens.gaps;
-        let (alphabet, sequences) = take(&mut self.tokens).finish(self.options.collapse)?;
+        let Tokens { mut markers, inner_markers, .. } = self.tokens;
+        let (alphabet, sequences) = take(&mut self.tokens).finish(&self.options)?;
         self.count("empty sequences", sequences.iter().filter(|row| row.is_empty()).count() as u64);
         let labels = self.take_labels();
-        self.remark_on(&alphabet, labels.as_ref());
+        // New data for a model is read as the old was, whatever one batch looks like.
+        if self.options.like.is_none() {
+            let classes = labels.as_ref().map_or(&[][..], |labels| &labels.classes);
+            self.refuse_doubtful_tokens(&alphabet, &sequences, inner_markers)?;
+            self.refuse_doubtful_classes(classes)?;
+        }
+        markers.add(self.label_markers);
+        markers.add(self.cell_markers);
+        for marker in markers.iter() {
+            self.note(&format!("{marker:?} is read as an empty cell; --keep-na makes it a name"));
+        }
         let columns = (self.columns.iter_mut())
             .map(|column| Column { name: column.name.clone(), values: take(&mut column.values) })
             .collect();
@@ -297,36 +349,40 @@ impl Collector {
 
     fn take_labels(&mut self) -> Option<Labels> {
         let (met, mut of_row) = (take(&mut self.classes), take(&mut self.labels));
+        let (met, merged) = spelling::tidied(&met, self.options.letter_case);
         let mut classes = met.tokens().to_vec();
         classes.sort_unstable();
         let places: Vec<usize> =
             met.tokens().iter().map(|name| classes.partition_point(|other| other < name)).collect();
-        of_row.iter_mut().flatten().for_each(|label| *label = places[*label]);
+        of_row.iter_mut().flatten().for_each(|label| *label = places[merged[*label] as usize]);
         (!classes.is_empty()).then_some(Labels { classes, of_row })
     }
 
-    /// Notes names that are read as written but may not be meant so.
-    fn remark_on(&mut self, alphabet: &Alphabet, labels: Option<&Labels>) {
-        let classes = labels.map_or(&[][..], |labels| &labels.classes);
-        for (kind, names) in [("state", alphabet.tokens()), ("class", classes)] {
-            // In a large vocabulary these are ordinary words.
-            if names.len() > 100 {
-                continue;
-            }
-            if let Some(name) = names.iter().find(|name| SUSPECT_STATES.contains(&name.as_str())) {
-                self.note(&format!(
-                    "{name} is read as a {kind}; if it marks a missing value, add --missing {name}"
-                ));
-            }
-            let fold =
-                |name: &str| name.trim_end_matches('.').nfkc().collect::<String>().to_lowercase();
-            let mut folded = HashMap::new();
-            let twin = names.iter().find_map(|name| Some((folded.insert(fold(name), name)?, name)));
-            if let Some((one, other)) = twin {
-                let (one, other) = (quoted(one), quoted(other));
-                self.note(&format!("{one} and {other} look alike, but are kept apart"));
-            }
+    fn refuse_doubtful_tokens(
+        &self,
+        alphabet: &Alphabet,
+        rows: &Sequences,
+        in_gaps: Markers,
+    ) -> Result<()> {
+        in_gaps.refuse_among("state", alphabet.tokens())?;
+        if self.options.has_named_states() {
+            let twins = || spelling::refuse_twins("state", alphabet.tokens(), 2);
+            return self.options.letter_case.map_or_else(twins, |_| Ok(()));
+        } else if self.options.split == Some(Split::Spaces) {
+            return spelling::refuse_padding(alphabet, rows, &self.options);
         }
+        let is_spelled = |marker: &&str| {
+            marker.matches(|_| true).all(|letter| alphabet.symbol(letter).is_some())
+        };
+        let marker = self.cell_markers.iter().find(is_spelled);
+        marker.map_or(Ok(()), |marker| Err(spelling::missing_or("sequence", marker)))
+    }
+
+    fn refuse_doubtful_classes(&self, classes: &[String]) -> Result<()> {
+        self.label_markers.refuse_among("class", classes)?;
+        let letters = if classes.len() > FEW_CLASSES { 2 } else { 1 };
+        let twins = || spelling::refuse_twins("class", classes, letters);
+        self.options.letter_case.map_or_else(twins, |_| Ok(()))
     }
 
     fn description(&self) -> Vec<String> {

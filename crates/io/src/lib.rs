@@ -23,6 +23,7 @@ mod collector;
 mod data;
 mod error;
 mod events;
+mod layout;
 pub mod limits;
 mod matrix;
 pub mod model;
@@ -31,6 +32,7 @@ mod options;
 mod reader;
 mod sniff;
 mod source;
+mod spelling;
 mod split;
 mod table;
 mod text;
@@ -39,7 +41,10 @@ mod write;
 
 pub use data::{Column, Data, GAP, Labels, Texts};
 pub use error::{Error, Result};
+pub use layout::Layout;
 pub use matrix::{Square, read_distances, read_square};
-pub use options::{DateOrder, Decimal, Ends, Format, Gaps, Itemsets, Layout, Options, Split};
+pub use options::{
+    Cases, DateOrder, Decimal, Ends, Format, Gaps, Itemsets, LetterCase, Options, Split,
+};
 pub use reader::{Reader, read};
 pub use write::{CsvWriter, NpyWriter, Output, check_output, is_npy};

@@ -1,15 +1,13 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
-
-use crate::Error;
+use crate::{Error, Layout};
 
 /// Defines an enum whose values have names on the command line.
 macro_rules! choices {
     ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $text:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum $name { $($(#[$about])* $variant,)* }
 
         impl $name {
@@ -120,13 +118,35 @@ choices! {
     }
 }
 
+choices! {
+    /// What becomes of names that differ only in letter case.
+    LetterCase {
+        /// They are different names.
+        Keep = "keep",
+        /// Tokens and labels are put in lower case.
+        Lower = "lower",
+    }
+}
+
+choices! {
+    /// What a case id means when it recurs in another file of events or spells.
+    Cases {
+        /// The same case.
+        Join = "join",
+        /// Another case.
+        Apart = "apart",
+    }
+}
+
 /// How a line or a cell is cut into tokens.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Split {
     /// Each character but white space is a token.
     Chars,
     /// At white space.
     Spaces,
+    /// As Python, JSON or R print a list: `['a', 'b']`, `[1 2]` or `c("a", "b")`.
+    List,
     /// At this text; white space around a token is dropped.
     At(String),
 }
@@ -134,11 +154,12 @@ pub enum Split {
 impl FromStr for Split {
     type Err = Error;
 
-    /// `chars`, `spaces`, or the separator itself.
+    /// `chars`, `spaces`, `list`, or the separator itself.
     fn from_str(text: &str) -> Result<Self, Error> {
         Ok(match text {
             "" | "chars" => Self::Chars,
             " " | "space" | "spaces" => Self::Spaces,
+            "list" => Self::List,
             separator => Self::At(separator.to_owned()),
         })
     }
@@ -149,6 +170,7 @@ impl fmt::Display for Split {
         match self {
             Self::Chars => out.write_str("each character is a token"),
             Self::Spaces => out.write_str("tokens are separated by spaces"),
+            Self::List => out.write_str("tokens are the items of a list"),
             Self::At(separator) => write!(out, "tokens are separated by {separator:?}"),
         }
     }
@@ -158,7 +180,7 @@ impl fmt::Display for Split {
 ///
 /// Each field is the command-line flag of the same name, which is how messages refer to it.
 /// A column is given by its name or by its number from 1.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
     /// The layout.
     pub format: Option<Format>,
@@ -195,8 +217,14 @@ pub struct Options {
     pub runs: Option<bool>,
     /// What becomes of gaps; by default they are kept.
     pub gaps: Option<Gaps>,
-    /// Cell values that mean the same as an empty state or label, such as `NA`.
+    /// Further values that mean the same as an empty state or label, such as `-9`.
     pub missing: Vec<String>,
+    /// Reads `NA`, `NULL`, `.` and the other usual marks of a missing value as ordinary names.
+    pub keep_na: bool,
+    /// What becomes of states or labels that differ only in letter case.
+    pub letter_case: Option<LetterCase>,
+    /// Whether a case goes on in the next file.
+    pub cases: Option<Cases>,
     /// What becomes of simultaneous items.
     pub itemsets: Option<Itemsets>,
     /// Turns each run of one token into a single token.
@@ -217,19 +245,7 @@ pub struct Options {
     pub decimal: Option<Decimal>,
     /// The layout of earlier data, which fills in what these options leave unset. Its id, label
     /// and weight columns may be absent, and a file in another format is still read as that.
-    #[serde(skip)]
     pub like: Option<Layout>,
-}
-
-/// How data was laid out and split. A model stores it, and hands it to [`Options::like`].
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Layout(pub(crate) Box<Options>);
-
-impl Layout {
-    /// The options as they were given or worked out.
-    pub fn options(&self) -> &Options {
-        &self.0
-    }
 }
 
 impl Options {
@@ -240,6 +256,12 @@ impl Options {
     #[inline]
     pub(crate) fn is_missing(&self, cell: &str) -> bool {
         cell.is_empty() || self.missing.iter().any(|missing| missing == cell)
+    }
+
+    /// Whether tokens are the names of states or events, and not the words or letters of a text.
+    pub(crate) fn has_named_states(&self) -> bool {
+        !matches!(self.format, Some(Format::Lines | Format::Column | Format::Fasta))
+            || matches!(self.split, Some(Split::At(_) | Split::List))
     }
 
     /// The columns that hold or arrange the tokens.
@@ -287,7 +309,8 @@ impl Options {
         macro_rules! fill {
             ($($field:ident),*) => {{ $(filled.$field = filled.$field.or(earlier.$field.clone());)* }};
         }
-        fill!(gaps, itemsets, dates);
+        fill!(gaps, itemsets, dates, letter_case, cases);
+        filled.keep_na |= earlier.keep_na;
         filled.collapse |= earlier.collapse;
         filled.all_events |= earlier.all_events;
         if filled.missing.is_empty() {

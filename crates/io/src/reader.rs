@@ -19,7 +19,8 @@ pub(crate) trait Parser: Send {
 pub fn read(paths: &[impl AsRef<Path>], options: &Options) -> Result<Data> {
     let mut reader = Reader::new(paths, options, false)?;
     while reader.step()? {}
-    let data = reader.out.take()?;
+    let place = if paths.len() == 1 { paths[0].as_ref() } else { Path::new("the input") };
+    let data = about(place, || reader.out.take())?;
     if data.sequences.token_count() == 0 {
         let advice =
             "every sequence is empty; check the flags, and that no line ends in a stray tab";
@@ -31,7 +32,7 @@ pub fn read(paths: &[impl AsRef<Path>], options: &Options) -> Result<Data> {
 /// The rows of [`read`] in batches, each a [`Data`] with its own alphabet and classes.
 ///
 /// Memory stays flat, and given [`Options::like`] a pipe's rows come as they arrive. Event
-/// tables, spells and workbooks come a file at a time, and text waits until its split is known.
+/// tables, spells and workbooks come when they are whole, and text waits until its split is known.
 /// A batch has the unused columns of all files so far, and the notes so far.
 ///
 /// ```

@@ -61,6 +61,8 @@ fn by_signature(extension: &str, lines: &[&str]) -> Result<Option<Format>> {
         ));
     } else if extension.starts_with("json") || starts(&["{\"", "[[", "[{", "[\""]) {
         return Err(Error::new("this looks like JSON; export it as CSV, or add --format lines"));
+    } else if starts(&["LOCUS  "]) {
+        return Err(Error::new("this looks like GenBank; download it as FASTA"));
     } else if starts(&["```"]) {
         return Err(Error::new(
             "the data is inside a Markdown fence; remove the lines of backticks",
@@ -85,8 +87,16 @@ fn has_tab_columns(lines: &[&str]) -> bool {
         })
 }
 
+/// Whether the first line is words in quotes, as R's `write.table` begins.
+pub(crate) fn has_quoted_words(text: &str) -> bool {
+    let line = text.lines().next().unwrap_or("");
+    let inside = line.strip_prefix('"').and_then(|line| line.strip_suffix('"'));
+    inside.is_some_and(|names| names.contains("\" \"") && !names.replace("\" \"", "").contains('"'))
+}
+
 fn looks_like_table(lines: &[&str]) -> Result<bool> {
-    if has_tab_columns(lines) || lines.first().is_some_and(|line| line.starts_with("sep=")) {
+    let is_header = |line: &&str| line.starts_with("sep=") || has_quoted_words(line);
+    if has_tab_columns(lines) || lines.first().is_some_and(is_header) {
         return Ok(true);
     } else if lines.iter().any(|line| line.contains('\t')) {
         return Ok(false);

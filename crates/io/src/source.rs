@@ -80,6 +80,9 @@ impl Source {
         if extension(path) == "xlsx" && b"PK\x03".starts_with(&start) {
             return Err(Error::new("the workbook is empty or cut short; copy it again"));
         }
+        if matches!(&*extension(path), "dta" | "sav" | "sas7bdat" | "rds" | "rda" | "rdata") {
+            return Err(Error::new("this is a statistics package's own format; export it as CSV"));
+        }
         refuse_other_files(&start)?;
         let named = options.encoding.as_ref().map(|name| {
             Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {

@@ -22,6 +22,47 @@ pub(crate) fn has_separator(cell: &str) -> bool {
     })
 }
 
+/// What is between the brackets of a printed list. `[CLS] a [SEP]` is none.
+fn inside_list(cell: &str) -> Option<&str> {
+    let inside = |open, close| cell.strip_prefix(open)?.strip_suffix(close);
+    let inside = inside("[", "]").or_else(|| inside("c(", ")"))?;
+    (inside.starts_with(['\'', '"']) || !inside.contains(['[', ']'])).then_some(inside)
+}
+
+/// The items of a list, without their quotes.
+fn items(cell: &str) -> impl Iterator<Item = &str> {
+    let mut rest = inside_list(cell).unwrap_or(cell);
+    // NumPy prints no commas.
+    let by_spaces = rest.len() < cell.len() && !rest.contains(',');
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|next| next == ',' || is_blank(next));
+        let first = rest.chars().next()?;
+        let parts = match first {
+            '\'' | '"' => rest[1..].split_once(first),
+            _ => rest.split_once(|next| next == ',' || by_spaces && is_blank(next)),
+        };
+        let item;
+        (item, rest) = parts.unwrap_or((rest, ""));
+        Some(item.trim())
+    })
+}
+
+/// Whether `cells` are lists, beside which R writes a list of one item as that item.
+fn are_lists(cells: &[&str]) -> Result<bool> {
+    let is_list = |cell: &&str| inside_list(cell).is_some();
+    let has_r_list = cells.iter().any(|cell| cell.starts_with("c(\"") && is_list(cell));
+    if !has_r_list && !cells.iter().filter(|cell| has_separator(cell)).all(is_list) {
+        return Ok(false);
+    }
+    match cells.iter().find(|cell| cell.contains(" ... ") && !cell.contains(',')) {
+        None => Ok(true),
+        Some(cell) => Err(Error::new(format!(
+            "NumPy has left out the middle of {}; write the arrays as lists, with tolist()",
+            quoted(cell)
+        ))),
+    }
+}
+
 /// The tokens of a cell; an empty one is a gap.
 pub(crate) fn pieces<'a>(
     cell: &'a str,
@@ -30,6 +71,7 @@ pub(crate) fn pieces<'a>(
     match split {
         Split::Chars => Box::new(cell.matches(|character| !is_blank(character))),
         Split::Spaces => Box::new(cell.split(is_blank).filter(|piece| !piece.is_empty())),
+        Split::List => Box::new(items(cell)),
         Split::At(separator) => Box::new(cell.split(separator.as_str()).map(str::trim)),
     }
 }
@@ -39,6 +81,8 @@ pub(crate) fn pieces<'a>(
 pub(crate) fn separator(cells: &[&str], lines: bool) -> Result<Split> {
     if cells.iter().all(|cell| cell.is_empty() || bracketed_runs(cell).is_some()) {
         return Ok(Split::At("-".into()));
+    } else if cells.iter().any(|cell| inside_list(cell).is_some()) && are_lists(cells)? {
+        return Ok(Split::List);
     }
     let mut found: Vec<&str> = Vec::new();
     for separator in SEPARATORS {

@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use seqlore_core::{Alphabet, Sequences, Symbol};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::spelling::{self, Markers};
 use crate::split::{self, is_blank};
-use crate::{Error, GAP, Gaps, Options, Result, Split};
+use crate::{Error, Format, GAP, Gaps, LetterCase, Options, Result, Split};
 
 const CACHE_BITS: u32 = 12;
 const EACH_BYTE: u64 = u64::MAX / 255;
@@ -25,6 +26,10 @@ pub(crate) struct Tokens {
     /// Empty positions since the row's last state: gaps if another follows, or else padding.
     empty: usize,
     pub(crate) gaps: u64,
+    /// The markers among those empty positions, those anywhere, and those in gaps.
+    pending: Markers,
+    pub(crate) markers: Markers,
+    pub(crate) inner_markers: Markers,
 }
 
 impl Default for Tokens {
@@ -37,6 +42,9 @@ impl Default for Tokens {
             cache,
             empty: 0,
             gaps: 0,
+            pending: Markers::default(),
+            markers: Markers::default(),
+            inner_markers: Markers::default(),
         }
     }
 }
@@ -79,7 +87,10 @@ impl Tokens {
         length: usize,
         options: &Options,
     ) -> Result<()> {
-        if options.is_missing(state) {
+        let marker = Markers::of(state, options).filter(|_| options.has_named_states());
+        if marker.is_some() || options.is_missing(state) {
+            self.pending.add(marker.unwrap_or_default());
+            self.markers.add(self.pending);
             self.empty += length;
             return Ok(());
         }
@@ -95,6 +106,7 @@ impl Tokens {
     fn close_gap(&mut self, options: &Options) -> Result<()> {
         let length = std::mem::take(&mut self.empty);
         self.gaps += length as u64;
+        self.inner_markers.add(self.pending);
         match options.gaps.unwrap_or(Gaps::Keep) {
             Gaps::Keep => {
                 let gap = self.intern(GAP);
@@ -112,7 +124,7 @@ impl Tokens {
 
     #[inline]
     pub(crate) fn end_row(&mut self) {
-        self.empty = 0;
+        (self.empty, self.pending) = Default::default();
         self.offsets.push(self.symbols.len());
     }
 
@@ -210,13 +222,22 @@ impl Tokens {
         self.symbols.extend(other.symbols.iter().map(|&symbol| ours[symbol as usize]));
         self.offsets.extend(other.offsets[1..].iter().map(|end| start + end));
         self.gaps += other.gaps;
+        self.markers.add(other.markers);
+        self.inner_markers.add(other.inner_markers);
     }
 
     /// The rows with their sorted alphabet.
-    pub(crate) fn finish(self, collapse: bool) -> Result<(Alphabet, Sequences)> {
+    pub(crate) fn finish(self, options: &Options) -> Result<(Alphabet, Sequences)> {
         let Self { mut alphabet, symbols, offsets, .. } = self;
         let mut rows = Sequences::from_parts(symbols, offsets)?;
-        if collapse {
+        let letter_case = options.letter_case.filter(|_| options.format != Some(Format::Fasta));
+        let is_spaced = |token: &String| token.contains(char::is_whitespace);
+        if letter_case == Some(LetterCase::Lower) || alphabet.tokens().iter().any(is_spaced) {
+            let places;
+            (alphabet, places) = spelling::tidied(&alphabet, letter_case);
+            rows.map_symbols(|symbol| places[symbol as usize]);
+        }
+        if options.collapse {
             let repeated = std::mem::take(&mut rows);
             repeated
                 .iter()

@@ -6,14 +6,16 @@ use super::ids::CaseIds;
 use crate::collector::Collector;
 use crate::error::quoted;
 use crate::numbers::Numbers;
+use crate::spelling::{Markers, tidy};
 use crate::table::{Roles, Row, carry};
-use crate::tokens::composed;
-use crate::{Error, Result};
+use crate::{Error, Options, Result};
 
 pub(super) struct Cases {
     place: usize,
     ids: CaseIds,
     of_row: Vec<u32>,
+    /// The numbers of rows and of cases in the files before this one.
+    earlier: (usize, usize),
     label: Option<Attribute>,
     weight: Option<Attribute>,
     others: Vec<(String, Attribute)>,
@@ -36,25 +38,28 @@ impl Attribute {
     }
 
     /// Takes in the row's value, and says whether it agrees with the case's.
-    fn agrees(&mut self, case: usize, row: Row) -> bool {
+    fn agrees(&mut self, case: usize, row: Row, options: &Options) -> bool {
         let value = row.get(self.place);
         self.of_case.resize(self.of_case.len().max(case + 1), 0);
-        if self.of_case[case] == 0 {
+        let is_missing = |text| options.is_missing(text) || Markers::of(text, options).is_some();
+        if value.is_empty() || self.get(case) == value {
+            return true;
+        } else if is_missing(self.get(case)) {
             self.of_case[case] = self.values.intern(value);
+            return true;
         }
-        value.is_empty() || self.get(case) == value || composed(self.get(case)) == composed(value)
+        let [one, other] = [self.get(case), value].map(|text| tidy(text, options.letter_case));
+        one == other || options.is_missing(value) || Markers::of(value, options).is_some()
     }
 }
 
 impl Cases {
-    pub(super) fn new(roles: Roles, out: &mut Collector) -> Self {
-        if out.has_many_files() {
-            out.note("each file's cases are its own, even where their ids recur in another file");
-        }
+    pub(super) fn new(roles: Roles) -> Self {
         Self {
             place: roles.id.unwrap_or(0),
             ids: CaseIds::default(),
             of_row: Vec::new(),
+            earlier: (0, 0),
             label: roles.label.map(Attribute::new),
             weight: roles.weight.map(Attribute::new),
             others: roles
@@ -62,6 +67,40 @@ impl Cases {
                 .into_iter()
                 .map(|(place, name)| (name, Attribute::new(place)))
                 .collect(),
+        }
+    }
+
+    /// Ends a file. Logs that each number their cases from the start share most of their ids.
+    pub(super) fn pause(&mut self, out: &mut Collector) -> Result<()> {
+        let now = (self.of_row.len(), self.ids.texts.len());
+        let (rows, cases) = std::mem::replace(&mut self.earlier, now);
+        let mut shared: Vec<u32> =
+            self.of_row[rows..].iter().copied().filter(|&case| (case as usize) < cases).collect();
+        shared.sort_unstable();
+        shared.dedup();
+        let fewest = cases.min(now.1 - cases + shared.len());
+        if 2 * shared.len() > fewest && out.options.cases.is_none() {
+            return Err(Error::new(format!(
+                "{} case ids, such as {}, are also in an earlier file; add --cases join if the \
+                 files are parts of one log, or --cases apart if each numbers its own cases",
+                shared.len(),
+                quoted(self.id(shared[0] as usize))
+            )));
+        }
+        out.count("cases that go on from an earlier file", shared.len() as u64);
+        Ok(())
+    }
+
+    /// Finds the columns again in the next file; one that it lacks is empty there.
+    pub(super) fn resume(&mut self, roles: &Roles) {
+        self.place = roles.id.unwrap_or(0);
+        for (column, place) in [(&mut self.label, roles.label), (&mut self.weight, roles.weight)] {
+            column.iter_mut().for_each(|column| column.place = place.unwrap_or(usize::MAX));
+        }
+        let mut free = roles.others.clone();
+        for (name, column) in &mut self.others {
+            let found = free.iter().position(|other| other.1 == *name);
+            column.place = found.map_or(usize::MAX, |found| free.remove(found).0);
         }
     }
 
@@ -74,7 +113,7 @@ impl Cases {
         Error::new(format!("case {}: {error}", quoted(self.id(case))))
     }
 
-    pub(super) fn take(&mut self, rows: &[Row]) -> Result<()> {
+    pub(super) fn take(&mut self, rows: &[Row], options: &Options) -> Result<()> {
         let first = self.of_row.len();
         if u32::try_from(first + rows.len()).is_err() {
             return Err(Error::new(format!(
@@ -84,7 +123,8 @@ impl Cases {
         }
         let ids: Vec<&str> = rows.iter().map(|row| row.get(self.place)).collect();
         if let Some(place) = ids.iter().position(|id| id.is_empty()) {
-            let message = "the row has no case id; fill it in, or remove the row";
+            let message = "the row has no case id; if it belongs to the case above, as under \
+                           merged cells, fill the ids down, or else remove it";
             return Err(Error::at(rows[place].line, message));
         }
         self.ids.number(&ids, &mut self.of_row);
@@ -92,7 +132,7 @@ impl Cases {
         for (what, column) in [("label", &mut self.label), ("weight", &mut self.weight)] {
             if let Some(column) = column
                 && let Some((case, row)) =
-                    cases.clone().find(|&(case, row)| !column.agrees(case, *row))
+                    cases.clone().find(|&(case, row)| !column.agrees(case, *row, options))
             {
                 let [id, one, other] =
                     [row.get(self.place), column.get(case), row.get(column.place)].map(quoted);
@@ -104,8 +144,9 @@ impl Cases {
                 ));
             }
         }
-        self.others
-            .retain_mut(|(_, column)| cases.clone().all(|(case, row)| column.agrees(case, *row)));
+        self.others.retain_mut(|(_, column)| {
+            cases.clone().all(|(case, row)| column.agrees(case, *row, options))
+        });
         Ok(())
     }
 

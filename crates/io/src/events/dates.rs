@@ -2,7 +2,8 @@
 
 use crate::table::month;
 
-const IGNORED_WORDS: [&str; 8] = ["t", "at", "of", "st", "nd", "rd", "th", "h"];
+/// Stata writes a month as `2024m1`.
+const IGNORED_WORDS: [&str; 9] = ["t", "at", "of", "st", "nd", "rd", "th", "h", "m"];
 const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
 /// The fields of a date and time, before it is known which number is the day.

@@ -5,7 +5,7 @@ use super::cases::{Cases, each_case};
 use super::lifecycle::{Event, Traces};
 use super::times::{Time, Times};
 use crate::collector::Collector;
-use crate::table::{Body, Roles, Row};
+use crate::table::{Body, Roles, Row, Shape};
 use crate::{DateOrder, Result};
 
 /// The cases that are sorted together, so that no second copy of the log is needed.
@@ -32,7 +32,7 @@ impl Log {
         lifecycle: Option<usize>,
         out: &mut Collector,
     ) -> Self {
-        let (cases, times) = (Cases::new(roles, out), Times::new(&out.options));
+        let (cases, times) = (Cases::new(roles), Times::new(&out.options));
         let (traces, events, month_first) = Default::default();
         Self { event, time, lifecycle, cases, times, traces, events, month_first }
     }
@@ -58,8 +58,8 @@ impl Log {
 }
 
 impl Body for Log {
-    fn take(&mut self, rows: &[Row], _: usize, _: &mut Collector) -> Result<()> {
-        self.cases.take(rows)?;
+    fn take(&mut self, rows: &[Row], _: usize, out: &mut Collector) -> Result<()> {
+        self.cases.take(rows, &out.options)?;
         if let Some(place) = self.time {
             self.times.learn(rows.iter().map(|row| row.get(place)));
         }
@@ -77,6 +77,17 @@ impl Body for Log {
             ));
         }
         Ok(())
+    }
+
+    fn pause(&mut self, out: &mut Collector) -> Result<()> {
+        self.cases.pause(out)
+    }
+
+    fn resume(&mut self, shape: &Shape, roles: &Roles) {
+        if let Shape::Events { event, time, lifecycle } = *shape {
+            (self.event, self.time, self.lifecycle) = (event, time, lifecycle);
+        }
+        self.cases.resume(roles);
     }
 
     fn finish(&mut self, out: &mut Collector) -> Result<()> {

@@ -4,7 +4,7 @@ use super::cases::{Cases, each_case};
 use super::times::{DAY_SECONDS, Scale, Time, Times};
 use crate::collector::Collector;
 use crate::error::quoted;
-use crate::table::{Body, Roles, Row};
+use crate::table::{Body, Roles, Row, Shape};
 use crate::{DateOrder, Ends, Error, Result, limits};
 
 /// A table with a row for each stretch of time in one state. A sequence starts with its first
@@ -27,7 +27,7 @@ struct Spell {
 
 impl Spells {
     pub(crate) fn new(roles: Roles, places: [usize; 3], out: &mut Collector) -> Self {
-        let (cases, times) = (Cases::new(roles, out), Times::new(&out.options));
+        let (cases, times) = (Cases::new(roles), Times::new(&out.options));
         Self { places, cases, times, states: Alphabet::new(), rows: Vec::new() }
     }
 
@@ -65,8 +65,8 @@ fn ends(cases: &[Vec<Spell>]) -> Ends {
 }
 
 impl Body for Spells {
-    fn take(&mut self, rows: &[Row], _: usize, _: &mut Collector) -> Result<()> {
-        self.cases.take(rows)?;
+    fn take(&mut self, rows: &[Row], _: usize, out: &mut Collector) -> Result<()> {
+        self.cases.take(rows, &out.options)?;
         let [state, begin, end] = self.places;
         self.times.learn(rows.iter().flat_map(|row| [row.get(begin), row.get(end)]));
         for row in rows {
@@ -77,6 +77,17 @@ impl Body for Spells {
             self.rows.push((row.line, self.states.intern(row.get(state)), times));
         }
         Ok(())
+    }
+
+    fn pause(&mut self, out: &mut Collector) -> Result<()> {
+        self.cases.pause(out)
+    }
+
+    fn resume(&mut self, shape: &Shape, roles: &Roles) {
+        if let Shape::Spells { state, begin, end } = *shape {
+            self.places = [state, begin, end];
+        }
+        self.cases.resume(roles);
     }
 
     fn finish(&mut self, out: &mut Collector) -> Result<()> {

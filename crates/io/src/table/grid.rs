@@ -1,12 +1,13 @@
 //! The cells of delimited text or of a worksheet.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 
 use csv::{ReaderBuilder, StringRecord, Terminator};
 
 use super::names::same_name;
 use super::{Rows, xlsx};
+use crate::sniff::has_quoted_words;
 use crate::source::{Block, Text};
 use crate::{Error, Options, Result, limits};
 
@@ -44,6 +45,9 @@ impl Grid {
         });
         if !delimiter.is_ascii() {
             return Err(Error::new("--delimiter must be an ASCII character"));
+        }
+        if lacks_corner(&head.text, delimiter) {
+            head.text.insert_str(0, &format!("\"\"{}", char::from(delimiter)));
         }
         text.put_back(head);
         Ok(Self::Text { text, delimiter, open: None })
@@ -97,6 +101,21 @@ impl Grid {
             }
         }
     }
+}
+
+/// Whether the header is one cell short of rows that start in quotes, as R's `write.table` has it.
+fn lacks_corner(head: &str, delimiter: u8) -> bool {
+    let rows = parser(head.as_bytes(), delimiter).into_records().take(SAMPLE_ROWS).flatten();
+    let is_quoted = |row: &StringRecord| {
+        row.position().is_some_and(|start| head[start.byte() as usize..].starts_with('"'))
+    };
+    let rows: Vec<StringRecord> = if head.starts_with('"') { rows.collect() } else { Vec::new() };
+    let [header, body @ ..] = &rows[..] else { return false };
+    let names: BTreeSet<&str> = body.iter().map(|row| &row[0]).collect();
+    names.len() == body.len()
+        && body.iter().all(|row| row.len() == header.len() + 1 && is_quoted(row))
+        && body.iter().any(|row| !row[header.len()].is_empty())
+        && header.iter().all(|name| body.iter().all(|row| row.iter().all(|cell| cell != name)))
 }
 
 fn unclosed(line: u64) -> Error {
@@ -191,7 +210,7 @@ fn sniff(head: &str, options: &Options) -> u8 {
         let even = widths.into_values().max().unwrap_or(0);
         (header, if alone { (rows.len() - cut, 0) } else { (cut, even) })
     };
-    let spaces = (names.len() > 1).then_some(b' ');
+    let spaces = (names.len() > 1 || has_quoted_words(head)).then_some(b' ');
     let candidates =
         DELIMITERS.into_iter().filter(|&delimiter| head.as_bytes().contains(&delimiter));
     let absent = [b',', b'\t'].into_iter().find(|delimiter| !head.as_bytes().contains(delimiter));

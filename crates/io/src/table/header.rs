@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use super::names::{self, is_usual_name, same_name};
-use super::{Row, suggest};
+use super::{Row, suggest, whole_number};
 use crate::collector::Collector;
 use crate::error::{quoted, title_or_data};
 use crate::numbers::is_number;
@@ -79,6 +79,11 @@ impl<'a> Head<'a> {
     /// The cells of a column that are not empty.
     pub(super) fn values(&self, place: usize) -> impl Iterator<Item = &'a str> + Clone {
         self.body.iter().map(move |row| row.get(place)).filter(|cell| !cell.is_empty())
+    }
+
+    /// Whether the first column is the unnamed one that R and pandas write.
+    pub(super) fn has_row_names(&self) -> bool {
+        self.header.is_some_and(|header| names_rows(header, self.body))
     }
 
     pub(super) fn by_name(&self, name: &str) -> Result<Option<usize>> {
@@ -163,6 +168,23 @@ fn is_title(rows: &[Row]) -> bool {
     rows[0].filled().count() == 1 && is_novel && recur
 }
 
+fn names_rows(header: Row, body: &[Row]) -> bool {
+    let names: HashSet<&str> = body.iter().map(|row| row.get(0)).collect();
+    header.get(0).is_empty() && !body.is_empty() && names.len() == body.len() && !names.contains("")
+}
+
+/// Whether `first` numbers the columns as pandas does, and is no row of numbered states.
+fn numbers_columns(first: Row, body: &[Row]) -> bool {
+    let cells = || first.filled().map(|(_, cell)| cell);
+    let is_absent =
+        |cell: &&str| !body.iter().any(|row| row.iter().any(|other| whole_number(other) == *cell));
+    cells().zip(0..).all(|(cell, number)| cell.parse() == Ok(number))
+        && body.len() > 2
+        && cells().count() > 2
+        && (names_rows(first, body)
+            || (first.len() - 2..first.len()).all(|place| is_absent(&first.get(place))))
+}
+
 /// Whether `first` names the columns of `body`, or `None` if that cannot be told.
 fn is_header(first: Row, body: &[Row]) -> Option<bool> {
     let width = body.iter().map(|row| row.len()).max().unwrap_or(0);
@@ -180,6 +202,8 @@ fn is_header(first: Row, body: &[Row]) -> Option<bool> {
         return Some(true);
     } else if first.len() < width || cells.iter().collect::<HashSet<_>>().len() < cells.len() {
         return Some(false);
+    } else if numbers_columns(first, body) {
+        return Some(true);
     } else if width <= 1 && cells.len() == 1 {
         return is_lone_header(cells[0], &column(0).collect::<Vec<_>>());
     }

@@ -16,7 +16,7 @@ pub(crate) use self::grid::Grid;
 use self::header::Head;
 pub(crate) use self::names::{is_usual_name, month};
 pub(crate) use self::plan::Roles;
-use self::plan::Shape;
+pub(crate) use self::plan::Shape;
 pub(crate) use self::rows::{Row, Rows};
 use crate::collector::Collector;
 use crate::error::quoted;
@@ -31,6 +31,14 @@ const SAMPLE_ROWS: usize = 1000;
 pub(crate) trait Body: Send {
     fn take(&mut self, rows: &[Row], bytes: usize, out: &mut Collector) -> Result<()>;
 
+    /// Ends a file whose cases may go on in the next one.
+    fn pause(&mut self, _out: &mut Collector) -> Result<()> {
+        Ok(())
+    }
+
+    /// Goes on with the columns of the next file.
+    fn resume(&mut self, _shape: &Shape, _roles: &Roles) {}
+
     fn finish(&mut self, _out: &mut Collector) -> Result<()> {
         Ok(())
     }
@@ -42,7 +50,7 @@ struct Table {
     ahead: Option<Rows>,
     flowing: bool,
     frame: Frame,
-    body: Box<dyn Body>,
+    body: Option<Box<dyn Body>>,
 }
 
 /// What each row must fit.
@@ -100,7 +108,12 @@ pub(crate) fn open(
         fewest_cells: shape.columns().into_iter().max().map_or(0, |last| last + 1),
         most_cells: if is_ragged { usize::MAX } else { head.width },
     };
+    let earlier = out.earlier_body()?;
     let body: Box<dyn Body> = match shape {
+        _ if let Some(mut body) = earlier => {
+            body.resume(&shape, &roles);
+            body
+        }
         Shape::Events { event, time, lifecycle } => {
             Box::new(Log::new(roles, event, time, lifecycle, out))
         }
@@ -113,7 +126,7 @@ pub(crate) fn open(
         }
     };
     first.drop_first(above);
-    Ok(Box::new(Table { grid, ahead: Some(first), flowing, frame, body }))
+    Ok(Box::new(Table { grid, ahead: Some(first), flowing, frame, body: Some(body) }))
 }
 
 /// The places in the output of the unused columns with these names.
@@ -138,8 +151,8 @@ impl Frame {
                 return Err(Error::at(
                     row.line,
                     format!(
-                        "the row has {} cells and the table has {} columns; put a cell that holds the \
-                     separator in quotes, or name every column",
+                        "the row has {} cells and the table has {} columns; put a cell that \
+                         holds the separator in quotes, or name every column, row names too",
                         row.len(),
                         self.most_cells
                     ),
@@ -179,9 +192,9 @@ impl Frame {
 impl Parser for Table {
     fn step(&mut self, out: &mut Collector) -> Result<bool> {
         let Self { grid, ahead, flowing, frame, body } = self;
-        let Some(rows) = ahead.take().map_or_else(|| grid.next_rows(), |rows| Ok(Some(rows)))?
-        else {
-            body.finish(out)?;
+        let rows = ahead.take().map_or_else(|| grid.next_rows(), |rows| Ok(Some(rows)))?;
+        let (Some(rows), Some(body)) = (rows, body.as_mut()) else {
+            body.take().map_or(Ok(()), |body| out.end_body(body))?;
             return Ok(false);
         };
         let mut take = || body.take(&frame.check(&rows, out)?, rows.bytes(), out);
@@ -236,7 +249,9 @@ impl Body for Records {
             }),
             shape => {
                 let place = *shape.token_columns().start();
-                out.cells(&rows.iter().map(|row| (row.line, row.get(place))).collect::<Vec<_>>())
+                let cells = rows.iter().map(|row| (row.line, out.present(row.get(place))));
+                let cells: Vec<_> = cells.collect();
+                out.cells(&cells)
             }
         }
     }

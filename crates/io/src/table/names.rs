@@ -7,11 +7,20 @@ pub(super) const IDS: &[&str] =
 pub(super) const LABELS: &[&str] = &["label", "class", "group", "category", "target", "outcome"];
 pub(super) const SEQUENCES: &[&str] =
     &["sequence", "sequences", "seq", "tokens", "text", "trace", "path"];
-pub(super) const CASES: &[&str] =
-    &["case", "caseid", "caseconceptname", "session", "sessionid", "user", "userid"];
+pub(super) const CASES: &[&str] = &[
+    "case",
+    "caseid",
+    "caseconceptname",
+    "session",
+    "sessionid",
+    "user",
+    "userid",
+    "fall",
+    "fallid",
+];
 pub(super) const EVENTS: &[&str] =
-    &["activity", "activityid", "event", "conceptname", "action", "state", "status"];
-pub(super) const TIMES: &[&str] = &["time", "timestamp", "date", "datetime"];
+    &["activity", "activityid", "event", "conceptname", "action", "state", "status", "aktivität"];
+pub(super) const TIMES: &[&str] = &["time", "timestamp", "date", "datetime", "zeit", "datum"];
 pub(super) const BEGINS: &[&str] = &["begin", "start", "from"];
 pub(super) const ENDS: &[&str] = &["end", "stop", "to", "until"];
 
@@ -28,6 +37,17 @@ const MONTHS: [&str; 12] = [
     "october",
     "november",
     "december",
+];
+
+/// The German spellings that begin no English name.
+const GERMAN_MONTHS: [(&str, i8); 7] = [
+    ("mrz", 3),
+    ("märz", 3),
+    ("mai", 5),
+    ("juni", 6),
+    ("juli", 7),
+    ("oktober", 10),
+    ("dezember", 12),
 ];
 
 /// The letters and digits, in lower case.
@@ -60,7 +80,8 @@ pub(crate) fn month(word: &str) -> Option<i8> {
     let begins = |month: &&str| {
         month.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
     };
-    MONTHS.iter().position(begins).filter(|_| word.len() >= 3).map(|place| place as i8 + 1)
+    let mut months = MONTHS.into_iter().zip(1..).chain(GERMAN_MONTHS);
+    months.find(|(month, _)| word.len() >= 3 && begins(month)).map(|(_, number)| number)
 }
 
 /// What the names of a series have in common, such as `t` in `t1` and `t2`.

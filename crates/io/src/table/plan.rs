@@ -116,6 +116,11 @@ pub(super) fn plan(head: &Head, options: &mut Options) -> Result<(Shape, Roles)>
     let label = role("label", &mut options.label, earlier.label)?;
     let weight = role("weight", &mut options.weight, earlier.weight)?;
     let lifecycle = role("lifecycle", &mut options.lifecycle, earlier.lifecycle)?;
+    let is_by_row = !matches!(options.table_format()?, Format::Events | Format::Spells);
+    let is_named = |name: &&str| head.column(name).is_ok_and(|place| place == Some(0));
+    let has_row_names = head.has_row_names() && !options.column_names().iter().any(is_named);
+    let row_names = (is_by_row && has_row_names).then_some(0);
+    let id = id.or(row_names);
     let mut roles = Roles { id, label, weight, others: Vec::new() };
 
     let optional = |flag: &str, name: &Option<String>| {
@@ -139,7 +144,7 @@ pub(super) fn plan(head: &Head, options: &mut Options) -> Result<(Shape, Roles)>
         },
         (Format::Column, _) => Shape::Column(needed("sequence", &options.sequence)?),
         (_, Some(range)) => Shape::Wide(head.range(range)?),
-        (format, None) => plain_shape(head, &roles, format, earlier.format)?,
+        (format, None) => plain_shape(head, &roles, row_names, format, earlier.format)?,
     };
     let used = shape.columns();
     let is_used = |place: &usize| {
@@ -160,6 +165,7 @@ pub(super) fn plan(head: &Head, options: &mut Options) -> Result<(Shape, Roles)>
 fn plain_shape(
     head: &Head,
     roles: &Roles,
+    row_names: Option<usize>,
     asked: Format,
     earlier: Option<Format>,
 ) -> Result<Shape> {
@@ -167,8 +173,9 @@ fn plain_shape(
         head.header.is_none_or(|header| header.get(place).is_empty())
             && head.values(place).next().is_none()
     };
-    let free: Vec<usize> =
-        (0..head.width).filter(|&place| !roles.takes(place) && !is_blank(place)).collect();
+    let free: Vec<usize> = (row_names.map_or(0, |_| 1)..head.width)
+        .filter(|&place| !roles.takes(place) && !is_blank(place))
+        .collect();
     let is_wide = asked == Format::Wide || earlier == Some(Format::Wide);
     let trusted =
         asked == Format::Wide || is_wide && head.header.is_none() && head.body.len() < FEW_ROWS;

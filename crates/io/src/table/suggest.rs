@@ -95,7 +95,8 @@ fn shell(name: &str) -> String {
 fn flags(head: &Head) -> Option<String> {
     let find = |test: &dyn Fn(&str) -> bool| head.header?.iter().position(test);
     let named = |usual: &[&str]| find(&|name| is_one_of(name, usual));
-    let id = (0..head.width.min(3)).find(|&place| holds_ids(head, place)).or(named(names::IDS));
+    let first = usize::from(head.has_row_names());
+    let id = (first..head.width.min(3)).find(|&place| holds_ids(head, place)).or(named(names::IDS));
     let (case, event) = (named(names::CASES).or(id), named(names::EVENTS));
     let time = find(&|name| names::TIMES.iter().any(|time| name.to_lowercase().contains(time)));
     let (begin, end) = (named(names::BEGINS), named(names::ENDS));
@@ -119,7 +120,10 @@ fn flags(head: &Head) -> Option<String> {
         ));
         vec![("id", id.filter(|id| !(first..=last).contains(id)))]
     } else {
-        vec![("sequence", Some(spaced().filter(|&place| Some(place) != time)?)), ("id", id)]
+        vec![
+            ("sequence", Some(spaced().filter(|&place| ![time, id].contains(&Some(place)))?)),
+            ("id", id),
+        ]
     };
     columns.push(("label", named(names::LABELS)));
     let flags = columns

@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use memchr::memchr;
 
@@ -10,6 +10,8 @@ use crate::tokens::trimmed;
 use crate::{Error, Options, Result};
 
 const SAMPLE_LINES: usize = 50;
+const SAMPLE_WORDS: usize = 20_000;
+const TITLE_LINES: usize = 5;
 
 /// A sequence on each line, after `label TAB` if labelled.
 pub(crate) struct Lines {
@@ -42,22 +44,41 @@ fn unquoted(text: &str) -> &str {
     inside.filter(|inside| !inside.contains('"')).map_or(text, trimmed)
 }
 
-/// Refuses a first line that looks like a comment, or like a title above labelled rows.
+/// Refuses first lines that look like a comment or a title.
 fn refuse_title(block: &Block) -> Result<()> {
-    let mut records = records(block);
-    let Some((number, label, cell)) = records.next() else { return Ok(()) };
-    let others: Vec<_> = records.take(SAMPLE_LINES).collect();
-    let words: HashSet<&str> = others
-        .iter()
-        .flat_map(|(_, label, cell)| label.split(' ').chain(cell.split(' ')))
-        .collect();
+    let sample: Vec<_> = records(block).take(SAMPLE_LINES).collect();
+    let Some(&(number, label, cell)) = sample.first() else { return Ok(()) };
+    let is_whole = |(_, label, cell): &(u64, &str, &str)| !label.is_empty() && !cell.is_empty();
+    let above = sample.iter().take(TITLE_LINES + 1).position(is_whole);
+    let rest = &sample[above.unwrap_or(1).max(1)..];
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    let words = rest.iter().flat_map(|(_, label, cell)| cell.split(' ').chain([*label]));
+    words.take(SAMPLE_WORDS).for_each(|word| *counts.entry(word).or_default() += 1);
+
     let text = if label.is_empty() { cell } else { label };
-    let is_alone = (label.is_empty() || cell.is_empty()) && others.len() > 2;
-    let others_are_whole =
-        others.iter().all(|(_, label, cell)| !label.is_empty() && !cell.is_empty());
-    let is_novel = text.contains(' ') && text.split(' ').all(|word| !words.contains(word));
-    if text.starts_with("# ") || is_alone && others_are_whole && is_novel {
-        return Err(title_or_data(number, "--format lines"));
+    let words = text.split(' ').count();
+    let novel = text.split(' ').filter(|word| !counts.contains_key(word)).count();
+    let is_title = match above {
+        Some(0) => false,
+        // Above labelled rows, a lone label is more often an empty sequence.
+        Some(above) => {
+            let rows = above.max(if label.is_empty() { 2 } else { 3 });
+            rest.len() >= rows && rest.iter().all(is_whole) && novel > 0
+        }
+        // Above bare rows, it is a phrase that stands apart from a small, closed vocabulary.
+        None => {
+            let is_capitalised = |text: &str| text.starts_with(char::is_uppercase);
+            let stands_apart = rest.len() > 2 && rest[0].0 - number > rest[1].0 - rest[0].0
+                || is_capitalised(text) && !counts.keys().any(|word| is_capitalised(word));
+            stands_apart
+                && rest.len() > 2
+                && 2 * novel > words
+                && counts.values().all(|&count| count > 1)
+        }
+    };
+    if is_title || text.starts_with("# ") {
+        let last = above.filter(|_| is_title).map_or(number, |above| sample[above - 1].0);
+        return Err(title_or_data(last, "--format lines"));
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod damage;
 mod events;
+mod exports;
 mod layouts;
 mod streaming;
 mod tables;
@@ -40,6 +41,9 @@ fn options(flags: &str) -> Options {
             "header" => options.header = Some(value.parse().unwrap()),
             "runs" => options.runs = Some(value.parse().unwrap()),
             "skip" => options.skip = value.parse().unwrap(),
+            "letter-case" => options.letter_case = Some(value.parse().unwrap()),
+            "cases" => options.cases = Some(value.parse().unwrap()),
+            "keep-na" => options.keep_na = true,
             "collapse" => options.collapse = true,
             "all-events" => options.all_events = true,
             other => panic!("no flag {other}"),

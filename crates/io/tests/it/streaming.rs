@@ -1,13 +1,13 @@
 //! Batches, and reading as a model's data was read.
 
-use seqlore_io::{Data, Options, Reader};
+use seqlore_io::model::{from_bytes, to_bytes};
+use seqlore_io::{Data, Layout, Options, Reader};
 
 use crate::{options, read, rows, with_file};
 
 fn read_like(earlier: &Data, name: &str, text: &str, flags: &str) -> Data {
-    let bytes = seqlore_io::model::to_bytes(&earlier.layout).unwrap();
-    let options =
-        Options { like: Some(seqlore_io::model::from_bytes(&bytes).unwrap()), ..options(flags) };
+    let bytes = to_bytes(&earlier.layout).unwrap();
+    let options = Options { like: Some(from_bytes(&bytes).unwrap()), ..options(flags) };
     with_file(name, text, |path| seqlore_io::read(&[path], &options)).unwrap()
 }
 
@@ -55,6 +55,28 @@ fn label_and_weight_may_be_absent_and_flags_override() {
     assert_eq!(rows(&read_like(&old, "b.txt", "ab cd\n", "")), ["ab|cd"]);
     let bare = read("a.csv", "a,b,a\nb,a,a\n", "").unwrap();
     assert_eq!(rows(&read_like(&bare, "b.csv", "a,c\n", "")), ["a|c"]);
+}
+
+#[test]
+fn a_layout_is_saved_as_names_and_values() {
+    let flags = "id=id sequence=s missing=-9 keep-na letter-case=lower collapse";
+    let old = read("a.csv", "id,s\n1,a>b\n", flags).unwrap();
+    let expected = [
+        ("format", "column"),
+        ("id", "id"),
+        ("sequence", "s"),
+        ("runs", "false"),
+        ("header", "true"),
+        ("letter_case", "lower"),
+        ("collapse", "true"),
+        ("keep_na", "true"),
+        ("separator", ">"),
+        ("missing", "-9"),
+    ];
+    assert_eq!(to_bytes(&old.layout).unwrap(), to_bytes(&expected.to_vec()).unwrap());
+    assert_eq!(rows(&read_like(&old, "b.csv", "s\nA>a>NA>-9\n", "")), ["a|na"]);
+    let later = from_bytes::<Layout>(&to_bytes(&vec![("colour", "red")]).unwrap());
+    assert!(later.unwrap_err().to_string().contains("newer seqlore"));
 }
 
 #[cfg(target_os = "linux")]

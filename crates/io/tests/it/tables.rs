@@ -31,7 +31,8 @@ fn cells_are_split_at_the_separator_whose_tokens_recur() {
 #[test]
 fn gaps_are_kept_and_padding_is_not() {
     let text = "t1,t2,t3,t4\n,0,None,\n0,,NA,0\n";
-    assert_rows("a.csv", text, "", &["(gap)|0|None", "0|(gap)|NA|0"]);
+    assert_rows("a.csv", text, "", &["(gap)|0|None", "0|(gap)|(gap)|0"]);
+    assert_rows("a.csv", text, "keep-na", &["(gap)|0|None", "0|(gap)|NA|0"]);
     assert_rows("a.csv", text, "gaps=drop missing=NA", &["0|None", "0|0"]);
     assert_refused("a.csv", text, "gaps=refuse", &["line 2", "gap"]);
     assert_rows("a.csv", "1,2,1.0\n2,1,2.0\n2,2,\n", "", &["1|2|1", "2|1|2", "2|2"]);
