@@ -1,0 +1,102 @@
+//! `--report` and `--plots`.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use seqlore::io::{Column, Data, Output};
+use seqlore::report::Report;
+use seqlore::reports::Reporter;
+
+use crate::input::InputArgs;
+use crate::session::Session;
+
+#[derive(clap::Args)]
+#[group(id = "pictures")]
+pub(crate) struct ReportArgs {
+    /// Write a report with plots, as one HTML file that works offline
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Save each of the report's plots in DIR, as SVG
+    #[arg(long, value_name = "DIR")]
+    plots: Option<PathBuf>,
+}
+
+impl ReportArgs {
+    /// The paths to check with the command's other outputs, before any work.
+    pub(crate) fn outputs(&self) -> Result<impl Iterator<Item = &Path>> {
+        let (report, plots) = (self.report.as_deref(), self.plots.as_deref());
+        ensure!(
+            report.iter().chain(&plots).all(|&path| path != "-"),
+            "--report and --plots cannot write to standard output; give them a path"
+        );
+        if let Some(folder) = plots.filter(|folder| folder.exists()) {
+            ensure!(folder.is_dir(), "--plots needs a folder, and {} is a file", folder.display());
+        }
+        // A folder can be made wherever a file of its name could be.
+        let new_folder = plots.filter(|folder| !folder.exists());
+        Ok(report.into_iter().chain(new_folder.map(|folder| folder.components().as_path())))
+    }
+
+    /// If a report or plots were asked for, writes what `make` gives.
+    pub(crate) fn write(
+        &self,
+        (data, input): (&Data, &InputArgs),
+        method: &str,
+        session: &Session,
+        make: impl FnOnce(Reporter) -> seqlore::Result<Report>,
+    ) -> Result<()> {
+        if self.report.is_none() && self.plots.is_none() {
+            return Ok(());
+        }
+        session.writing(|| {
+            let reporter = Reporter::new(data, method, session.context());
+            let report = make(reporter.with_command(command()))?;
+            if let Some(path) = &self.report {
+                write_text(path, &report.html)?;
+            }
+            let Some(folder) = &self.plots else { return Ok(()) };
+            fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+            let path = |name: &String| folder.join(name).with_extension("svg");
+            let paths: Vec<PathBuf> = report.plots.iter().map(|(name, _)| path(name)).collect();
+            session.check_outputs(
+                paths.iter().chain(&self.report).map(PathBuf::as_path),
+                input,
+                [],
+            )?;
+            let mut files = paths.iter().zip(&report.plots);
+            files.try_for_each(|(path, (_, plot))| write_text(path, &plot.to_svg()))
+        })
+    }
+}
+
+/// The column that `flag` names.
+pub(crate) fn column<'a>(data: &'a Data, flag: &str, name: &str) -> Result<&'a Column> {
+    data.columns.iter().find(|column| column.name == name).with_context(|| {
+        let names: Vec<&str> = data.columns.iter().map(|column| column.name.as_str()).collect();
+        let others = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+        format!("{flag} needs a column that has no other use, not {name:?}; those are: {others}")
+    })
+}
+
+/// Replaces the file at `path`, atomically.
+pub(crate) fn write_text(path: &Path, text: &str) -> Result<()> {
+    let mut output = Output::create(path)?;
+    writeln!(output, "{}", text.trim_end())?;
+    Ok(output.finish()?)
+}
+
+/// The command line, quoted for a shell, without the path to the program.
+fn command() -> String {
+    let words = std::env::args_os().skip(1).map(|word| {
+        let word = word.to_string_lossy();
+        let is_plain = |letter: char| letter.is_alphanumeric() || "-_./=:,%+@".contains(letter);
+        if !word.is_empty() && word.chars().all(is_plain) {
+            format!(" {word}")
+        } else {
+            format!(" '{}'", word.replace('\'', r"'\''"))
+        }
+    });
+    format!("seqlore{}", words.collect::<String>())
+}

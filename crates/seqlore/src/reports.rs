@@ -1,0 +1,157 @@
+//! From a result, and the data that it came from, to an HTML page and its plots.
+//!
+//! ```
+//! use seqlore::clustering::{Job, NTreeClus};
+//! use seqlore::{Context, io, reports::Reporter};
+//!
+//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/careers.txt");
+//! let (data, context) = (io::read(&[path], &io::Options::default())?, Context::default());
+//! let found = Job::new(NTreeClus::default()).with_k(3).run(&data.sequences, None, &context)?;
+//! let report = Reporter::new(&data, "ntreeclus", &context).clustering(&found, &[])?;
+//!
+//! assert!(report.html.contains("3 clusters in 240 sequences"));
+//! assert!(report.plots.iter().any(|(name, _)| name == "dendrogram"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use seqlore_classify::Evaluation;
+use seqlore_core::{Context, Error, Result, labels, weights};
+use seqlore_io::{self as io, Data};
+use seqlore_metrics::{Agreement, agreement};
+use seqlore_report::plots::Compared;
+use seqlore_report::{
+    ClassifierReport, ClusterSummary, ClusteringReport, Column, Report, Run, Source,
+};
+
+use crate::classification::{Evidence, MethodModel};
+use crate::clustering::{Baseline, Cluster, Clustering, Measured};
+
+const FEATURES_SHOWN: usize = 6;
+
+/// Makes the reports on one set of data. Its weights, if any, are scaled to mean 1.
+#[derive(Clone)]
+pub struct Reporter<'a> {
+    data: &'a Data,
+    context: &'a Context,
+    run: Run,
+}
+
+impl<'a> Reporter<'a> {
+    /// For results that the named `method` found in `data` with this `context`.
+    pub fn new(data: &'a Data, method: &str, context: &'a Context) -> Self {
+        let (method, notes) = (method.to_owned(), data.notes.clone());
+        Self { data, context, run: Run { method, notes, seed: context.seed(), ..Run::default() } }
+    }
+
+    /// Shows the command line that made the result.
+    pub fn with_command(mut self, command: impl Into<String>) -> Self {
+        self.run.command = Some(command.into());
+        self
+    }
+
+    /// The report on a clustering, with cross-tables against the labels and the columns `by`.
+    pub fn clustering<M>(&self, found: &Clustering<M>, by: &[&io::Column]) -> Result<Report> {
+        let (data, details) = (self.data, &found.details);
+        let weights = data.weights.as_deref().map(weights::to_mean_one).transpose()?;
+        let ids: Vec<&str> = data.ids.iter().collect();
+        let classes = data.labels.iter().map(|labels| Column {
+            name: "label",
+            values: (0..labels.of_row.len()).map(|row| labels.name(row)).collect(),
+        });
+        let by = by.iter().map(|by| Column { name: &by.name, values: by.values.iter().collect() });
+        let Measured { distances, labels, silhouettes, .. } = &found.measured;
+        let report = ClusteringReport {
+            source: Source { weights: weights.as_deref(), ids: Some(&ids), ..self.source() },
+            run: self.run(&details.choices, &details.notes),
+            labels: &found.labels,
+            clusters: found.clusters.iter().map(summary).collect(),
+            silhouette: found.silhouette,
+            distance: &details.distance,
+            compared: Compared { distances, labels, silhouettes, weights: &found.measured.weights },
+            compared_rows: &found.measured.rows,
+            findings: found.baseline.iter().map(verdict).collect(),
+            by_k: &details.by_k,
+            criterion: details.criterion.as_ref().map(|(name, values)| (&name[..], &values[..])),
+            dendrogram: details.dendrogram.as_ref(),
+            tree: details.tree.as_ref(),
+            fidelity: details.fidelity,
+            agreement: agreement_with_labels(data, &found.labels)?,
+            columns: classes.chain(by).collect(),
+        };
+        report.render(self.context)
+    }
+
+    /// The report on a `model` fitted to the rows that have a label, on an `evaluation` of those
+    /// rows, or on both.
+    pub fn classifier(
+        &self,
+        model: Option<&MethodModel>,
+        evaluation: Option<&Evaluation>,
+    ) -> Result<Report> {
+        let data = self.data;
+        let given = data.labels.as_ref().ok_or_else(|| Error::data("no row has a class label"))?;
+        let (places, labels) = given.known();
+        let rows = data.sequences.select(&places);
+        let ids: Vec<&str> = places.iter().map(|&row| &data.ids[row]).collect();
+        let weights = data.weights.as_ref().map(|all| labels::select(all, &places));
+        let weights = weights.as_deref().map(weights::to_mean_one).transpose()?;
+        let explanation = model.map(|model| model.explain(&data.alphabet, FEATURES_SHOWN));
+        let explanation = explanation.unwrap_or_default();
+        let notes = evaluation.map(|found| found.notes.clone()).or(model.map(MethodModel::notes));
+        let report = ClassifierReport {
+            source: Source {
+                rows: &rows,
+                weights: weights.as_deref(),
+                ids: Some(&ids),
+                ..self.source()
+            },
+            run: self.run(&explanation.choices, &notes.unwrap_or_default()),
+            classes: &given.classes,
+            labels: &labels,
+            evaluation,
+            evidence: explanation.classes.iter().map(|class| features(class)).collect(),
+            evidence_legend: &explanation.legend,
+            tree: if let Some(MethodModel::Tree(tree)) = model { Some(tree) } else { None },
+        };
+        report.render()
+    }
+
+    fn source(&self) -> Source<'a> {
+        let Data { alphabet, sequences, description, .. } = self.data;
+        Source { description, ..Source::new(alphabet, sequences) }
+    }
+
+    fn run(&self, choices: &[(String, String)], notes: &[String]) -> Run {
+        let notes = [&self.run.notes, notes].concat();
+        Run { choices: choices.to_vec(), notes, ..self.run.clone() }
+    }
+}
+
+/// How well `clusters` agree, by weight, with the labels of the rows that have one, if any has.
+pub fn agreement_with_labels(data: &Data, clusters: &[usize]) -> Result<Option<Agreement>> {
+    Error::check_len("clusters", clusters.len(), data.sequences.len())?;
+    let Some(classes) = &data.labels else { return Ok(None) };
+    let (rows, truth) = classes.known();
+    let weights = data.weights.as_deref().map(weights::to_mean_one).transpose()?;
+    let weights = weights.map(|all| labels::select(&all, &rows));
+    agreement(&truth, &labels::select(clusters, &rows), weights.as_deref()).map(Some)
+}
+
+fn summary(cluster: &Cluster) -> ClusterSummary<'_> {
+    let Cluster { medoid, silhouette, stability, ref patterns, .. } = *cluster;
+    ClusterSummary { medoid, silhouette, stability, patterns }
+}
+
+fn features(evidence: &[Evidence]) -> Vec<(&str, f64)> {
+    evidence.iter().map(|one| (one.feature.as_str(), one.weight)).collect()
+}
+
+fn verdict(Baseline { rows, silhouette, shuffled, has_structure }: &Baseline) -> String {
+    let verdict = match has_structure {
+        true => "There is more structure here than in noise",
+        false => "Take care, as these clusters are no clearer than those found in noise",
+    };
+    format!(
+        "{verdict}: on {rows} sequences the silhouette is {silhouette:.2}, against {shuffled:.2} with their tokens shuffled."
+    )
+}
