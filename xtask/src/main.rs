@@ -3,6 +3,7 @@
 
 mod compare;
 mod fixtures;
+mod reproduce;
 mod shell;
 
 use std::process::Command;
@@ -19,6 +20,8 @@ enum Task {
     Compare(compare::Args),
     /// Write the generated files in fixtures/
     Fixtures,
+    /// Run the papers' experiments, and print our figures beside theirs
+    Reproduce(reproduce::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -26,5 +29,6 @@ fn main() -> anyhow::Result<()> {
         Task::Ci => shell::run(Command::new("bash").arg(".ci/run").current_dir(shell::root())),
         Task::Compare(args) => compare::run(&args),
         Task::Fixtures => fixtures::run(),
+        Task::Reproduce(args) => reproduce::run(&args),
     }
 }
