@@ -53,8 +53,13 @@ pub(crate) fn duration(state: Symbol, at_least: usize, alphabet: &Alphabet) -> S
     format!("{} at least {at_least} times", token(state, alphabet))
 }
 
+pub(crate) fn any_of(symbols: &[Symbol], alphabet: &Alphabet) -> String {
+    let tokens: Vec<String> = symbols.iter().map(|&symbol| token(symbol, alphabet)).collect();
+    format!("any of ({})", tokens.join(" | "))
+}
+
 fn token(symbol: Symbol, alphabet: &Alphabet) -> String {
     let text = alphabet.token(symbol);
-    let misleads = |letter: char| letter.is_control() || "→…×\"".contains(letter);
+    let misleads = |letter: char| letter.is_control() || "→…×|\"".contains(letter);
     if text.is_empty() || text.contains(misleads) { format!("{text:?}") } else { text.to_owned() }
 }

@@ -30,6 +30,8 @@ pub enum Test {
         /// The smallest count that passes.
         at_least: usize,
     },
+    /// The row holds at least one of these symbols.
+    AnyOf(Vec<Symbol>),
 }
 
 impl Test {
@@ -38,6 +40,7 @@ impl Test {
         match self {
             Self::Gapped(pattern) => Gaps::ANY.matches(pattern, row),
             Self::Contiguous(pattern) => Gaps::ADJACENT.matches(pattern, row),
+            Self::AnyOf(symbols) => row.iter().any(|token| symbols.contains(token)),
             Self::Duration { state, at_least } => {
                 row.iter().filter(|&token| token == state).count() >= *at_least
             }
@@ -47,7 +50,7 @@ impl Test {
     /// The symbols that it names, in order.
     pub fn symbols(&self) -> &[Symbol] {
         match self {
-            Self::Gapped(pattern) | Self::Contiguous(pattern) => pattern,
+            Self::Gapped(pattern) | Self::Contiguous(pattern) | Self::AnyOf(pattern) => pattern,
             Self::Duration { state, .. } => std::slice::from_ref(state),
         }
     }
@@ -57,6 +60,7 @@ impl Test {
         match self {
             Self::Gapped(pattern) => Gaps::ANY.describe(pattern, alphabet),
             Self::Contiguous(pattern) => Gaps::ADJACENT.describe(pattern, alphabet),
+            Self::AnyOf(symbols) => notation::any_of(symbols, alphabet),
             Self::Duration { state, at_least } => notation::duration(*state, *at_least, alphabet),
         }
     }

@@ -20,8 +20,8 @@ const PRUNING_Z: f64 = 0.6745;
 /// Fits a [`PatternTree`] to classes or clusters. It always splits the leaf whose best test gains
 /// the most information, until the leaves are pure or their budget is spent.
 ///
-/// A beam search finds each leaf's tests among gapped patterns, contiguous ones, single tokens
-/// and durations. It reads a bounded sample, so beyond that sample the time is linear in the rows
+/// A beam search finds each leaf's tests among gapped patterns, contiguous ones, durations and
+/// lists of alternative tokens. It reads a bounded sample, so beyond that sample the time is linear in the rows
 /// and in the depth. Pruning is that of C4.5 (Quinlan, 1993).
 ///
 /// ```

@@ -178,3 +178,15 @@ fn a_tree_is_checked_relabelled_and_drawn_with_its_text_escaped() {
         "{dot}"
     );
 }
+
+#[test]
+fn a_class_that_several_rare_tokens_mark_gets_one_rule() {
+    let marks = ["goal", "puck", "rink", "bolt", "nut", "gear", "cog", "axle", "belt"];
+    let texts: Vec<String> = (0..90).map(|row| format!("the {} n{row}", marks[row % 9])).collect();
+    let (alphabet, rows) = Sequences::from_words(texts.iter().map(String::as_str));
+    let labels: Vec<usize> = (0..90).map(|row| usize::from(row % 9 >= 3)).collect();
+    let built = TreeGrower::leaves(2).grow(&rows, &labels, None, &Context::default()).unwrap();
+    assert_eq!(built.labels, labels);
+    let rules = built.tree.rules(&alphabet, |class| class.to_string());
+    assert!(rules.starts_with("if any of (goal | puck | rink): 0"), "{rules}");
+}

@@ -1,5 +1,7 @@
-//! A beam search for the tests that tell labels apart, among durations, gapped patterns and
-//! contiguous ones. It follows what discriminates, however rare.
+//! A beam search for the tests that tell labels apart, among durations, alternative tokens,
+//! gapped patterns and contiguous ones. It follows what discriminates, however rare.
+
+mod alternatives;
 
 use rayon::prelude::*;
 use seqlore_core::{Context, Result, Symbol};
@@ -15,6 +17,8 @@ const LONGEST_CONTIGUOUS: usize = 16;
 const DISCOUNT: f64 = 0.99;
 /// Descriptions come from small samples, in which long gapped patterns stand out by chance.
 const GAPPED_CONTRAST_DISCOUNT: f64 = 0.97;
+/// A list of alternatives is harder to read than a pattern, and fits chance more easily.
+const ALTERNATIVE_DISCOUNT: f64 = 0.97;
 /// How much a prefix's promise counts beside its merit in the choice of the beam.
 const PROMISE_WEIGHT: f64 = 0.3;
 
@@ -34,6 +38,7 @@ impl Goal {
             Test::Gapped(pattern) => self.pattern_discount(Gaps::ANY, pattern.len()),
             Test::Contiguous(pattern) => self.pattern_discount(Gaps::ADJACENT, pattern.len()),
             Test::Duration { .. } => DISCOUNT,
+            Test::AnyOf(tokens) => ALTERNATIVE_DISCOUNT.powi(tokens.len() as i32 - 1),
         }
     }
 
@@ -73,6 +78,7 @@ struct Rating {
 }
 
 /// The hits of one test by label, in time linear in the labels that it hits.
+#[derive(Clone)]
 struct Tally<'a> {
     search: &'a Search<'a>,
     hits: Vec<f64>,
@@ -162,6 +168,9 @@ impl Shortlists {
     }
 }
 
+/// The rows that hold one symbol, as (its count there, row).
+type Holders = Vec<(u32, u32)>;
+
 struct Prefix {
     symbols: Vec<Symbol>,
     cursors: Vec<Cursor>,
@@ -171,22 +180,26 @@ struct Prefix {
 impl Search<'_> {
     /// The shortlisted tests, the best first.
     pub(crate) fn run(&self, context: &Context) -> Result<Vec<Candidate>> {
-        let durations = self.durations();
+        let mut holders = self.holders();
+        let alternatives = (self.goal == Goal::Split).then(|| self.alternatives(&holders));
+        let durations = self.durations(&mut holders);
         let grow = |gaps, beam| self.patterns(gaps, beam, durations.bars.clone(), context);
         let (gapped, contiguous) = rayon::join(
             || grow(Gaps::ANY, self.gapped_beam),
             || grow(Gaps::ADJACENT, self.contiguous_beam),
         );
-        let lists = [durations, contiguous?, gapped?].into_iter().flat_map(|lists| lists.by_label);
+        let lists = [durations, contiguous?, gapped?]
+            .into_iter()
+            .chain(alternatives)
+            .flat_map(|lists| lists.by_label);
         let mut candidates: Vec<Candidate> = lists.flatten().collect();
         candidates.sort_by(|a, b| b.merit.total_cmp(&a.merit));
         Ok(candidates)
     }
 
-    /// For every symbol, its presence and its best threshold on the count.
-    fn durations(&self) -> Shortlists {
+    fn holders(&self) -> Vec<Holders> {
         let rows = &self.data.rows;
-        let mut holders: Vec<Vec<(u32, u32)>> = vec![Vec::new(); rows.symbol_bound()];
+        let mut holders: Vec<Holders> = vec![Vec::new(); rows.symbol_bound()];
         for (row, number) in rows.iter().zip(0..) {
             for run in row.chunk_by(|a, b| a == b) {
                 match holders[run[0] as usize].last_mut() {
@@ -195,8 +208,13 @@ impl Search<'_> {
                 }
             }
         }
+        holders
+    }
+
+    /// For every symbol, its presence and its best threshold on the count.
+    fn durations(&self, holders: &mut [Holders]) -> Shortlists {
         let (mut lists, mut tally) = (Shortlists::new(self), Tally::new(self));
-        for (state, holders) in (0..).zip(&mut holders).filter(|(_, rows)| !rows.is_empty()) {
+        for (state, holders) in (0..).zip(holders).filter(|(_, rows)| !rows.is_empty()) {
             holders.sort_by_key(|holder| std::cmp::Reverse(holder.0));
             let mut best: Vec<(Rating, usize)> = Vec::new();
             let mut passed = 0;
