@@ -1,4 +1,20 @@
-//! Windows, k-mers, gapped pairs and positions of sequences, with their counts and TF-IDF.
+//! Cuts sequences into pieces, and compares the counts of those pieces.
+//!
+//! - [`grams`] counts n-grams, gapped pairs and triples, and positions, as they are or as TF-IDF.
+//! - [`windows`] slides a window over each row.
+//! - [`vectors`] compares the sparse rows that result.
+//!
+//! ```
+//! use seqlore_core::{Context, Encode, Encoder, Sequences};
+//! use seqlore_segment::grams::Grams;
+//!
+//! let (alphabet, rows) = Sequences::from_words(["wake eat work", "wake work"]);
+//! let context = Context::default();
+//! let shared = Grams::pairs(1).min_rows(2).fit(&rows, None, None, &context)?;
+//! assert_eq!(shared.feature_names(&alphabet), ["wake … work"]);
+//! assert_eq!(shared.encode(&rows, &context)?.data(), [1.0, 1.0]);
+//! # Ok::<(), seqlore_core::Error>(())
+//! ```
 
 pub mod grams;
 pub mod vectors;

@@ -15,22 +15,21 @@ const WAVE: usize = 32;
 
 /// Writes the features of weighted views into one row.
 pub(super) struct Joined<'a> {
-    writers: Vec<WriteRows<'a>>,
+    /// Each view's writer and width.
+    writers: Vec<(WriteRows<'a>, usize)>,
     placings: Vec<(u32, f32)>,
     pub(super) width: usize,
 }
 
 impl<'a> Joined<'a> {
     /// A view of weight `w` adds `w` times its dot products to those of the whole.
-    pub(super) fn new<V: View>(views: impl IntoIterator<Item = (&'a V, f64)>) -> Self
-    where
-        V: 'a,
-    {
+    pub(super) fn new<V: View + 'a>(views: impl IntoIterator<Item = (&'a V, f64)>) -> Self {
         let mut joined = Self { writers: Vec::new(), placings: Vec::new(), width: 0 };
         for (view, weight) in views {
-            joined.writers.push(view.prepare());
+            let width = view.width();
+            joined.writers.push((view.prepare(), width));
             joined.placings.push((joined.width as u32, weight.sqrt() as f32));
-            joined.width += view.width();
+            joined.width += width;
         }
         joined
     }
@@ -45,10 +44,13 @@ impl<'a> Joined<'a> {
         thread_local!(static PARTS: Cell<Vec<Table>> = Cell::default());
         let (rows, mut parts) = (rows.select(chunk), PARTS.take());
         parts.resize_with(self.writers.len(), Table::default);
-        for (write, part) in self.writers.iter().zip(&mut parts) {
+        for ((write, width), part) in self.writers.iter().zip(&mut parts) {
             part.clear();
             write(&rows, part)?;
             Error::check_len("rows of features", part.len(), rows.len())?;
+            if part.width() > *width {
+                return Err(Error::data(format!("a view of {width} columns wrote past them")));
+            }
         }
         table.join(rows.len(), &parts, &self.placings);
         PARTS.set(parts);

@@ -38,6 +38,7 @@ pub(super) type Row<'a> = (&'a [u32], &'a [f32]);
 
 impl Table {
     /// Appends a row, which has one value for each of its columns and no column twice.
+    /// Columns lie below [`View::width`].
     pub fn push(&mut self, columns: &[u32], values: &[f32]) {
         let length = columns.len().min(values.len());
         self.columns.extend_from_slice(&columns[..length]);
@@ -60,6 +61,11 @@ impl Table {
 
     pub(super) fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         (0..self.len()).map(|row| self.row(row))
+    }
+
+    /// The fewest columns that hold every row.
+    pub(super) fn width(&self) -> usize {
+        self.columns.iter().copied().max().map_or(0, |largest| largest as usize + 1)
     }
 
     pub(super) fn clear(&mut self) {
