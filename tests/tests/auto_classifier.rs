@@ -1,7 +1,7 @@
 //! The default classifier, from sequences to probabilities.
 
 use seqlore::classification::auto::{Auto, AutoModel};
-use seqlore::synth::{Generated, Shape, Planted};
+use seqlore::synth::{Generated, Planted, Shape};
 use seqlore::{Classifier, Context, Dense, Predict, Sequences, labels};
 
 fn generate(planted: Planted) -> Generated {
