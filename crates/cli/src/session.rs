@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 use seqlore::Context;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::input::InputArgs;
 use crate::progress::Bars;
@@ -39,12 +39,27 @@ pub(crate) struct CommonArgs {
     quiet: bool,
 }
 
-/// The parts of a command's wall time.
-#[derive(Clone, Copy, Default, Serialize)]
-struct Seconds {
-    read: f64,
-    compute: f64,
-    write: f64,
+#[derive(Serialize)]
+struct Timed<'a, T> {
+    #[serde(flatten)]
+    fields: T,
+    seconds: Clock<'a>,
+}
+
+/// The parts of a command's wall time. It is read as it is printed, so printing counts too.
+struct Clock<'a> {
+    session: &'a Session,
+    printing_since: Instant,
+}
+
+impl Serialize for Clock<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Session { started, reading, writing, .. } = self.session;
+        let (read, write) =
+            (reading.get(), writing.get() + self.printing_since.elapsed().as_secs_f64());
+        let compute = (started.elapsed().as_secs_f64() - read - write).max(0.0);
+        serializer.collect_map([("read", read), ("compute", compute), ("write", write)])
+    }
 }
 
 pub(crate) struct Session {
@@ -136,19 +151,10 @@ impl Session {
         fields: impl FnOnce() -> T,
         summary: impl FnOnce() -> String,
     ) -> Result<()> {
-        #[derive(Serialize)]
-        struct Timed<T> {
-            #[serde(flatten)]
-            fields: T,
-            seconds: Seconds,
-        }
-
         let mut out = BufWriter::new(io::stdout().lock());
         if self.args.json {
-            let fields = self.writing(fields);
-            let (read, write) = (self.reading.get(), self.writing.get());
-            let compute = (self.started.elapsed().as_secs_f64() - read - write).max(0.0);
-            let timed = Timed { fields, seconds: Seconds { read, compute, write } };
+            let seconds = Clock { session: self, printing_since: Instant::now() };
+            let timed = Timed { fields: fields(), seconds };
             serde_json::to_writer(&mut out, &timed).map_err(io::Error::from)?;
             writeln!(out)?;
         } else if !self.table_is_on_stdout() {
