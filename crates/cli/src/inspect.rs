@@ -46,7 +46,9 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     if let [path] = &args.input.paths[..]
         && model::is_model(path)
     {
-        return describe_model(path, session);
+        ensure!(session.output().is_none(), "a model has no rows for -o; --json describes it");
+        let model = session.reading(|| Model::load(path))?;
+        return session.finish(|| model_fields(&model), || model_summary(&model));
     }
     let data = args.input.read(session)?;
     let overview = Overview::of(&data)?;
@@ -56,53 +58,56 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     session.finish(|| overview.fields(), || overview.summary())
 }
 
-fn describe_model(path: &Path, session: &Session) -> Result<()> {
-    ensure!(session.output().is_none(), "a model has no rows for -o; --json describes it");
-    let model = session.reading(|| Model::load(path))?;
-    let (kind, k, classes) = match &model.fitted {
-        Fitted::Classifier { classes, .. } => ("classifier", None, Some(classes)),
-        Fitted::Clustering { k, .. } => ("clustering", Some(*k), None),
+fn kind(model: &Model) -> (&'static str, Option<&[String]>, Option<usize>) {
+    match &model.fitted {
+        Fitted::Classifier { classes, .. } => ("classifier", Some(classes), None),
+        Fitted::Clustering { k, .. } => ("clustering", None, Some(*k)),
+    }
+}
+
+fn settings(model: &Model) -> Vec<(String, String)> {
+    model.layout.as_ref().map(Layout::settings).unwrap_or_default()
+}
+
+fn model_fields(model: &Model) -> Value {
+    let object = |pairs: &[(String, String)]| -> Map<String, Value> {
+        pairs.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect()
     };
-    let input = model.layout.as_ref().map(Layout::settings).unwrap_or_default();
-    let fields = || {
-        let object = |pairs: &[(String, String)]| -> Map<String, Value> {
-            pairs.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect()
-        };
-        let mut input = object(&input);
-        let missing = model.layout.as_ref().map(|layout| &layout.options().missing);
-        input.entry("missing").and_modify(|texts| *texts = json!(missing));
-        json!({
-            "kind": kind,
-            "version": model.version,
-            "format_version": model::VERSION,
-            "seed": model.seed,
-            "parameters": object(&model.parameters),
-            "classes": classes.map(Vec::len),
-            "class_names": classes,
-            "k": k,
-            "alphabet": model.alphabet.len(),
-            "input": input,
-        })
+    let mut input = object(&settings(model));
+    let missing = model.layout.as_ref().map(|layout| &layout.options().missing);
+    input.entry("missing").and_modify(|texts| *texts = json!(missing));
+    let (kind, classes, k) = kind(model);
+    json!({
+        "kind": kind,
+        "version": model.version,
+        "format_version": model::VERSION,
+        "seed": model.seed,
+        "parameters": object(&model.parameters),
+        "classes": classes.map(<[_]>::len),
+        "class_names": classes,
+        "k": k,
+        "alphabet": model.alphabet.len(),
+        "input": input,
+    })
+}
+
+fn model_summary(model: &Model) -> String {
+    let listed = |title: &str, names: &[String]| {
+        let shown = names[..names.len().min(SHOWN_TOKENS)].join(", ");
+        fit(&format!("{title}: {} ({shown})", names.len()), 0)
     };
-    let summary = || {
-        let listed = |title: &str, names: &[String]| {
-            let shown = names[..names.len().min(SHOWN_TOKENS)].join(", ");
-            fit(&format!("{title}: {} ({shown})", names.len()), 0)
-        };
-        let (version, format) = (&model.version, model::VERSION);
-        let mut lines =
-            vec![heading(&format!("A {kind} from seqlore {version}, in format version {format}"))];
-        lines.extend(classes.map(|classes| listed("Classes", classes)));
-        lines.extend(k.map(|k| format!("Clusters: {k}")));
-        lines.push(listed("Alphabet", model.alphabet.tokens()));
-        lines.push(format!("Seed: {}\n", model.seed));
-        for (title, pairs) in [("parameter", &model.parameters), ("input", &input)] {
-            let rows = pairs.iter().map(|(name, value)| vec![name.clone(), value.clone()]);
-            lines.extend((!pairs.is_empty()).then(|| table(&[title, "value"], rows)));
-        }
-        lines.join("\n")
-    };
-    session.finish(fields, summary)
+    let ((kind, classes, k), version, format) = (kind(model), &model.version, model::VERSION);
+    let mut lines =
+        vec![heading(&format!("A {kind} from seqlore {version}, in format version {format}"))];
+    lines.extend(classes.map(|classes| listed("Classes", classes)));
+    lines.extend(k.map(|k| format!("Clusters: {k}")));
+    lines.push(listed("Alphabet", model.alphabet.tokens()));
+    lines.push(format!("Seed: {}\n", model.seed));
+    for (title, pairs) in [("parameter", &model.parameters), ("input", &settings(model))] {
+        let rows = pairs.iter().map(|(name, value)| vec![name.clone(), value.clone()]);
+        lines.extend((!pairs.is_empty()).then(|| table(&[title, "value"], rows)));
+    }
+    lines.join("\n")
 }
 
 fn ranked(names: &[String], counts: Vec<usize>) -> Vec<(&str, usize)> {
@@ -233,4 +238,19 @@ fn write_rows(path: &Path, data: &Data) -> Result<()> {
         data.weights.iter().try_for_each(|weights| writer.number(weights[row]))
     })?;
     out.finish()
+}
+
+#[test]
+fn a_model_is_described_with_its_text_made_safe() {
+    use seqlore::{Classifier, Context, Sequences, classification::Method};
+
+    let context = Context::seeded(7);
+    let (alphabet, rows) = Sequences::from_words(["a b", "a b b", "c", "b c"]);
+    let model = Method::default().fit(&rows, &[0, 0, 1, 1], None, &context).unwrap();
+    let classes = vec!["fine".to_owned(), "\x1b[2Jbroken".to_owned()];
+    let model = Model::new(Fitted::Classifier { model, classes }, alphabet, &context);
+    let fields = model_fields(&model);
+    assert_eq!(fields["kind"], "classifier");
+    assert_eq!([&fields["seed"], &fields["classes"], &fields["alphabet"]], [7, 2, 3]);
+    assert!(model_summary(&model).contains(r"Classes: 2 (fine, \u{1b}[2Jbroken)"));
 }

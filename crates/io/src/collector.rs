@@ -366,8 +366,7 @@ impl Collector {
     ) -> Result<()> {
         in_gaps.refuse_among("state", alphabet.tokens())?;
         if self.options.has_named_states() {
-            let twins = || spelling::refuse_twins("state", alphabet.tokens(), 2);
-            return self.options.letter_case.map_or_else(twins, |_| Ok(()));
+            return spelling::refuse_slips("state", alphabet.tokens(), 2, &self.options);
         } else if self.options.split == Some(Split::Spaces) {
             return spelling::refuse_padding(alphabet, rows, &self.options);
         }
@@ -381,8 +380,7 @@ impl Collector {
     fn refuse_doubtful_classes(&self, classes: &[String]) -> Result<()> {
         self.label_markers.refuse_among("class", classes)?;
         let letters = if classes.len() > FEW_CLASSES { 2 } else { 1 };
-        let twins = || spelling::refuse_twins("class", classes, letters);
-        self.options.letter_case.map_or_else(twins, |_| Ok(()))
+        spelling::refuse_slips("class", classes, letters, &self.options)
     }
 
     fn description(&self) -> Vec<String> {

@@ -16,6 +16,7 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use bincode::config::standard;
+use bincode::error::DecodeError;
 use bincode::serde::{decode_from_slice, encode_to_vec};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -84,6 +85,10 @@ pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let cause = match decoded {
         Ok((model, used)) if used == payload.len() => return Ok(model),
         Ok(_) => "bytes are left over".to_owned(),
+        // bincode would print its own variant round the message of a saved type.
+        Err(DecodeError::OtherString(message)) => {
+            return Err(Error::new(format!("the model cannot be used: {message}")));
+        }
         Err(error) => error.to_string(),
     };
     Err(Error::new(format!("this is another kind of model than was expected ({cause})")))

@@ -1,7 +1,7 @@
 //! From a path to blocks of whole lines: folders, gzip, encodings and line ends.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read, Take};
 use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
@@ -68,7 +68,7 @@ impl Source {
             if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
         let (mut start, mut bytes) = peek(file)?;
         if start.starts_with(b"\x1f\x8b") {
-            let packed = Counted { inner: BufReader::with_capacity(PIPE_BYTES, bytes), count: 0 };
+            let packed = BufReader::with_capacity(PIPE_BYTES, bytes).take(u64::MAX);
             (start, bytes) =
                 peek(Box::new(Gzip { decoder: MultiGzDecoder::new(packed), count: 0 }))?;
         }
@@ -134,30 +134,9 @@ fn refuse_other_files(start: &[u8]) -> Result<()> {
     found.map_or(Ok(()), |(_, message)| Err(Error::new(*message)))
 }
 
-struct Counted {
-    inner: BufReader<Bytes>,
-    count: u64,
-}
-
-impl Read for Counted {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.inner.read(buffer)
-    }
-}
-
-impl BufRead for Counted {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        self.inner.fill_buf()
-    }
-
-    fn consume(&mut self, amount: usize) {
-        self.count += amount as u64;
-        self.inner.consume(amount);
-    }
-}
-
 struct Gzip {
-    decoder: MultiGzDecoder<Counted>,
+    /// What `Take` has counted down is the packed size so far.
+    decoder: MultiGzDecoder<Take<BufReader<Bytes>>>,
     count: u64,
 }
 
@@ -169,7 +148,7 @@ impl Read for Gzip {
             ))
         })?;
         self.count += read as u64;
-        if limits::unpacks_too_far(self.decoder.get_ref().count, self.count) {
+        if limits::unpacks_too_far(u64::MAX - self.decoder.get_ref().limit(), self.count) {
             return Err(io::Error::other(format!(
                 "the gzip data unpacks to more than the limit of {} times its size; if that is \
                  right, unpack it first",

@@ -3,14 +3,20 @@
 use std::collections::HashMap;
 
 use seqlore_core::{Alphabet, Sequences};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::quoted;
 use crate::tokens::composed;
 use crate::{Error, LetterCase, Options, Result};
 
-/// What R, pandas, spreadsheets, databases, Stata and TraMineR write for a missing value.
-const MARKERS: [&str; 14] =
-    ["NA", "<NA>", "N/A", "n/a", "#N/A", "#NV", "NaN", "nan", "NULL", "null", "\\N", ".", "*", "%"];
+/// What R, pandas, spreadsheets, databases, SPSS, Stata and TraMineR write for a missing value.
+const MARKERS: [&str; 15] = [
+    "NA", "<NA>", "N/A", "n/a", "#N/A", "#NV", "#NULL!", "NaN", "nan", "NULL", "null", "\\N", ".",
+    "*", "%",
+];
+
+const FAILED_FORMULAS: [&str; 7] =
+    ["#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#BEZUG!", "#WERT!"];
 
 /// Among more names than this, some differ only in letter case by chance.
 const VOCABULARY: usize = 1000;
@@ -95,20 +101,32 @@ pub(crate) fn tidied(names: &Alphabet, letter_case: Option<LetterCase>) -> (Alph
     (merged, places)
 }
 
-/// Refuses two names of at least `letters` characters that differ only in letter case.
-pub(crate) fn refuse_twins(kind: &str, names: &[String], letters: usize) -> Result<()> {
-    if names.len() > VOCABULARY {
+/// Refuses a spreadsheet's failed formula, and two spellings of at least `letters` characters.
+pub(crate) fn refuse_slips(
+    kind: &str,
+    names: &[String],
+    letters: usize,
+    options: &Options,
+) -> Result<()> {
+    let has_failed = |name: &&String| FAILED_FORMULAS.contains(&name.as_str());
+    if let Some(name) = names.iter().find(has_failed).filter(|_| !options.keep_na) {
+        return Err(missing_or(kind, name));
+    }
+    if names.len() > VOCABULARY || options.letter_case.is_some() {
         return Ok(());
     }
     let mut seen = HashMap::new();
     let mut names = names.iter().filter(|name| name.chars().count() >= letters);
-    match names.find_map(|name| Some((seen.insert(name.to_lowercase(), name)?, name))) {
-        None => Ok(()),
-        Some((one, other)) => Err(Error::new(format!(
-            "{} and {} differ only in letter case; add --letter-case lower if they are one \
-             {kind}, or --letter-case keep",
-            quoted(one),
-            quoted(other)
-        ))),
-    }
+    let plain = |name: &str| name.strip_suffix('.').unwrap_or(name).nfkc().collect::<String>();
+    let twins = names.find_map(|name| Some((seen.insert(plain(name).to_lowercase(), name)?, name)));
+    let Some((one, other)) = twins else { return Ok(()) };
+    let advice = if one.to_lowercase() == other.to_lowercase() {
+        "differ only in letter case; add --letter-case lower"
+    } else {
+        "look alike; spell them alike"
+    };
+    let (one, other) = (quoted(one), quoted(other));
+    Err(Error::new(format!(
+        "{one} and {other} {advice} if they are one {kind}, or else add --letter-case keep"
+    )))
 }

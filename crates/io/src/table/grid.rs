@@ -210,7 +210,8 @@ fn sniff(head: &str, options: &Options) -> u8 {
         let even = widths.into_values().max().unwrap_or(0);
         (header, if alone { (rows.len() - cut, 0) } else { (cut, even) })
     };
-    let spaces = (names.len() > 1 || has_quoted_words(head)).then_some(b' ');
+    let shows_all = || fit(b' ').0.is_some_and(|(named, _)| named == names.len());
+    let spaces = (names.len() > 1 && shows_all() || has_quoted_words(head)).then_some(b' ');
     let candidates =
         DELIMITERS.into_iter().filter(|&delimiter| head.as_bytes().contains(&delimiter));
     let absent = [b',', b'\t'].into_iter().find(|delimiter| !head.as_bytes().contains(delimiter));

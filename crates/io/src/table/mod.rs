@@ -92,9 +92,11 @@ pub(crate) fn open(
             .map_or("no header".into(), |header| format!("a header on line {}", header.line)),
     );
     for (role, place) in [("ids", roles.id), ("weights", roles.weight)] {
-        place
-            .into_iter()
-            .for_each(|place| out.describe(format!("{role} from {}", quoted(&head.name(place)))));
+        match place {
+            Some(0) if head.has_row_names() => out.describe(format!("{role} from the row names")),
+            Some(place) => out.describe(format!("{role} from {}", quoted(&head.name(place)))),
+            None => {}
+        }
     }
     if roles.label.is_some() {
         out.label_is_a_column();

@@ -98,10 +98,18 @@ pub(super) fn is_series(names: &[&str]) -> bool {
     names.len() > 1 && first.is_some() && names.iter().all(|name| series(name) == first)
 }
 
+fn number(name: &&str) -> Option<u32> {
+    name.trim_matches(|digit: char| !digit.is_ascii_digit()).parse().ok()
+}
+
+/// Whether a series is in the order of its text and not of its numbers, as `t1, t10, t2` is.
+pub(super) fn is_sorted_as_text(names: &[&str]) -> bool {
+    let numbers: Option<Vec<u32>> = names.iter().map(number).collect();
+    names.len() > 2 && names.is_sorted() && numbers.is_some_and(|numbers| !numbers.is_sorted())
+}
+
 /// Whether the names hold numbers that rise by one, as in `15, 16, 17` or `t1, t2`.
 pub(super) fn counts_up(names: &[&str]) -> bool {
-    let number =
-        |name: &&str| name.trim_matches(|digit: char| !digit.is_ascii_digit()).parse::<u32>().ok();
     let numbers: Option<Vec<u32>> = names.iter().map(number).collect();
     is_series(names)
         && numbers

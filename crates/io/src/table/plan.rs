@@ -7,7 +7,7 @@ use super::{names, suggest};
 use crate::collector::Collector;
 use crate::error::quoted;
 use crate::events::Stage;
-use crate::{Format, Options, Result};
+use crate::{Error, Format, Options, Result};
 
 /// Below this many rows, a table laid out as a model's was is not doubted for its values.
 const FEW_ROWS: usize = 8;
@@ -103,7 +103,8 @@ pub(super) fn plan(head: &Head, options: &mut Options) -> Result<(Shape, Roles)>
         (Some(name), _) if flag == "label" && Collector::is_file_label(name) => head.by_name(name),
         (Some(name), _) => head.needed(flag, name).map(Some),
         (None, Some(name)) => {
-            let place = head.column(&name)?;
+            let is_row_names = flag == "id" && name == "1" && head.has_row_names();
+            let place = if is_row_names { Some(0) } else { head.column(&name)? };
             *given = place.and(Some(name));
             Ok(place)
         }
@@ -111,6 +112,8 @@ pub(super) fn plan(head: &Head, options: &mut Options) -> Result<(Shape, Roles)>
     };
     let id = match &options.case {
         Some(case) => Some(head.needed("case", case)?),
+        // pandas also calls its second column of states "1".
+        None if head.has_row_names() && options.id.as_deref() == Some("1") => Some(0),
         None => role("id", &mut options.id, earlier.id)?,
     };
     let label = role("label", &mut options.label, earlier.label)?;
@@ -146,6 +149,9 @@ pub(super) fn plan(head: &Head, options: &mut Options) -> Result<(Shape, Roles)>
         (_, Some(range)) => Shape::Wide(head.range(range)?),
         (format, None) => plain_shape(head, &roles, row_names, format, earlier.format)?,
     };
+    if let Shape::Wide(range) = &shape {
+        refuse_text_order(head, *range.start())?;
+    }
     let used = shape.columns();
     let is_used = |place: &usize| {
         roles.takes(*place)
@@ -159,6 +165,22 @@ pub(super) fn plan(head: &Head, options: &mut Options) -> Result<(Shape, Roles)>
     roles.others =
         (0..head.width).filter(|place| !is_used(place)).map(|place| (place, name(place))).collect();
     Ok((shape, roles))
+}
+
+/// A pivot sorts its columns as text, which would shuffle every sequence or cut it short.
+fn refuse_text_order(head: &Head, first: usize) -> Result<()> {
+    let Some(header) = head.header else { return Ok(()) };
+    let series = names::series(header.get(first));
+    let in_series = |name: &&str| series.is_some() && names::series(name) == series;
+    let names: Vec<&str> = header.iter().skip(first).take_while(in_series).collect();
+    if names::is_sorted_as_text(&names) {
+        let message = format!(
+            "the columns from {} are sorted as text, as in t1, t10, t2; put them in order of time",
+            quoted(names[0])
+        );
+        return Err(Error::at(header.line, message));
+    }
+    Ok(())
 }
 
 /// The layout of a table for which no flag names one.

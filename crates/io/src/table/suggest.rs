@@ -20,9 +20,13 @@ pub(super) fn odd_column(head: &Head, columns: &[usize]) -> Option<usize> {
         {
             return Some(odd);
         }
-        let names: Vec<&str> = columns.iter().map(|&place| header.get(place)).collect();
+        let mut names: Vec<&str> = columns.iter().map(|&place| header.get(place)).collect();
         if names::counts_up(&names) {
             return None;
+        }
+        names.reverse();
+        if names::counts_up(&names) {
+            return Some(columns[1]);
         }
     }
     // The only column that holds each value, or `None` if several do.

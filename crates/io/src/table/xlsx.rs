@@ -1,15 +1,19 @@
 //! The cells of a workbook as text.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};
 
-use calamine::{DataRef, Reader, SheetVisible, Xlsx};
+use calamine::{DataRef, Dimensions, Reader, SheetVisible, Xlsx};
 
 use super::Rows;
 use super::names::same_name;
 use crate::{Error, Options, Result, Texts, limits};
 
 const BATCH_BYTES: usize = 1 << 22;
+
+/// A cell's line and column, and the number of its text.
+type Place = (u64, u32, usize);
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
@@ -87,16 +91,14 @@ fn rows(workbook: &mut Workbook, name: &str, skip: u64) -> Result<Vec<Rows>> {
             let before =
                 places.last().filter(|(last, _, _)| *last == line).map_or(0, |last| last.1);
             size += u64::from(column.saturating_sub(before)) + texts[places.len()].len() as u64;
-            if size > limits::EXPANDED_TOKENS {
-                return Err(Error::at(
-                    line,
-                    "the worksheet is over the limit of its size; save it as CSV",
-                ));
-            }
+            check_cells(size, line)?;
             places.push((line, column, places.len()));
         }
     }
+    drop(reader);
     places.sort_unstable();
+    let merged = workbook.merge_cells_by_sheet_name(name).map_err(unreadable)?;
+    fill_merged(&mut places, &merged, &texts, size)?;
     places.dedup_by_key(|place| (place.0, place.1));
     let left = places.iter().map(|place| place.1).min().unwrap_or(0);
     let width = places.iter().map(|place| (place.1 - left) as usize + 1).max().unwrap_or(0);
@@ -114,6 +116,48 @@ fn rows(workbook: &mut Workbook, name: &str, skip: u64) -> Result<Vec<Rows>> {
     }
     batches.retain(|rows| rows.len() > 0);
     Ok(batches)
+}
+
+fn check_cells(size: u64, line: u64) -> Result<()> {
+    if size > limits::EXPANDED_TOKENS {
+        return Err(Error::at(line, "the worksheet is over the limit of its size; save it as CSV"));
+    }
+    Ok(())
+}
+
+/// Gives merged cells the value that only their first one stores. Titles and the headings of
+/// groups are left alone: they come before the first row of several cells that merges none.
+fn fill_merged(
+    places: &mut Vec<Place>,
+    merged: &[Dimensions],
+    texts: &Texts,
+    mut size: u64,
+) -> Result<()> {
+    let line_of = |row: u32| u64::from(row) + 1;
+    let merging: HashSet<u64> = merged.iter().map(|range| line_of(range.start.0)).collect();
+    let mut rows = places.chunk_by(|a, b| a.0 == b.0);
+    let Some(plain) = rows.find(|row| row.len() > 1 && !merging.contains(&row[0].0)) else {
+        return Ok(());
+    };
+    let mut sources = Vec::new();
+    for range in merged.iter().filter(|range| line_of(range.start.0) > plain[0].0) {
+        let first = (line_of(range.start.0), range.start.1);
+        let Ok(found) = places.binary_search_by_key(&first, |place| (place.0, place.1)) else {
+            continue;
+        };
+        let (lines, columns) = (first.0..=line_of(range.end.0), first.1..=range.end.1);
+        let cells = (lines.size_hint().0 as u64).saturating_mul(columns.size_hint().0 as u64);
+        let bytes = size_of::<Place>() + texts[places[found].2].len();
+        size = size.saturating_add(cells.saturating_mul(bytes as u64));
+        check_cells(size, first.0)?;
+        sources.push((lines, columns, places[found].2));
+    }
+    for (lines, columns, text) in sources {
+        places
+            .extend(lines.flat_map(|line| columns.clone().map(move |column| (line, column, text))));
+    }
+    places.sort_unstable();
+    Ok(())
 }
 
 fn push_text(value: &DataRef, texts: &mut Texts) {

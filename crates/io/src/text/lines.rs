@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use memchr::memchr;
 
@@ -6,6 +6,7 @@ use crate::collector::Collector;
 use crate::error::title_or_data;
 use crate::reader::Parser;
 use crate::source::{Block, Text};
+use crate::split::has_separator;
 use crate::tokens::trimmed;
 use crate::{Error, Options, Result};
 
@@ -83,11 +84,33 @@ fn refuse_title(block: &Block) -> Result<()> {
     Ok(())
 }
 
+/// Refuses lines in which a few short words follow the tab, and varied long ones lead it.
+fn refuse_swapped(block: &Block) -> Result<()> {
+    let sample: Vec<_> = records(block).take(SAMPLE_LINES).collect();
+    let labels: HashSet<&str> = sample.iter().map(|record| record.1).collect();
+    let cells: HashSet<&str> = sample.iter().map(|record| record.2).collect();
+    let longest = cells.iter().map(|cell| cell.len()).max().unwrap_or(0);
+    // Ids hold digits too, but seldom several spaces.
+    let is_sequence = |label: &&&str| {
+        label.len() > longest
+            && (label.matches(' ').count() > 1 || !label.contains(|next: char| next.is_numeric()))
+    };
+    if labels.iter().filter(is_sequence).count() > 2 * cells.len()
+        && !cells.iter().any(|cell| has_separator(cell))
+    {
+        let message = "the label seems to follow the sequence; add --sequence 1 --label 2 \
+                       --no-header, or --format lines if it comes first";
+        return Err(Error::at(sample[0].0, message));
+    }
+    Ok(())
+}
+
 impl Parser for Lines {
     fn step(&mut self, out: &mut Collector) -> Result<bool> {
         let Some(block) = self.text.next_block()? else { return Ok(false) };
         if std::mem::take(&mut self.at_start) && !self.chosen {
             refuse_title(&block)?;
+            refuse_swapped(&block)?;
         }
         let mut cells = Vec::new();
         for (number, label, cell) in records(&block) {

@@ -122,6 +122,7 @@ fn row_names_are_ids() {
     assert_refused("a.csv", "id,s\n1,a,b\n2,b,a\n", "sequence=s", &["3 cells"]);
     let expected = ["0|1|1|0", "1|2", "2|2|0"];
     assert_rows("a.csv", ",0,1,2,3\n0,0,1,1.0,0.0\n1,1,2,,\n2,2,2,0.0,\n", "", &expected);
+    assert_rows("a.csv", ",0,1,2\n0,0,1,1\n1,1,2,\n2,2,2,0\n", "id=1", &["0|1|1", "1|2", "2|2|0"]);
     assert_rows(
         "a.csv",
         "0,1,2,3\n0,1,1.0,0.0\n1,0,,\n1,1,0.0,\n",
@@ -163,4 +164,30 @@ fn stata_and_german_months_are_months() {
 fn formats_of_other_tools_are_named() {
     assert_refused("a.gb", "LOCUS       X 4 bp\nORIGIN\n 1 acgt\n//\n", "", &["GenBank"]);
     assert_refused("a.dta", "<stata_dta>", "", &["export it as CSV"]);
+}
+
+#[test]
+fn slips_of_the_hand_or_of_a_formula_are_no_class() {
+    for (labels, words) in [("late,late.", "look alike"), ("late,#REF!", "--missing '#REF!'")] {
+        assert!(classes(labels, "").unwrap_err().to_string().contains(words), "{labels}");
+    }
+}
+
+#[test]
+fn columns_out_of_order_are_refused() {
+    let under = |header: &str| header.to_owned() + &"\na,b,a\nb,a,b".repeat(2);
+    for flags in ["", "states=t1..t10"] {
+        assert_refused("a.csv", under("t1,t10,t2"), flags, &["sorted as text"]);
+    }
+    assert_refused("a.csv", under("t3,t2,t1"), "", &["--states t3..t1"]);
+    assert_rows("a.csv", "t3,t2,t1\na,b,b\n", "states=t3..t1", &["a|b|b"]);
+    let swapped = "a b\tx\nb a\tx\na a b\tx\n";
+    assert_refused("a.txt", swapped, "", &["--sequence 1 --label 2"]);
+    assert_rows("a.txt", swapped, "sequence=1 label=2 header=false", &["a|b", "b|a", "a|a|b"]);
+}
+
+#[test]
+fn a_missing_column_is_shown_among_the_real_ones() {
+    let text = "Case ID,Activity,Start Time\n1,a,2\n";
+    assert_refused("a.csv", text, "case=case event=step", &["\"Case ID\", \"Activity\""]);
 }

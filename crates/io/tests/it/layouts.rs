@@ -10,7 +10,7 @@ const IDS: [&str; 8] = ["ada", "ben", "cleo", "dev", "eli", "fay", "gus", "zoë"
 const GROUPS: [usize; 8] = [0, 0, 1, 0, 1, 1, 0, 1];
 const WEIGHTS: [f64; 8] = [1.5, 0.25, 2.0, 1.0, 1250.75, 0.5, 3.0, 1.0];
 
-pub(crate) const FILES: [(&str, &str); 14] = [
+pub(crate) const FILES: [(&str, &str); 15] = [
     ("lines.txt", ""),
     ("lines.txt.gz", ""),
     ("letters.txt", ""),
@@ -21,6 +21,7 @@ pub(crate) const FILES: [(&str, &str); 14] = [
     ("runs.tsv", "id=id label=group weight=weight sequence=months"),
     ("wide.csv", "id=id label=group weight=weight states=m1..m8"),
     ("wide.xlsx", "id=id label=group weight=weight"),
+    ("merged.xlsx", "id=id label=group weight=weight"),
     ("spells.csv", "id=id label=group weight=weight begin=begin end=end event=state"),
     ("events.csv", "case=id label=group weight=weight event=activity time=time"),
     ("events.xlsx", "case=id label=group weight=weight event=activity time=time"),
