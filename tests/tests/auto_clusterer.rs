@@ -1,7 +1,7 @@
 //! The default clusterer finds planted structure, gives one answer, and copes with odd input.
 
 use seqlore::clustering::auto::{Auto, AutoFit, AutoModel};
-use seqlore::synth::{self, Generated, LifeCourses, Pattern, Planted, grids};
+use seqlore::synth::{self, Generated, LifeCourses, Planted, Shape, grids};
 use seqlore::{Clusterer, Context, Distinct, Sequences, labels, metrics};
 
 fn context() -> Context {
@@ -41,8 +41,8 @@ fn recovers_unbalanced_positioned_and_mutated_clusters() {
     let base = || Planted { clusters: 4, ..Planted::default() };
     for setting in [
         Planted { imbalance: 8.0, ..base() },
-        Planted { pattern: Pattern::Positioned(10), ..base() },
-        Planted { pattern: Pattern::Gapped(5, 6), ..base() },
+        Planted { pattern: Shape::Positioned(10), ..base() },
+        Planted { pattern: Shape::Gapped(5, 6), ..base() },
         Planted { mutation: 0.1, ..base() },
     ] {
         let score = score(Auto::default(), &setting.generate(&context()).unwrap());

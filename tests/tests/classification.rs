@@ -309,7 +309,9 @@ fn large_input_is_sampled_unless_exact_and_predicted_in_batches() {
     let (mut method, context) =
         (Reference::new(FirstOfEachClass, SameEnd, ClassSums), Context::default());
     let model = method.fit(&rows, &labels, None, &context).unwrap();
-    assert!(model.used_sample && model.used_landmarks && model.notes()[0].contains("sample"));
+    assert!(
+        model.classifier_sampled && model.selector_sampled && model.notes()[0].contains("sample")
+    );
     assert_eq!(model.predict(&rows, &context).unwrap(), labels);
 
     method.exact = true;

@@ -9,7 +9,7 @@ use seqlore::forest::{Encoding, ForestEncoder};
 use seqlore::kernels::AnyMeasure;
 use seqlore::mining::scores::{Gini, RiskRatio};
 use seqlore::segment::vectors::VectorDistance;
-use seqlore::synth::{self, Generated, Pattern, Planted};
+use seqlore::synth::{self, Generated, Planted, Shape};
 use seqlore::{Cancellation, Context, Error, Sequences, io, labels, metrics};
 
 fn methods() -> Vec<(&'static str, Method)> {
@@ -56,7 +56,7 @@ fn planted(rows: usize) -> Generated {
         clusters: 3,
         symbols: 12,
         length: 16..=16,
-        pattern: Pattern::Plain(12),
+        pattern: Shape::Plain(12),
         ..Planted::default()
     };
     settings.generate(&Context::default()).unwrap()
@@ -147,7 +147,7 @@ fn the_range_of_k_widens_past_twenty() {
         clusters: 30,
         symbols: 20,
         length: 20..=20,
-        pattern: Pattern::Plain(16),
+        pattern: Shape::Plain(16),
         ..Planted::default()
     };
     let rows = settings.generate(&Context::default()).unwrap().sequences;

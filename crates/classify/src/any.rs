@@ -63,10 +63,7 @@ impl FromStr for AnyClassifier {
             "knn" => Self::Knn(Knn::default()),
             "nb" => Self::NaiveBayes(NaiveBayes),
             "tree" => Self::Tree(DecisionTree::default()),
-            _ => {
-                let reason = format!("{name:?} is not one of {}", Self::NAMES.join(", "));
-                return Err(Error::parameter("classifier", reason));
-            }
+            _ => return Err(Error::unknown_name("classifier", name, Self::NAMES)),
         })
     }
 }

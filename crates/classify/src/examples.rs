@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
-use seqlore_core::{Context, Distinct, Result, Sequences, labels};
+use seqlore_core::{Context, Distinct, Result, Sequences, labels, weights};
 
 use crate::training::Training;
 
@@ -38,7 +38,7 @@ impl Examples {
         Training::new(rows.len(), labels, weights, context)?;
         let (Distinct { rows, weights, .. }, labels) = Distinct::labelled(rows, labels, weights)?;
         let all = Self { rows, labels, weights };
-        let kept: Vec<usize> = (0..all.rows.len()).filter(|&row| all.weights[row] > 0.0).collect();
+        let kept = weights::positive_rows(&all.weights);
         Ok(if kept.len() == all.rows.len() { all } else { all.select(&kept) })
     }
 

@@ -5,9 +5,11 @@
 //! [`Pipeline`] puts an encoder before one, and [`CrossValidation`] scores any classifier of
 //! sequences. With the `smartcore` feature, `Smartcore` adapts that library's classifiers.
 //!
+//! It re-exports what it needs of `seqlore-core`, so it can be your only dependency.
+//!
 //! ```
 //! use seqlore_classify::{CrossValidation, Pipeline, Svm};
-//! use seqlore_core::{Alphabet, Context, Dense, Encode, Encoder, Result, Sequences};
+//! use seqlore_classify::{Alphabet, Context, Dense, Encode, Encoder, Result, Sequences};
 //!
 //! struct Length;
 //!
@@ -32,7 +34,7 @@
 //! let (pipeline, labels) = (Pipeline::new(Length, Svm::default()), [0, 0, 0, 1, 1, 1]);
 //! let scores = CrossValidation::default().run(&pipeline, &rows, &labels, None, &Context::default())?;
 //! assert_eq!(scores.accuracy, 1.0);
-//! # Ok::<(), seqlore_core::Error>(())
+//! # Ok::<(), seqlore_classify::Error>(())
 //! ```
 
 #[cfg(feature = "smartcore")]
@@ -58,3 +60,9 @@ pub use pipeline::{Pipeline, PipelineModel};
 pub use svm::{Svm, SvmModel};
 pub use tree::{DecisionTree, DecisionTreeModel};
 pub use validation::{CrossValidation, Evaluation, FoldScores, KeepTogether, Mistake, draw_folds};
+
+#[doc(no_inline)]
+pub use seqlore_core::{
+    Alphabet, Classifier, Context, Dense, Encode, Encoder, Error, Predict, Result, Sequences,
+    Sparse, ndarray,
+};

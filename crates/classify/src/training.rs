@@ -24,12 +24,12 @@ impl Training {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<Self> {
-        Error::check_len("labels", labels.len(), row_count)?;
+        labels::check(labels, row_count)?;
         let weights = weights::or_ones(weights, row_count)?;
         let class_count = labels::count(labels);
         context.check_memory::<Range<usize>>(class_count, "the classes", "number them from 0")?;
 
-        let mut rows: Vec<usize> = (0..row_count).filter(|&row| weights[row] > 0.0).collect();
+        let mut rows = weights::positive_rows(&weights);
         rows.sort_by_key(|&row| labels[row]);
         let labels = labels::select(labels, &rows);
         if labels.is_empty() {

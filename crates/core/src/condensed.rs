@@ -1,6 +1,8 @@
 use std::ops::Range;
 
-use crate::{Context, Error, Result, memory};
+use rayon::prelude::*;
+
+use crate::{Context, Dense, Error, Result, memory};
 
 /// The distances between all pairs of rows, in the order of SciPy's condensed vector.
 ///
@@ -56,6 +58,35 @@ impl Condensed {
     pub fn from_fn(rows: usize, mut distance: impl FnMut(usize, usize) -> f32) -> Result<Self> {
         let pairs = (0..rows).flat_map(|i| (i + 1..rows).map(move |j| (i, j)));
         Self::from_vec(rows, pairs.map(|(i, j)| distance(i, j)).collect())
+    }
+
+    /// The Euclidean distances between the rows of `points`.
+    ///
+    /// ```
+    /// use seqlore_core::{Condensed, Context, ndarray::array};
+    ///
+    /// let distances = Condensed::euclidean(&array![[0.0, 0.0], [3.0, 4.0]], &Context::default())?;
+    /// assert_eq!(distances.as_slice(), [5.0]);
+    /// # Ok::<(), seqlore_core::Error>(())
+    /// ```
+    pub fn euclidean(points: &Dense, context: &Context) -> Result<Self> {
+        let mut distances = Self::zeros(points.nrows(), context)?;
+        let axes: Vec<Vec<f32>> = points.columns().into_iter().map(|axis| axis.to_vec()).collect();
+        distances.rows_mut().into_par_iter().enumerate().try_for_each(|(row, later)| {
+            for axis in &axes {
+                let own = axis[row];
+                later
+                    .iter_mut()
+                    .zip(&axis[row + 1..])
+                    .for_each(|(sum, x)| *sum += (x - own).powi(2));
+            }
+            later.iter_mut().for_each(|sum| *sum = sum.sqrt());
+            if !later.iter().fold(true, |fine, distance| fine & distance.is_finite()) {
+                return Err(Error::data("a feature is NaN, infinite or too large to square"));
+            }
+            context.check()
+        })?;
+        Ok(distances)
     }
 
     /// The number of rows.

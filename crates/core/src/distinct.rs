@@ -1,6 +1,6 @@
 use rayon::prelude::*;
 
-use crate::{Error, Result, Sequences, labels, weights};
+use crate::{Result, Sequences, labels, weights};
 
 /// Equal rows collapsed into one, with their weights added, in the order of their symbols.
 ///
@@ -37,7 +37,7 @@ impl Distinct {
         labels: &[usize],
         weights: Option<&[f64]>,
     ) -> Result<(Self, Vec<usize>)> {
-        Error::check_len("labels", labels.len(), rows.len())?;
+        labels::check(labels, rows.len())?;
         let weights = weights::or_ones(weights, rows.len())?;
         let key = |row: usize| (&rows[row], labels[row]);
         let mut order: Vec<usize> = (0..rows.len()).collect();

@@ -47,6 +47,16 @@ impl Error {
         Self::Parameter { name, reason: reason.into() }
     }
 
+    /// The [`Error::Parameter`] for a `given` value that is none of the `known` names.
+    pub fn unknown_name(
+        name: &'static str,
+        given: &str,
+        known: impl IntoIterator<Item = impl ToString>,
+    ) -> Self {
+        let known: Vec<String> = known.into_iter().map(|one| one.to_string()).collect();
+        Self::parameter(name, format!("{given:?} is not one of {}", known.join(", ")))
+    }
+
     /// Fails unless there is one of `what` for each of `rows` rows.
     pub fn check_len(what: &str, len: usize, rows: usize) -> Result<()> {
         if len == rows {

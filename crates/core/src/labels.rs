@@ -1,5 +1,17 @@
 //! Class and cluster labels, which are numbers from 0.
 
+use crate::{Error, Result};
+
+/// Fails unless there is a label for each of `rows` rows, and none is far too large to be a number
+/// from 0. Labels below 2²⁰ or the number of rows pass, so a subset of the rows can lack some.
+pub fn check(labels: &[usize], rows: usize) -> Result<()> {
+    Error::check_len("labels", labels.len(), rows)?;
+    match labels.iter().find(|&&label| label >= rows.max(1 << 20)) {
+        Some(label) => Err(Error::data(format!("label {label} is too large; number them from 0"))),
+        None => Ok(()),
+    }
+}
+
 /// One more than the largest label.
 pub fn count(labels: &[usize]) -> usize {
     labels.iter().max().map_or(0, |largest| largest.saturating_add(1))

@@ -1,6 +1,8 @@
 //! The traits of components that learn. Parameters and fitted models are different types, so an
 //! unfitted model cannot exist. Labels are numbers from 0, and weights act as counts.
 
+use std::sync::Arc;
+
 use crate::{Alphabet, Context, Dense, Result, Sequences, Similarity, labels};
 
 /// Learns how to turn sequences into features.
@@ -119,22 +121,42 @@ pub trait SplitScore: Send + Sync {
     fn score(&self, hits: &[f64], sizes: &[f64]) -> f64;
 }
 
-impl<S: SplitScore + ?Sized> SplitScore for Box<S> {
-    fn score(&self, hits: &[f64], sizes: &[f64]) -> f64 {
-        (**self).score(hits, sizes)
-    }
+/// Lets components of different types share a list, as `&dyn`, `Box<dyn>` or `Arc<dyn>`.
+macro_rules! forward_components {
+    ($($pointer:ty),*) => {$(
+        impl<T: SplitScore + ?Sized> SplitScore for $pointer {
+            fn score(&self, hits: &[f64], sizes: &[f64]) -> f64 {
+                (**self).score(hits, sizes)
+            }
+        }
+
+        impl<T: SelectReferences + ?Sized> SelectReferences for $pointer {
+            fn select(
+                &self,
+                rows: &Sequences,
+                labels: Option<&[usize]>,
+                weights: Option<&[f64]>,
+                similarity: &dyn Similarity,
+                context: &Context,
+            ) -> Result<References> {
+                (**self).select(rows, labels, weights, similarity, context)
+            }
+        }
+
+        impl<X, T: Clusterer<X> + ?Sized> Clusterer<X> for $pointer {
+            type Output = T::Output;
+
+            fn cluster(
+                &self,
+                rows: &X,
+                k: usize,
+                weights: Option<&[f64]>,
+                context: &Context,
+            ) -> Result<Self::Output> {
+                (**self).cluster(rows, k, weights, context)
+            }
+        }
+    )*};
 }
 
-impl<X, C: Clusterer<X> + ?Sized> Clusterer<X> for Box<C> {
-    type Output = C::Output;
-
-    fn cluster(
-        &self,
-        rows: &X,
-        k: usize,
-        weights: Option<&[f64]>,
-        context: &Context,
-    ) -> Result<Self::Output> {
-        (**self).cluster(rows, k, weights, context)
-    }
-}
+forward_components!(&T, Box<T>, Arc<T>);

@@ -22,6 +22,7 @@
 //! ```
 
 mod alphabet;
+pub mod bands;
 mod condensed;
 mod context;
 mod distinct;

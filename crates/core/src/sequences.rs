@@ -8,7 +8,7 @@ use crate::{Alphabet, Error, Result, Symbol};
 /// Rows of symbols in one flat buffer.
 ///
 /// Number symbols densely from 0, as an [`Alphabet`] does: some methods keep a table as long as
-/// the largest symbol.
+/// the largest symbol, and [refuse](Self::check_symbols) a huge one.
 ///
 /// ```
 /// use seqlore_core::Sequences;
@@ -120,6 +120,18 @@ impl Sequences {
     /// One more than the largest symbol, or 0 if there is none. It scans every symbol.
     pub fn symbol_bound(&self) -> usize {
         self.symbols.iter().copied().max().map_or(0, |largest| largest as usize + 1)
+    }
+
+    /// Fails if a symbol is far too large to be a number from 0, as a hash would be. Symbols below
+    /// 2²⁶ or the number of tokens pass. Call it before making a table of all symbols.
+    pub fn check_symbols(&self) -> Result<()> {
+        match self.symbol_bound() {
+            bound if bound <= self.token_count().max(1 << 26) => Ok(()),
+            bound => Err(Error::data(format!(
+                "symbol {} is too large; number them from 0, as an Alphabet does",
+                bound - 1
+            ))),
+        }
     }
 
     /// The length of the longest row.

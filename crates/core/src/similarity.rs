@@ -12,7 +12,8 @@ pub trait Similarity: Send + Sync {
     fn score(&self, reference: &[Symbol], sequence: &[Symbol]) -> f64;
 
     /// Does the work that depends on the references alone, such as packing them into SIMD lanes.
-    /// The default loops over [`score`](Self::score). A wrapper must forward this method.
+    /// The default loops over [`score`](Self::score). A wrapper must forward this method and
+    /// those below.
     fn prepare<'a>(&'a self, references: &'a Sequences) -> Box<dyn Scorer + 'a> {
         Box::new(PairByPair { similarity: self, references })
     }

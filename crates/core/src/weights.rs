@@ -23,6 +23,11 @@ pub fn or_ones(weights: Option<&[f64]>, rows: usize) -> Result<Cow<'_, [f64]>> {
     Ok(weights.into())
 }
 
+/// The rows of positive weight, which are those that take part in a fit.
+pub fn positive_rows(weights: &[f64]) -> Vec<usize> {
+    (0..weights.len()).filter(|&row| weights[row] > 0.0).collect()
+}
+
 /// Survey weights scaled so that the positive ones have mean 1, which lets them act as counts.
 ///
 /// ```

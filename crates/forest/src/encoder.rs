@@ -37,8 +37,9 @@ impl FromStr for Encoding {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let found = [Self::Leaf, Self::Path].into_iter().find(|known| known.to_string() == name);
-        found.ok_or_else(|| Error::parameter("encoding", format!("{name:?} is not leaf or path")))
+        let all = [Self::Leaf, Self::Path];
+        let found = all.into_iter().find(|known| known.to_string() == name);
+        found.ok_or_else(|| Error::unknown_name("encoding", name, all))
     }
 }
 
@@ -160,6 +161,7 @@ impl Encoder for ForestEncoder {
             return Err(Error::data(format!("there are over {MAX_SYMBOLS} symbols; {advice}")));
         }
         context.check_memory::<u32>(rows.token_count() + padding, "padding the rows", advice)?;
+        rows.check_symbols()?;
         let coding = Coding::new(&rows);
         let windows = coding.windows(rows.iter(), window);
         let distinct = windows.distinct(&weights, self.position)?;

@@ -4,17 +4,18 @@
 //! the same rules send their windows to the same leaves, so their counts of leaves are alike. This
 //! is the first half of nTreeClus; the second is a linkage of the distances below.
 //!
+//! It re-exports what it needs of `seqlore-core`, so it can be your only dependency.
+//!
 //! ```
-//! use seqlore_core::{Context, Encode, Encoder, Sequences};
-//! use seqlore_forest::ForestEncoder;
-//! use seqlore_segment::vectors::{VectorDistance, distances};
+//! use seqlore_forest::{Context, Encode, Encoder, ForestEncoder, Sequences};
+//! use seqlore_forest::vectors::{VectorDistance, distances};
 //!
 //! let (_, rows) = Sequences::from_chars(["abcabcabcabc", "cabcabcabcab", "acbacbacbacb"]);
 //! let context = Context::default();
 //! let forest = ForestEncoder::default().fit(&rows, None, None, &context)?;
 //! let cosine = distances(&forest.encode(&rows, &context)?, VectorDistance::Cosine, &context)?;
 //! assert!(cosine.get(0, 1) < cosine.get(0, 2));
-//! # Ok::<(), seqlore_core::Error>(())
+//! # Ok::<(), seqlore_forest::Error>(())
 //! ```
 
 mod coding;
@@ -32,3 +33,8 @@ mod tree;
 
 pub use encoder::{Encoding, ForestEncoder};
 pub use forest::Forest;
+
+#[doc(no_inline)]
+pub use seqlore_core::{Alphabet, Context, Encode, Encoder, Error, Result, Sequences, Sparse};
+#[doc(no_inline)]
+pub use seqlore_segment::vectors;

@@ -1,19 +1,20 @@
 //! SIMD LCS, edit distances, optimal matching and string kernels for token sequences.
 //!
-//! Every measure has a plain function for one pair, and a [`Similarity`](seqlore_core::Similarity)
+//! Every measure has a plain function for one pair, and a [`Similarity`]
 //! for many: prepare it against some references, or hand it to the [`pairwise`] driver, which adds
 //! threads, progress and cancellation.
 //!
+//! It re-exports what it needs of `seqlore-core`, so it can be your only dependency.
+//!
 //! ```
-//! use seqlore_core::{Context, Sequences};
-//! use seqlore_kernels::{Lcs, lcs_length, pairwise};
+//! use seqlore_kernels::{Context, Lcs, Sequences, lcs_length, pairwise};
 //!
 //! let (_, rows) = Sequences::from_words(["wake eat work", "wake work", "sleep"]);
 //! assert_eq!(lcs_length(&rows[0], &rows[1]), 2);
 //!
 //! let distances = pairwise::distances(&Lcs, &rows, &Context::default())?;
 //! assert_eq!(distances.as_slice(), [1.0, 4.0, 3.0]);
-//! # Ok::<(), seqlore_core::Error>(())
+//! # Ok::<(), seqlore_kernels::Error>(())
 //! ```
 //!
 //! | Family | Measures |
@@ -52,7 +53,11 @@ pub use lcs::{
     Lcs, LcsJaccard, LcsMax, LcsMin, lcs, lcs_distance, lcs_jaccard, lcs_length, lcs_max, lcs_min,
 };
 pub use matching::{CostTable, Costs, Matching, Normalisation, OptimalMatching, optimal_matching};
-pub use seqlore_core::pairwise;
 pub use seqlore_segment::vectors::VectorDistance;
 pub use ssk::{Ssk, ssk};
 pub use substring::{Substring, longest_common_substring};
+
+#[doc(no_inline)]
+pub use seqlore_core::{
+    Alphabet, Condensed, Context, Error, Measure, Result, Sequences, Similarity, Symbol, pairwise,
+};

@@ -1,9 +1,9 @@
 //! Internal indices: how compact and how separate clusters are, from their distances alone.
 
+use seqlore_core::bands;
 use seqlore_core::{Condensed, Context, Result, labels};
 use serde::{Deserialize, Serialize};
 
-use crate::bands;
 use crate::profile::{Profile, Standing};
 
 /// The internal indices of one partition. Higher is better, and each is `None` with fewer than
@@ -97,7 +97,7 @@ pub fn indices_table(
 ) -> Result<Vec<Indices>> {
     let partitions: Vec<&[usize]> = partitions.iter().map(AsRef::as_ref).collect();
     let profile = Profile::new(distances, &partitions, weights)?;
-    let by_band = bands::map(distances, context, |band| {
+    let by_band = bands::map(distances, "scoring clusters", context, |band| {
         let mut totals = vec![Totals::NONE; partitions.len()];
         let squares = profile.measure(band, |level, row| {
             if row.weight > 0.0 {
@@ -181,7 +181,7 @@ fn for_each_row<T: Send>(
     value: impl Fn(Standing) -> T + Sync,
 ) -> Result<Vec<T>> {
     let profile = Profile::new(distances, &[labels], weights)?;
-    let by_band = bands::map(distances, context, |band| {
+    let by_band = bands::map(distances, "scoring clusters", context, |band| {
         let mut values = Vec::new();
         profile.measure(band, |_, row| values.push(value(row)));
         values

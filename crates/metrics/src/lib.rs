@@ -7,16 +7,17 @@
 //! | Classes and distances | [`one_nn`], [`one_nn_collapsed`] |
 //! | Classes and predictions | [`Confusion`] |
 //!
+//! It re-exports what it needs of `seqlore-core`, so it can be your only dependency.
+//!
 //! ```
-//! use seqlore_core::{Condensed, Context};
-//! use seqlore_metrics::{agreement, indices};
+//! use seqlore_metrics::{Condensed, Context, agreement, indices};
 //!
 //! let places = [0.0f32, 1.0, 10.0, 11.0];
 //! let distances = Condensed::from_fn(4, |i, j| places[j] - places[i])?;
 //! let clusters = [1, 1, 0, 0];
 //! assert_eq!(indices(&distances, &clusters, None, &Context::default())?.dunn, Some(9.0));
 //! assert_eq!(agreement(&[0, 0, 1, 1], &clusters, None)?.ari, 1.0);
-//! # Ok::<(), seqlore_core::Error>(())
+//! # Ok::<(), seqlore_metrics::Error>(())
 //! ```
 //!
 //! # Weights
@@ -26,9 +27,6 @@
 //! whole row if that weighs less. Fractional weights therefore keep every index in its range.
 
 mod agreement;
-// Shared with k-medoids in seqlore-cluster.
-#[doc(hidden)]
-pub mod bands;
 mod confusion;
 mod internal;
 mod neighbours;
@@ -40,3 +38,6 @@ pub use agreement::{Agreement, agreement};
 pub use confusion::{ClassScores, Confusion};
 pub use internal::{Indices, indices, indices_table, medoids, silhouettes};
 pub use neighbours::{one_nn, one_nn_collapsed};
+
+#[doc(no_inline)]
+pub use seqlore_core::{Condensed, Context, Error, Result};

@@ -1,9 +1,9 @@
 //! Leave-one-out nearest-neighbour accuracy: how well a distance alone keeps classes together.
 
 use fearless_simd::{Level, dispatch};
+use seqlore_core::bands::{self, Band, LANES};
 use seqlore_core::{Condensed, Context, Error, Result};
 
-use crate::bands::{self, Band, LANES};
 use crate::table::{self, Cell, own_share};
 
 /// The share of rows whose nearest other row has their class, in O(n²) time.
@@ -50,7 +50,7 @@ pub fn one_nn_collapsed(
     let mut at: Vec<&[Cell]> = vec![&[]; distances.len()];
     cells.chunk_by(|a, b| a.group == b.group).for_each(|cells| at[cells[0].group] = cells);
 
-    let by_band = bands::map(distances, context, |band| {
+    let by_band = bands::map(distances, "scoring clusters", context, |band| {
         let nearest = dispatch!(Level::new(), _ => nearest_others(band, &at));
         let rows = band.rows.clone().zip(&nearest);
         let right = rows.flat_map(|(row, nearest)| {

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use fearless_simd::{Level as SimdLevel, dispatch};
+use seqlore_core::bands::{Band, LANES};
 use seqlore_core::{Condensed, Error, Result, weights};
 
-use crate::bands::{Band, LANES};
 use crate::refinement::{Level, Refinement};
 use crate::table::own_share;
 

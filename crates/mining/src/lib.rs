@@ -9,16 +9,17 @@
 //! | select patterns by constraints, and classify by them | [`RuleMiner`], [`PatternSimilarity`], [`Scip`] |
 //! | fit a readable tree | [`TreeGrower`], [`IsctBuilder`] |
 //!
+//! It re-exports what it needs of `seqlore-core`, so it can be your only dependency.
+//!
 //! ```
-//! use seqlore_core::{Context, Sequences};
-//! use seqlore_mining::Miner;
+//! use seqlore_mining::{Context, Miner, Sequences};
 //!
 //! let (alphabet, rows) = Sequences::from_words(["look add pay", "look pay", "look look quit"]);
 //! let miner = Miner { min_length: 2, ..Miner::top(1) };
 //! let found = miner.mine(&rows, None, &Context::default())?;
 //! assert_eq!(miner.gaps.describe(&found.sequences[0], &alphabet), "look … pay");
 //! assert_eq!(found.supports, [2.0]);
-//! # Ok::<(), seqlore_core::Error>(())
+//! # Ok::<(), seqlore_mining::Error>(())
 //! ```
 
 mod contrast;
@@ -46,3 +47,9 @@ pub use rules::{Constraint, Level, Rule, RuleMiner, Scip, ScipModel, ScipScore};
 pub use similarity::PatternSimilarity;
 pub use test::Test;
 pub use tree::{BuiltTree, IsctBuilder, Node, PatternTree, Split, TreeGrower, scores};
+
+#[doc(no_inline)]
+pub use seqlore_core::{
+    Alphabet, Classifier, Clusterer, Context, Error, Predict, Result, Sequences, Similarity,
+    SplitScore, Symbol,
+};

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use seqlore_core::ndarray::Array2;
-use seqlore_core::{Context, Error, Result, Sequences, Symbol, labels, weights};
+use seqlore_core::{Context, Result, Sequences, Symbol, labels, weights};
 
 use crate::Gaps;
 use crate::index::{Index, Path, rows_of};
@@ -54,7 +54,7 @@ pub fn class_supports(
     weights: Option<&[f64]>,
     context: &Context,
 ) -> Result<Array2<f64>> {
-    Error::check_len("labels", labels.len(), rows.len())?;
+    labels::check(labels, rows.len())?;
     let units = Units::new(&weights::or_ones(weights, rows.len())?);
     let classes = labels::count(labels);
     let cells = patterns.len().saturating_mul(classes);
@@ -89,6 +89,7 @@ pub fn map_matches<T: Send>(
     context: &Context,
     summarise: impl Fn(usize, &[usize]) -> T + Sync,
 ) -> Result<Vec<T>> {
+    patterns.check_symbols()?;
     let mut used = vec![false; patterns.symbol_bound()];
     patterns.symbols().iter().for_each(|&symbol| used[symbol as usize] = true);
     let symbols = (0..).zip(used).filter_map(|(symbol, used)| used.then_some(symbol)).collect();

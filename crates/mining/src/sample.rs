@@ -1,7 +1,7 @@
 //! Labelled rows, and samples of them that bound the cost of a search.
 
 use rand::RngExt;
-use seqlore_core::{Distinct, Error, Result, Rng, Sequences, labels};
+use seqlore_core::{Distinct, Error, Result, Rng, Sequences, labels, weights};
 
 /// Distinct (row, label) pairs of positive weight, in the order of their symbols.
 pub(crate) struct Labelled {
@@ -17,9 +17,10 @@ impl Labelled {
         if rows.is_empty() {
             return Err(Error::data("there are no rows to find patterns in"));
         }
+        rows.check_symbols()?;
         let (Distinct { rows, weights, .. }, labels) = Distinct::labelled(rows, labels, weights)?;
         let all = Self { sizes: labels::sizes(&labels, &weights), rows, labels, weights };
-        let kept: Vec<usize> = (0..all.rows.len()).filter(|&row| all.weights[row] > 0.0).collect();
+        let kept = weights::positive_rows(&all.weights);
         Ok(if kept.len() == all.rows.len() { all } else { all.select(&kept) })
     }
 

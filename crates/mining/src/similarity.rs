@@ -45,7 +45,9 @@ impl Similarity for PatternSimilarity {
     }
 
     fn prepare<'a>(&'a self, patterns: &'a Sequences) -> Box<dyn Scorer + 'a> {
-        Box::new(Screened { similarity: self, patterns, symbol_bound: patterns.symbol_bound() })
+        // Larger symbols share the last slot, which only makes the screen let more through.
+        let symbol_bound = patterns.symbol_bound().min(1 << 20);
+        Box::new(Screened { similarity: self, patterns, symbol_bound })
     }
 }
 
@@ -69,7 +71,7 @@ impl Scorer for Screened<'_> {
             for (pattern, score) in
                 patterns.clone().map(|number| &self.patterns[number]).zip(scores)
             {
-                let extent = |symbol: &Symbol| &extents[*symbol as usize];
+                let extent = |symbol: &Symbol| &extents[place(*symbol)];
                 let start = pattern.first().map_or(0, |first| extent(first).start);
                 let end = pattern.last().map_or(0, |last| extent(last).end);
                 let fits = |symbol| extent(symbol).start < end && extent(symbol).end > start;

@@ -4,18 +4,24 @@
 //! - [`windows`] slides a window over each row.
 //! - [`vectors`] compares the sparse rows that result.
 //!
+//! It re-exports what it needs of `seqlore-core`, so it can be your only dependency.
+//!
 //! ```
-//! use seqlore_core::{Context, Encode, Encoder, Sequences};
-//! use seqlore_segment::grams::Grams;
+//! use seqlore_segment::{Context, Encode, Encoder, Sequences, grams::Grams};
 //!
 //! let (alphabet, rows) = Sequences::from_words(["wake eat work", "wake work"]);
 //! let context = Context::default();
 //! let shared = Grams::pairs(1).min_rows(2).fit(&rows, None, None, &context)?;
 //! assert_eq!(shared.feature_names(&alphabet), ["wake … work"]);
 //! assert_eq!(shared.encode(&rows, &context)?.data(), [1.0, 1.0]);
-//! # Ok::<(), seqlore_core::Error>(())
+//! # Ok::<(), seqlore_segment::Error>(())
 //! ```
 
 pub mod grams;
 pub mod vectors;
 pub mod windows;
+
+#[doc(no_inline)]
+pub use seqlore_core::{
+    Alphabet, Context, Encode, Encoder, Error, Result, Sequences, Sparse, Symbol,
+};

@@ -32,10 +32,7 @@ impl FromStr for AnySelector {
             "all" => Ok(Self::All),
             "mht" => Ok(Self::Mht(Mht::default())),
             "gahc" => Ok(Self::Gahc(Gahc::default())),
-            _ => {
-                let reason = format!("{name:?} is not one of {}", Self::NAMES.join(", "));
-                Err(Error::parameter("selector", reason))
-            }
+            _ => Err(Error::unknown_name("selector", name, Self::NAMES)),
         }
     }
 }

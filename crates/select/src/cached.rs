@@ -60,6 +60,10 @@ impl<S: Similarity> Similarity for Cached<S> {
     fn to_distance(&self) -> ToDistance {
         self.similarity.to_distance()
     }
+
+    fn bytes_per_symbol(&self) -> usize {
+        self.similarity.bytes_per_symbol()
+    }
 }
 
 struct Lookup<'a, S> {

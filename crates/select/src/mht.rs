@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use seqlore_core::{
     Context, Distinct, Error, References, Result, SelectReferences, Sequences, Similarity, labels,
-    pairwise,
+    pairwise, weights,
 };
 use seqlore_stats::{Alternative, RankTest};
 use serde::{Deserialize, Serialize};
@@ -54,7 +54,7 @@ impl SelectReferences for Mht {
         }
         let labels = labels.ok_or_else(|| Error::data("selecting by tests needs class labels"))?;
         let (Distinct { rows, weights, .. }, labels) = Distinct::labelled(rows, labels, weights)?;
-        let mut candidates: Vec<usize> = (0..rows.len()).filter(|&at| weights[at] > 0.0).collect();
+        let mut candidates = weights::positive_rows(&weights);
         if candidates.iter().all(|&row| labels[row] == labels[candidates[0]]) {
             return Err(Error::data("selecting by tests needs two classes"));
         }

@@ -4,14 +4,14 @@ use rand::seq::index;
 use seqlore_cluster::Linkage;
 use seqlore_core::{
     Context, Distinct, Error, References, Result, SelectReferences, Sequences, Similarity, labels,
-    pairwise,
+    pairwise, weights,
 };
 use serde::{Deserialize, Serialize};
 
 /// The distinct rows of positive weight, each standing for its copies.
 pub(crate) fn distinct(rows: &Sequences, weights: Option<&[f64]>) -> Result<References> {
     let Distinct { rows, weights, .. } = Distinct::new(rows, weights)?;
-    let kept: Vec<usize> = (0..rows.len()).filter(|&row| weights[row] > 0.0).collect();
+    let kept = weights::positive_rows(&weights);
     if kept.is_empty() {
         return Err(Error::data("there are no rows to take references from"));
     }
@@ -107,23 +107,23 @@ impl SelectReferences for Gahc {
 /// ```
 /// use seqlore_core::{Context, SelectReferences, Sequences};
 /// use seqlore_kernels::LcsJaccard;
-/// use seqlore_select::{AllRows, Landmarks};
+/// use seqlore_select::{AllRows, Sampled};
 ///
 /// let (_, rows) = Sequences::from_chars(["a", "b", "c", "d"]);
-/// let landmarks = Landmarks { selector: AllRows, count: 2 };
-/// let chosen = landmarks.select(&rows, None, None, &LcsJaccard, &Context::default())?;
+/// let sampled = Sampled { selector: AllRows, count: 2 };
+/// let chosen = sampled.select(&rows, None, None, &LcsJaccard, &Context::default())?;
 /// assert_eq!(chosen.sequences.len(), 2);
 /// # Ok::<(), seqlore_core::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Landmarks<S> {
+pub struct Sampled<S> {
     /// Chooses among the sample, in which rows keep their weights.
     pub selector: S,
     /// The most distinct (sequence, label) pairs in the sample.
     pub count: usize,
 }
 
-impl<S: SelectReferences> SelectReferences for Landmarks<S> {
+impl<S: SelectReferences> SelectReferences for Sampled<S> {
     fn select(
         &self,
         rows: &Sequences,
@@ -133,14 +133,14 @@ impl<S: SelectReferences> SelectReferences for Landmarks<S> {
         context: &Context,
     ) -> Result<References> {
         if self.count == 0 {
-            return Err(Error::parameter("landmarks", "must be at least 1"));
+            return Err(Error::parameter("count", "must be at least 1"));
         }
         if rows.len() <= self.count {
             return self.selector.select(rows, labels, weights, similarity, context);
         }
         let unlabelled = vec![0; rows.len()];
         let (all, classes) = Distinct::labelled(rows, labels.unwrap_or(&unlabelled), weights)?;
-        let pool: Vec<usize> = (0..all.rows.len()).filter(|&row| all.weights[row] > 0.0).collect();
+        let pool = weights::positive_rows(&all.weights);
         let mut rng = context.derive("landmarks", 0).rng();
         let drawn = index::sample(&mut rng, pool.len(), self.count.min(pool.len())).into_vec();
         let drawn = labels::select(&pool, &drawn);

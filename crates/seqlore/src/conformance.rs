@@ -27,7 +27,7 @@ use seqlore_core::{
 };
 use seqlore_io::model;
 use seqlore_kernels::LcsJaccard;
-use seqlore_synth::{Generated, Pattern, Planted};
+use seqlore_synth::{Generated, Planted, Shape};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -40,7 +40,7 @@ pub fn data() -> Result<Generated> {
         clusters: CLASSES,
         symbols: 8,
         length: 6..=70,
-        pattern: Pattern::Plain(6),
+        pattern: Shape::Plain(6),
         ..Planted::default()
     };
     let mut data = settings.generate(&Context::default())?;

@@ -4,9 +4,9 @@
 //! itself rounds to 0.
 //!
 //! ```
-//! use seqlore_stats::{Alternative, Method, benjamini_hochberg, chi_squared, mann_whitney};
+//! use seqlore_stats::{Alternative, PValue, benjamini_hochberg, chi_squared, mann_whitney};
 //!
-//! let shift = mann_whitney(&[1.0, 2.0, 3.0], &[4.0, 5.0], Alternative::Less, Method::Exact)?;
+//! let shift = mann_whitney(&[1.0, 2.0, 3.0], &[4.0, 5.0], Alternative::Less, PValue::Exact)?;
 //! assert!((shift.p - 0.1).abs() < 1e-12);
 //! let link = chi_squared(&[[30.0, 10.0], [10.0, 30.0]])?;
 //! let q = benjamini_hochberg(&[shift.p, link.p])?;
@@ -24,7 +24,7 @@ mod tails;
 pub use chi_squared::{ChiSquared, chi_squared};
 pub use counted::RankTest;
 pub use false_discovery::{benjamini_hochberg, benjamini_hochberg_among};
-pub use mann_whitney::{Alternative, MannWhitney, Method, mann_whitney};
+pub use mann_whitney::{Alternative, MannWhitney, PValue, mann_whitney};
 
 /// The result of a test.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -48,7 +48,7 @@ pub enum Error {
     /// Two lengths that must be equal are not.
     #[error("there are {0} values where {1} are expected")]
     Length(usize, usize),
-    /// The samples are past the limit of [`Method::Exact`].
+    /// The samples are past the limit of [`PValue::Exact`].
     #[error("samples of {0} and {1} are too large for the exact test; use the asymptotic one")]
     TooLarge(usize, usize),
 }

@@ -18,7 +18,7 @@ pub enum Alternative {
 
 /// How the p-value is found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Method {
+pub enum PValue {
     /// Exact if nothing ties, one sample has at most 8 values and the exact test's limit allows.
     #[default]
     Auto,
@@ -51,7 +51,7 @@ pub fn mann_whitney(
     first: &[f64],
     second: &[f64],
     alternative: Alternative,
-    method: Method,
+    method: PValue,
 ) -> Result<MannWhitney> {
     let mut pooled: Vec<(f64, usize)> = first.iter().map(|&value| (value, 0)).collect();
     pooled.extend(second.iter().map(|&value| (value, 1)));
@@ -70,10 +70,10 @@ pub fn mann_whitney(
     let smaller = first.len().min(second.len());
     let affordable = smaller.saturating_mul(pooled.len()) <= exact::LIMIT;
     match method {
-        Method::Exact if !affordable => return Err(Error::TooLarge(first.len(), second.len())),
-        Method::Exact => {}
-        Method::Auto if affordable && smaller <= 8 && ties.len() == pooled.len() => {}
-        Method::Auto | Method::Asymptotic => return Ok(approximate),
+        PValue::Exact if !affordable => return Err(Error::TooLarge(first.len(), second.len())),
+        PValue::Exact => {}
+        PValue::Auto if affordable && smaller <= 8 && ties.len() == pooled.len() => {}
+        PValue::Auto | PValue::Asymptotic => return Ok(approximate),
     }
     let (less, greater) = exact::tails(&ties, usize::from(second.len() < first.len()));
     Ok(result(approximate.u, alternative, || less.ln(), || greater.ln()))

@@ -15,8 +15,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::Pattern::{self, Gapped, Plain, Positioned};
 use crate::Planted;
+use crate::Shape::{self, Gapped, Plain, Positioned};
 
 const ROWS: [usize; 3] = [40, 120, 200];
 const FIXED_LENGTHS: [RangeInclusive<usize>; 3] = [20..=20, 40..=40, 90..=90];
@@ -53,7 +53,7 @@ fn grid(
     rows: &[usize],
     symbols: &[usize],
     lengths: &[RangeInclusive<usize>],
-    patterns: &[Pattern],
+    patterns: &[Shape],
 ) -> Vec<Planted> {
     let mut grid = vec![Planted::default()];
     grid = vary(&grid, clusters, |setting, clusters| Planted { clusters, ..setting });

@@ -4,15 +4,16 @@
 //! of the nTreeClus paper's simulations. [`LifeCourses`] gives long runs of readable states.
 //! [`noise`] and [`shuffled`] give rows with no structure at all.
 //!
-//! ```
-//! use seqlore_core::Context;
-//! use seqlore_synth::{Pattern, Planted};
+//! It re-exports what it needs of `seqlore-core`, so it can be your only dependency.
 //!
-//! let planted = Planted { rows: 60, clusters: 3, pattern: Pattern::Plain(8), ..Planted::default() };
+//! ```
+//! use seqlore_synth::{Context, Planted, Shape};
+//!
+//! let planted = Planted { rows: 60, clusters: 3, pattern: Shape::Plain(8), ..Planted::default() };
 //! let data = planted.generate(&Context::seeded(1))?;
 //! assert_eq!((data.sequences.len(), data.alphabet.len()), (60, 20));
 //! assert_eq!(data.labels[..4], [0, 1, 2, 0]);
-//! # Ok::<(), seqlore_core::Error>(())
+//! # Ok::<(), seqlore_synth::Error>(())
 //! ```
 
 mod generated;
@@ -23,5 +24,8 @@ mod unstructured;
 
 pub use generated::Generated;
 pub use life_courses::LifeCourses;
-pub use planted::{Pattern, Planted};
+pub use planted::{Planted, Shape};
 pub use unstructured::{noise, shuffled};
+
+#[doc(no_inline)]
+pub use seqlore_core::{Context, Error, Result};

@@ -9,7 +9,7 @@ use crate::generated::{Generated, alphabet, check_share, check_size, fill_rows, 
 
 /// What sets the clusters of [`Planted`] apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pattern {
+pub enum Shape {
     /// Each cluster has its own pattern of this length, at a random place in each row.
     Plain(usize),
     /// Each cluster has its own two parts of these lengths, in order, with a random gap between.
@@ -18,7 +18,7 @@ pub enum Pattern {
     Positioned(usize),
 }
 
-impl Pattern {
+impl Shape {
     fn len(self) -> usize {
         match self {
             Self::Plain(length) | Self::Positioned(length) => length,
@@ -42,7 +42,7 @@ pub struct Planted {
     /// Each row's length is drawn uniformly from this range.
     pub length: RangeInclusive<usize>,
     /// What is planted.
-    pub pattern: Pattern,
+    pub pattern: Shape,
     /// The size of the first cluster over that of the last; those between fall geometrically.
     pub imbalance: f64,
     /// The chance that a planted symbol is replaced by a random one.
@@ -59,7 +59,7 @@ impl Default for Planted {
             clusters: 2,
             symbols: 20,
             length: 50..=50,
-            pattern: Pattern::Plain(10),
+            pattern: Shape::Plain(10),
             imbalance: 1.0,
             mutation: 0.0,
             label_noise: 0.0,
@@ -79,18 +79,16 @@ impl Planted {
             fill_uniform(row, self.symbols, rng);
             let (cluster, slack) = (labels[number], row.len() - self.pattern.len());
             match self.pattern {
-                Pattern::Plain(_) => {
+                Shape::Plain(_) => {
                     self.write(&patterns[cluster], &mut row[rng.random_range(0..=slack)..], rng);
                 }
-                Pattern::Gapped(length, _) => {
+                Shape::Gapped(length, _) => {
                     let (first, second) = patterns[cluster].split_at(length);
                     let (a, b) = (rng.random_range(0..=slack), rng.random_range(0..=slack));
                     self.write(first, &mut row[a.min(b)..], rng);
                     self.write(second, &mut row[a.max(b) + length..], rng);
                 }
-                Pattern::Positioned(_) => {
-                    self.write(&patterns[0], &mut row[places[cluster]..], rng)
-                }
+                Shape::Positioned(_) => self.write(&patterns[0], &mut row[places[cluster]..], rng),
             }
         })?;
 
@@ -118,7 +116,7 @@ impl Planted {
             return Err(Error::parameter("pattern", "must be from 1 to the shortest row's length"));
         }
         let variants = match self.pattern {
-            Pattern::Positioned(_) => shortest - length + 1,
+            Shape::Positioned(_) => shortest - length + 1,
             _ => self.symbols.saturating_pow(length.min(64) as u32),
         };
         if variants < self.clusters {
@@ -130,7 +128,7 @@ impl Planted {
 
     /// A different pattern for each cluster, or the one that all share.
     fn patterns(&self, rng: &mut Rng) -> Vec<Vec<Symbol>> {
-        let count = if matches!(self.pattern, Pattern::Positioned(_)) { 1 } else { self.clusters };
+        let count = if matches!(self.pattern, Shape::Positioned(_)) { 1 } else { self.clusters };
         let mut seen = BTreeSet::new();
         let drawn = std::iter::repeat_with(|| {
             let mut pattern = vec![0; self.pattern.len()];
@@ -142,7 +140,7 @@ impl Planted {
 
     /// A different place for each cluster, if the pattern is positioned.
     fn places(&self, rng: &mut Rng) -> Vec<usize> {
-        let Pattern::Positioned(length) = self.pattern else { return Vec::new() };
+        let Shape::Positioned(length) = self.pattern else { return Vec::new() };
         index::sample(rng, self.length.start() - length + 1, self.clusters).into_vec()
     }
 

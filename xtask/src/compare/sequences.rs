@@ -8,7 +8,7 @@ use anyhow::{Context as _, Result};
 use seqlore::io::{self, Data, Options};
 use seqlore::kernels::{AnyMeasure, simd};
 use seqlore::mining::{Miner, Support};
-use seqlore::synth::{Pattern, Planted};
+use seqlore::synth::{Planted, Shape};
 use seqlore::{Context, Measure, Model, pairwise};
 use serde_json::Value;
 
@@ -90,7 +90,7 @@ fn usual_files(job: Job, args: &Args, scratch: &Path) -> Result<Vec<PathBuf>> {
                 clusters: 6,
                 symbols: 20,
                 length: 50..=50,
-                pattern: Pattern::Plain(10),
+                pattern: Shape::Plain(10),
                 ..Planted::default()
             };
             let path = scratch.join("planted.txt");

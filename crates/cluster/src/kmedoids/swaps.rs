@@ -2,8 +2,8 @@
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
+use seqlore_core::bands::{Band, LANES};
 use seqlore_core::{Condensed, Context, Result, labels};
-use seqlore_metrics::bands::{Band, LANES};
 
 use super::KMedoidsFit;
 

@@ -99,10 +99,9 @@ impl FromStr for Linkage {
     /// Reads the names that `Display` gives, and `ward.D2`, in any letter case.
     fn from_str(name: &str) -> Result<Self> {
         let known = Self::ALL.into_iter().find(|one| one.to_string().eq_ignore_ascii_case(name));
-        known.or(name.eq_ignore_ascii_case("ward.D2").then_some(Self::Ward)).ok_or_else(|| {
-            let names = Self::ALL.map(|one| one.to_string()).join(", ");
-            Error::parameter("linkage", format!("{name:?} is none of {names}"))
-        })
+        known
+            .or(name.eq_ignore_ascii_case("ward.D2").then_some(Self::Ward))
+            .ok_or_else(|| Error::unknown_name("linkage", name, Self::ALL))
     }
 }
 

@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 use seqlore_core::ndarray::{ArrayView1, ArrayView2, Axis, s};
-use seqlore_core::{Clusterer, Condensed, Context, Dense, Error, Result, labels};
+use seqlore_core::{Clusterer, Condensed, Context, Dense, Result, labels, weights};
 
 use super::neighbours::{self, Neighbours};
-use super::{Graph, Spectrum};
+use super::{Eigenpairs, Graph};
 use crate::{KMeans, checks};
 
 /// The residual to which eigenvectors are found when rows are clustered by them.
@@ -42,7 +42,7 @@ impl Clusterer<Condensed> for Spectral {
         context: &Context,
     ) -> Result<Vec<usize>> {
         let (size, weights) = (distances.len(), checks::weights_of(weights, distances.len())?);
-        let kept: Vec<usize> = (0..size).filter(|&row| weights[row] > 0.0).collect();
+        let kept = weights::positive_rows(&weights);
         checks::cluster_count(k, kept.len())?;
         context.check_memory::<f32>(size * size, "the table of distances", "use a sample")?;
         let to_kept = |rows: &[usize]| {
@@ -82,7 +82,7 @@ pub fn extend(
     reach: f64,
     context: &Context,
 ) -> Result<Vec<usize>> {
-    Error::check_len("labels", clusters.len(), distances.ncols())?;
+    labels::check(clusters, distances.ncols())?;
     let weights = checks::weights_of(weights, clusters.len())?;
     neighbours::check_reach(reach)?;
     let k = labels::count(clusters);
@@ -115,7 +115,7 @@ impl Graph {
 }
 
 pub(super) fn partition(
-    spectrum: &Spectrum,
+    spectrum: &Eigenpairs,
     k: usize,
     weights: &[f64],
     context: &Context,

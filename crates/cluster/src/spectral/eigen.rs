@@ -22,7 +22,7 @@ const MAX_ROUNDS: usize = 30;
 
 /// The largest eigenvalues of a [`Graph`](super::Graph), with their eigenvectors.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Spectrum {
+pub struct Eigenpairs {
     /// The eigenvalues, largest first.
     pub values: Vec<f64>,
     /// An orthonormal column for each eigenvalue.
@@ -36,7 +36,7 @@ pub(super) fn leading(
     count: usize,
     tolerance: f32,
     context: &Context,
-) -> Result<Spectrum> {
+) -> Result<Eigenpairs> {
     let (size, count) = (matrix.len(), count.min(matrix.len()));
     let width = (count + SPARE.max(count / 8)).next_multiple_of(LANES);
     // The dense path holds three squares of `f64`, and the iteration about as many bytes in blocks.
@@ -66,17 +66,17 @@ pub(super) fn leading(
         (cut, top) = ((values[width - 1] as f32).max(-0.9), values[0] as f32);
     }
     values.truncate(count);
-    Ok(Spectrum { values, vectors: block.slice(s![.., ..count]).to_owned() })
+    Ok(Eigenpairs { values, vectors: block.slice(s![.., ..count]).to_owned() })
 }
 
-fn dense(matrix: &[Vec<Link>], count: usize) -> Result<Spectrum> {
+fn dense(matrix: &[Vec<Link>], count: usize) -> Result<Eigenpairs> {
     let mut square = Array2::zeros((matrix.len(), matrix.len()));
     for (row, links) in matrix.iter().enumerate() {
         links.iter().for_each(|link| square[[row, link.to as usize]] += f64::from(link.strength));
     }
     let (mut values, vectors) = linalg::symmetric_eigen(square.view())?;
     values.truncate(count);
-    Ok(Spectrum { values, vectors: vectors.slice(s![.., ..count]).mapv(|value| value as f32) })
+    Ok(Eigenpairs { values, vectors: vectors.slice(s![.., ..count]).mapv(|value| value as f32) })
 }
 
 /// Applies the Chebyshev polynomial that stays small from −1 to `cut` and grows fastest above.

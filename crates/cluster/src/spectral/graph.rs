@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use seqlore_core::{Context, Error, Result, weights};
 
-use super::eigen::{self, Spectrum};
+use super::eigen::{self, Eigenpairs};
 
 /// The share of the mean degree by which every degree is raised.
 const RAISE: f64 = 0.2;
@@ -106,7 +106,7 @@ impl Graph {
     /// take an eigenvector for themselves. A row's entry in an eigenvector stands for all its
     /// copies: divide it by the root of the weight for one copy's. Each round of the iteration
     /// takes O(links × count + rows × count²) time.
-    pub fn spectrum(&self, count: usize, tolerance: f32, context: &Context) -> Result<Spectrum> {
+    pub fn spectrum(&self, count: usize, tolerance: f32, context: &Context) -> Result<Eigenpairs> {
         let degrees = self.degrees();
         let volume: f64 = degrees.iter().zip(&self.weights).map(|(degree, w)| degree * w).sum();
         // Only the links among a frequent row's copies lift the mean degree above 1.

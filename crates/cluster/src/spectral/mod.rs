@@ -1,9 +1,9 @@
 //! Spectral clustering of nearest-neighbour graphs, from one view of the rows or from several.
 //!
 //! A table of distances or similarities gives [`Neighbours`], and those a [`Graph`] with its
-//! [`Spectrum`]. [`Spectral`] does all that for one table, and [`Fusion`] weighs and joins several,
-//! and can choose the number of clusters. For large sets, fit on [`Landmarks`], then place the other
-//! rows by their distances with [`extend`], or by their features with [`Profiles`].
+//! [`Eigenpairs`]. [`Spectral`] does all that for one table, and [`Fusion`] weighs and joins
+//! several, and can choose the number of clusters. For large sets, fit on [`Landmarks`], then place
+//! the other rows by their distances with [`extend`], or by their features with [`Profiles`].
 //!
 //! ```
 //! use seqlore_cluster::spectral::{Fusion, Neighbours, reach};
@@ -36,7 +36,7 @@ mod table;
 mod tests;
 
 pub use clustering::{Spectral, extend, reach};
-pub use eigen::Spectrum;
+pub use eigen::Eigenpairs;
 pub use fusion::{Fused, Fusion};
 pub use graph::{Graph, Link};
 pub use landmarks::Landmarks;

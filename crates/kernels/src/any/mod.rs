@@ -154,10 +154,10 @@ impl FromStr for AnyMeasure {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::all().into_iter().find(|measure| measure.name() == name).ok_or_else(|| {
-            let names: Vec<_> = Self::all().iter().map(Self::name).collect();
-            Error::parameter("measure", format!("{name:?} is not one of {}", names.join(", ")))
-        })
+        Self::all()
+            .into_iter()
+            .find(|measure| measure.name() == name)
+            .ok_or_else(|| Error::unknown_name("measure", name, Self::all().iter().map(Self::name)))
     }
 }
 

@@ -67,11 +67,9 @@ impl FromStr for Normalisation {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(name)).ok_or_else(
-            || {
-                let names = Self::ALL.map(Self::name).join(", ");
-                Error::parameter("normalisation", format!("{name:?} is not one of {names}"))
-            },
-        )
+        Self::ALL
+            .into_iter()
+            .find(|known| known.name().eq_ignore_ascii_case(name))
+            .ok_or_else(|| Error::unknown_name("normalisation", name, Self::ALL))
     }
 }

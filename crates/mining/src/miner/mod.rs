@@ -199,6 +199,7 @@ impl Miner {
         if self.top == Some(0) || self.budget == 0 {
             return Err(Error::parameter("top and max-patterns", "they must be at least 1"));
         }
+        rows.check_symbols()?;
         let classes = labels.map_or(0, labels::count);
         let (Distinct { rows, weights, .. }, labels) = match labels {
             Some(labels) => Distinct::labelled(rows, labels, weights)?,

@@ -49,9 +49,10 @@ impl FromStr for VectorDistance {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|distance| distance.name() == name).ok_or_else(|| {
-            Error::parameter("distance", format!("{name:?} is not cosine, manhattan or euclidean"))
-        })
+        Self::ALL
+            .into_iter()
+            .find(|distance| distance.name() == name)
+            .ok_or_else(|| Error::unknown_name("distance", name, Self::ALL))
     }
 }
 

@@ -3,6 +3,7 @@
 use rand::RngExt;
 use seqlore_core::{
     Context, Distinct, Error, References, Result, SelectReferences, Sequences, Similarity, labels,
+    weights,
 };
 use seqlore_mining::{Gaps, Level, map_matches};
 
@@ -58,8 +59,9 @@ impl SelectReferences for Misere {
                 "they must be at least 1",
             ));
         }
+        rows.check_symbols()?;
         let (all, classes) = Distinct::labelled(rows, labels, weights)?;
-        let kept: Vec<usize> = (0..classes.len()).filter(|&row| all.weights[row] > 0.0).collect();
+        let kept = weights::positive_rows(&all.weights);
         let (rows, classes) = (all.rows.select(&kept), labels::select(&classes, &kept));
         let weights = labels::select(&all.weights, &kept);
 

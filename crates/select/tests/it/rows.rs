@@ -8,7 +8,7 @@ use seqlore_core::{
     Similarity, Symbol, labels, pairwise,
 };
 use seqlore_kernels::LcsJaccard;
-use seqlore_select::{AllRows, AnySelector, Cached, Gahc, Landmarks, Mht, ReferenceEncoder};
+use seqlore_select::{AllRows, AnySelector, Cached, Gahc, Mht, ReferenceEncoder, Sampled};
 
 #[derive(serde::Deserialize)]
 struct Stored {
@@ -70,7 +70,7 @@ fn selectors_ignore_row_order_and_take_weights_as_counts() {
     let copies: Vec<usize> = (0..rows.len()).rev().flat_map(|row| vec![row; row % 4]).collect();
     for name in AnySelector::NAMES {
         for count in [30, usize::MAX] {
-            let selector = Landmarks { selector: name.parse::<AnySelector>().unwrap(), count };
+            let selector = Sampled { selector: name.parse::<AnySelector>().unwrap(), count };
             let weighted = select(&selector, &rows, &stored.labels, Some(&weights)).unwrap();
             let labels = labels::select(&stored.labels, &copies);
             assert_eq!(weighted, select(&selector, &rows.select(&copies), &labels, None).unwrap());

@@ -66,10 +66,7 @@ impl FromStr for Method {
             ("reference", _) => Ok(Self::Reference(Reference::default())),
             ("tree", _) => Ok(Self::Tree(TreeGrower::default())),
             (_, Ok(preset)) => preset.method(&Thresholds::default(), None).map(Self::Preset),
-            (_, Err(_)) => {
-                let names = Self::names().collect::<Vec<_>>().join(", ");
-                Err(Error::parameter("method", format!("{name:?} is not one of {names}")))
-            }
+            (_, Err(_)) => Err(Error::unknown_name("method", name, Self::names())),
         }
     }
 }

@@ -9,7 +9,7 @@ use seqlore_core::{
     Sequences, Similarity,
 };
 use seqlore_kernels::{AnyMeasure, AnySimilarity};
-use seqlore_select::{AnySelector, Cached, Landmarks, ReferenceEncoder, ReferenceFeatures};
+use seqlore_select::{AnySelector, Cached, ReferenceEncoder, ReferenceFeatures, Sampled};
 use serde::{Deserialize, Serialize};
 
 /// Up to this many distinct training rows, the selector sees them all. Beyond, it sees as many as
@@ -57,9 +57,9 @@ pub struct ReferenceModel<S = AnySimilarity, C = AnyModel> {
     /// The references and the classifier.
     pub pipeline: PipelineModel<ReferenceFeatures<S>, C>,
     /// Whether the selector saw only a sample of the rows.
-    pub used_landmarks: bool,
+    pub selector_sampled: bool,
     /// Whether the classifier did.
-    pub used_sample: bool,
+    pub classifier_sampled: bool,
 }
 
 impl Default for Reference {
@@ -91,16 +91,16 @@ where
         context: &Context,
     ) -> Result<Self::Model> {
         let examples = Examples::new(rows, labels, weights, context)?;
-        let used_sample = !self.exact && examples.rows.len() > MOST_ROWS;
+        let classifier_sampled = !self.exact && examples.rows.len() > MOST_ROWS;
         let Examples { rows, labels, weights } =
-            if used_sample { examples.sample(MOST_ROWS, context) } else { examples };
+            if classifier_sampled { examples.sample(MOST_ROWS, context) } else { examples };
         let count = if self.exact { rows.len() } else { MOST_CANDIDATES.pow(2) / rows.len() };
 
-        let selector = Landmarks { selector: self.selector.clone(), count };
+        let selector = Sampled { selector: self.selector.clone(), count };
         let encoder = ReferenceEncoder::new(selector, self.measure.clone());
         let pipeline = Pipeline::new(encoder, self.classifier.clone());
         let pipeline = pipeline.fit(&rows, &labels, Some(&weights), context)?;
-        Ok(ReferenceModel { pipeline, used_landmarks: count < rows.len(), used_sample })
+        Ok(ReferenceModel { pipeline, selector_sampled: count < rows.len(), classifier_sampled })
     }
 }
 
@@ -168,12 +168,12 @@ impl<S, C> ReferenceModel<S, C> {
 
     pub(super) fn notes_with(&self, of_classifier: impl Fn(&C) -> Vec<String>) -> Vec<String> {
         let mut notes = of_classifier(&self.pipeline.classifier);
-        if self.used_sample {
+        if self.classifier_sampled {
             notes.push(format!(
                 "the classifier was fitted on a sample of {MOST_ROWS} distinct rows, and its \
                  references chosen among some of those; the reference method's exact option uses every row"
             ));
-        } else if self.used_landmarks {
+        } else if self.selector_sampled {
             notes.push(format!(
                 "with over {MOST_CANDIDATES} distinct rows, references were chosen among a sample; \
                  the reference method's exact option uses every row"

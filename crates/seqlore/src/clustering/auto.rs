@@ -158,6 +158,7 @@ impl Auto {
         clusters: RangeInclusive<usize>,
         context: &Context,
     ) -> Result<Survey> {
+        rows.check_symbols()?;
         let (fewest, most) = clusters.into_inner();
         let wanted = self.landmarks.max(PER_CLUSTER.saturating_mul(most));
         let count = if self.exact { rows.len() } else { wanted.min(rows.len()) };

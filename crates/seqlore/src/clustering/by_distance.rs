@@ -1,14 +1,17 @@
 //! A measure's distances, grouped by linkage or k-medoids.
 
+use std::fmt;
+use std::sync::Arc;
+
 use rayon::prelude::*;
-use seqlore_cluster::{KMedoids, Linkage};
+use seqlore_cluster::{KMedoids, Linkage, Steps, choose_k};
 use seqlore_core::ndarray::ArrayView1;
 use seqlore_core::{
-    Clusterer, Condensed, Context, Measure, Result, Sequences, Similarity, labels, pairwise,
+    Clusterer, Condensed, Context, Error, Measure, Partition, Result, Sequences, Similarity,
+    labels, pairwise,
 };
 use serde::{Deserialize, Serialize};
 
-use super::choose::{Steps, by_silhouette};
 use super::{Assign, ClusterMethod, Details, Fit};
 use crate::batches::in_batches;
 
@@ -22,6 +25,20 @@ pub enum Grouping {
     Linkage(Linkage),
     /// k-medoids. A new row joins its nearest medoid.
     Medoids(KMedoids),
+    /// Made by [`custom`](Self::custom). A new row joins the cluster of its nearest fitted row.
+    Custom(CustomGrouping),
+}
+
+type Labeller = dyn Fn(&Condensed, usize, &[f64], &Context) -> Result<Vec<usize>> + Send + Sync;
+
+/// A clusterer of distances inside a [`Grouping`].
+#[derive(Clone)]
+pub struct CustomGrouping(Arc<Labeller>);
+
+impl fmt::Debug for CustomGrouping {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("CustomGrouping").finish_non_exhaustive()
+    }
 }
 
 impl Default for Grouping {
@@ -31,6 +48,19 @@ impl Default for Grouping {
 }
 
 impl Grouping {
+    /// Groups with any clusterer of distances, such as
+    /// [`Spectral`](seqlore_cluster::spectral::Spectral) or one's own.
+    pub fn custom(clusterer: impl Clusterer<Condensed> + 'static) -> Self {
+        Self::Custom(CustomGrouping(Arc::new(move |distances, k, weights, context| {
+            let found = clusterer.cluster(distances, k, Some(weights), context)?;
+            Error::check_len("labels from the clusterer", found.labels().len(), distances.len())?;
+            if labels::count(found.labels()) > k {
+                return Err(Error::data(format!("the clusterer's labels must be below k, {k}")));
+            }
+            Ok(found.labels().to_vec())
+        })))
+    }
+
     /// Clusters the rows of the matrix that `compute` gives; it is called again if linkage uses up
     /// a large one. Without `k`, the best silhouette decides. The fit's model is the list of rows
     /// with which new ones must be compared.
@@ -46,7 +76,7 @@ impl Grouping {
             if let Some(k) = k {
                 return Ok(k);
             }
-            let (k, by_k) = by_silhouette(distances, weights, most, steps, cut, context)?;
+            let (k, by_k) = choose_k(distances, Some(weights), most, steps, cut, context)?;
             details.by_k = by_k;
             Result::<usize>::Ok(k)
         };
@@ -69,12 +99,17 @@ impl Grouping {
                 let found = fit(k)?;
                 (found.labels, found.medoids, distances)
             }
+            Self::Custom(CustomGrouping(cluster)) => {
+                let cut = |k| cluster(&distances, k, weights, context);
+                let labels = cut(settle(&distances, distances.len(), Steps::Widening, &cut)?)?;
+                (labels, (0..distances.len()).collect(), distances)
+            }
         };
         Ok(Fit { labels, model, distances, landmarks: None, details })
     }
 }
 
-/// The distances of any [`Measure`] between all pairs, then linkage or k-medoids.
+/// The distances of any [`Measure`] between all pairs, then a [`Grouping`].
 ///
 /// ```
 /// use seqlore::clustering::{ByDistance, Grouping, Job};

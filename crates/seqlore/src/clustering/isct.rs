@@ -1,14 +1,13 @@
 //! ISCT: a random projection guides a tree of patterns.
 
 use rayon::prelude::*;
-use seqlore_cluster::{KMeans, Pca};
+use seqlore_cluster::{KMeans, Pca, Steps, choose_k};
 use seqlore_core::{Clusterer, Condensed, Context, Dense, Result, Sequences, SplitScore, pairwise};
 use seqlore_kernels::Lcs;
 use seqlore_mining::scores::RiskRatio;
 use seqlore_mining::{IsctBuilder, PatternTree};
 use seqlore_select::random::RandomSubsequences;
 
-use super::choose::{Steps, by_silhouette};
 use super::{ClusterMethod, Details, Fit};
 
 /// The dimensions of the projection in which k is chosen.
@@ -103,14 +102,19 @@ impl<G: Clusterer<Sequences>, S: SplitScore> ClusterMethod for Isct<G, S> {
     ) -> Result<Fit<PatternTree>> {
         let points =
             self.space.points(rows, k.unwrap_or(CHOOSING_DIMENSIONS), Some(weights), context)?;
-        let distances = euclidean(&points, context)?;
+        let distances = Condensed::euclidean(&points, context)?;
         let partition =
             |k| Ok(self.space.kmeans.cluster(&points, k, Some(weights), context)?.labels);
         let (k, by_k) = match k {
             Some(k) => (k, Vec::new()),
-            None => {
-                by_silhouette(&distances, weights, rows.len(), Steps::Widening, partition, context)?
-            }
+            None => choose_k(
+                &distances,
+                Some(weights),
+                rows.len(),
+                Steps::Widening,
+                partition,
+                context,
+            )?,
         };
         let built = self.builder.cluster(rows, k, Some(weights), context)?;
         let details = Details {
@@ -122,17 +126,4 @@ impl<G: Clusterer<Sequences>, S: SplitScore> ClusterMethod for Isct<G, S> {
         };
         Ok(Fit { labels: built.labels, model: built.tree, distances, landmarks: None, details })
     }
-}
-
-fn euclidean(points: &Dense, context: &Context) -> Result<Condensed> {
-    let mut distances = Condensed::zeros(points.nrows(), context)?;
-    let axes: Vec<Vec<f32>> = points.columns().into_iter().map(|axis| axis.to_vec()).collect();
-    distances.rows_mut().into_par_iter().enumerate().for_each(|(row, later)| {
-        for axis in &axes {
-            let own = axis[row];
-            later.iter_mut().zip(&axis[row + 1..]).for_each(|(sum, x)| *sum += (x - own).powi(2));
-        }
-        later.iter_mut().for_each(|sum| *sum = sum.sqrt());
-    });
-    Ok(distances)
 }

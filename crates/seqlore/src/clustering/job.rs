@@ -2,7 +2,7 @@
 
 use seqlore_cluster::spectral::Landmarks;
 use seqlore_core::weights::Sampler;
-use seqlore_core::{Context, Distinct, Error, Result, Sequences, labels};
+use seqlore_core::{Context, Distinct, Error, Result, Sequences, labels, weights};
 
 use super::{Assign, ClusterMethod, Clustering, Fit, Method, resample};
 
@@ -78,7 +78,7 @@ pub(super) fn fit_and_assign<M: ClusterMethod>(
     exact: bool,
     context: &Context,
 ) -> Result<Fit<M::Model>> {
-    let positive: Vec<usize> = (0..rows.len()).filter(|&row| weights[row] > 0.0).collect();
+    let positive = weights::positive_rows(weights);
     let most = positive.len();
     if most == 0 {
         return Err(Error::data("there are no sequences to cluster"));

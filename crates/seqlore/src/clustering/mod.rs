@@ -17,7 +17,6 @@ mod any;
 pub mod auto;
 mod auto_method;
 mod by_distance;
-mod choose;
 mod isct;
 mod job;
 mod method;
@@ -28,7 +27,7 @@ mod tree;
 
 pub use any::{AnyGuide, Method, MethodModel};
 pub use auto::Auto;
-pub use by_distance::{ByDistance, Grouping, NearestRow};
+pub use by_distance::{ByDistance, CustomGrouping, Grouping, NearestRow};
 pub use isct::{Isct, Projection};
 pub use job::Job;
 pub use method::{Assign, ClusterMethod, Details, Fit, Guide};

@@ -22,7 +22,7 @@ fn assert_close(ours: f64, theirs: &Value) {
 #[test]
 fn mann_whitney_equals_scipy() {
     let methods =
-        [("exact", Method::Exact), ("asymptotic", Method::Asymptotic), ("auto", Method::Auto)];
+        [("exact", PValue::Exact), ("asymptotic", PValue::Asymptotic), ("auto", PValue::Auto)];
     for case in cases("ranks") {
         let (x, y) = (numbers(&case["x"]), numbers(&case["y"]));
         for (name, method) in methods.into_iter().filter(|(name, _)| case.get(name).is_some()) {
@@ -51,7 +51,7 @@ fn counts_act_as_copies() {
         for alternative in [TwoSided, Less, Greater] {
             assert_eq!(
                 ranks.test(&values, &counts, |row| row < x.len(), alternative),
-                mann_whitney(&first, &second, alternative, Method::Asymptotic)
+                mann_whitney(&first, &second, alternative, PValue::Asymptotic)
             );
         }
     }
@@ -91,7 +91,7 @@ fn q_values_equal_scipy() {
 
 #[test]
 fn no_information_gives_p_of_one() {
-    for method in [Method::Exact, Method::Asymptotic] {
+    for method in [PValue::Exact, PValue::Asymptotic] {
         assert_eq!(mann_whitney(&[0.0; 3], &[-0.0; 4], Less, method).unwrap().p, 1.0);
     }
     let mut ranks = RankTest::default();
@@ -107,7 +107,7 @@ fn no_information_gives_p_of_one() {
 
 #[test]
 fn bad_input_is_refused() {
-    let test = |x: &[f64], y: &[f64]| mann_whitney(x, y, TwoSided, Method::Exact);
+    let test = |x: &[f64], y: &[f64]| mann_whitney(x, y, TwoSided, PValue::Exact);
     assert_eq!(test(&[], &[1.0]), Err(Error::EmptySample));
     assert_eq!(test(&[f64::NAN], &[1.0]), Err(Error::NotANumber));
     assert_eq!(test(&[0.0; 200], &[1.0; 200]), Err(Error::TooLarge(200, 200)));

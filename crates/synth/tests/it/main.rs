@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use seqlore_core::{Context, Symbol, labels};
-use seqlore_synth::{Generated, LifeCourses, Pattern, Planted, grids, noise, shuffled};
+use seqlore_synth::{Generated, LifeCourses, Planted, Shape, grids, noise, shuffled};
 
 fn generate(planted: Planted) -> Generated {
     planted.generate(&Context::seeded(3)).unwrap()
@@ -26,13 +26,13 @@ fn each_cluster_has_its_own_pattern() {
 
 #[test]
 fn gapped_patterns_come_in_two_parts() {
-    let data = generate(Planted { pattern: Pattern::Gapped(4, 6), ..Planted::default() });
+    let data = generate(Planted { pattern: Shape::Gapped(4, 6), ..Planted::default() });
     assert_eq!([4, 6, 7].map(|length| shared(&data, 1, length).len()), [1 + 3, 1, 0]);
 }
 
 #[test]
 fn positioned_patterns_differ_in_place_alone() {
-    let data = generate(Planted { pattern: Pattern::Positioned(8), ..Planted::default() });
+    let data = generate(Planted { pattern: Shape::Positioned(8), ..Planted::default() });
     let pattern = shared(&data, 0, 8).pop_first().unwrap();
     let place = |row: &[Symbol]| row.windows(8).position(|run| run == pattern).unwrap();
     let pairs: BTreeSet<_> = data.sequences.iter().map(place).zip(&data.labels).collect();
@@ -82,8 +82,8 @@ fn impossible_settings_are_refused() {
         Planted { symbols: 0, ..base() },
         Planted { symbols: 1, ..base() },
         Planted { length: 5..=50, ..base() },
-        Planted { pattern: Pattern::Plain(0), ..base() },
-        Planted { pattern: Pattern::Positioned(50), ..base() },
+        Planted { pattern: Shape::Plain(0), ..base() },
+        Planted { pattern: Shape::Positioned(50), ..base() },
         Planted { mutation: f64::NAN, ..base() },
         Planted { imbalance: 0.5, ..base() },
         Planted { rows: usize::MAX, ..base() },

@@ -3,7 +3,7 @@
 use seqlore_classify::{AnyClassifier, AnyModel};
 use seqlore_core::{
     Alphabet, Classifier, Context, Dense, Predict, References, Result, Scorer, SelectReferences,
-    Sequences, Similarity, Symbol,
+    Sequences, Similarity, Symbol, ToDistance,
 };
 use seqlore_kernels::AnySimilarity;
 use seqlore_mining::{Gaps, LEGEND, PatternSimilarity, Scip, ScipModel};
@@ -72,6 +72,18 @@ impl Similarity for Comparison {
 
     fn prepare<'a>(&'a self, patterns: &'a Sequences) -> Box<dyn Scorer + 'a> {
         self.inner().prepare(patterns)
+    }
+
+    fn is_symmetric(&self) -> bool {
+        self.inner().is_symmetric()
+    }
+
+    fn to_distance(&self) -> ToDistance {
+        self.inner().to_distance()
+    }
+
+    fn bytes_per_symbol(&self) -> usize {
+        self.inner().bytes_per_symbol()
     }
 }
 

@@ -8,8 +8,9 @@ const FIRST_EDGE: usize = 20;
 const LAST_EDGE: usize = 640;
 
 /// Which values of k are worth the cost of their partition.
-#[derive(Clone, Copy)]
-pub(super) enum Steps {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Steps {
+    /// All, as when each is a cut of one dendrogram.
     Every,
     /// Past the first range, in steps of about a tenth.
     Widening,
@@ -19,9 +20,20 @@ pub(super) enum Steps {
 ///
 /// The range starts as 2 to 20, and doubles while the best k lies in its last quarter. If the
 /// silhouette never peaks, as when many rows are copies, the first range decides.
-pub(super) fn by_silhouette(
+///
+/// ```
+/// use seqlore_cluster::{Condensed, Context, Linkage, Steps, choose_k};
+///
+/// let (places, context) = ([0.0f32, 1.0, 10.0, 11.0, 20.0, 21.0], Context::default());
+/// let distances = Condensed::from_fn(6, |i, j| places[j] - places[i])?;
+/// let tree = Linkage::Ward.fit(distances.clone(), None, &context)?;
+/// let (k, _indices) = choose_k(&distances, None, 5, Steps::Every, |k| tree.cut(k), &context)?;
+/// assert_eq!(k, 3);
+/// # Ok::<(), seqlore_cluster::Error>(())
+/// ```
+pub fn choose_k(
     distances: &Condensed,
-    weights: &[f64],
+    weights: Option<&[f64]>,
     most: usize,
     steps: Steps,
     partition: impl Fn(usize) -> Result<Vec<usize>> + Sync,
@@ -37,7 +49,7 @@ pub(super) fn by_silhouette(
         };
         let tried: Vec<usize> = (first..=last).step_by(step).collect();
         let partitions: Vec<_> = tried.into_par_iter().map(&partition).collect::<Result<_>>()?;
-        table.extend(indices_table(distances, &partitions, Some(weights), context)?);
+        table.extend(indices_table(distances, &partitions, weights, context)?);
         edge = last;
         if 4 * best(&table) <= 3 * edge {
             return Ok((best(&table), table));

@@ -1,9 +1,23 @@
-//! Reads a condensed matrix as bands of whole rows, which threads can work on apart.
+//! Reads a [`Condensed`] matrix as bands of whole rows, which threads can work on apart.
+//!
+//! ```
+//! use seqlore_core::{Condensed, Context, bands};
+//!
+//! let distances = Condensed::from_vec(3, vec![1.0, 2.0, 3.0])?;
+//! let totals = bands::map(&distances, "adding", &Context::default(), |band| {
+//!     let mut totals = vec![0.0; band.rows.len()];
+//!     band.for_each_column(|_, lanes| totals.iter_mut().zip(lanes).for_each(|(t, d)| *t += d));
+//!     totals
+//! })?;
+//! assert_eq!(totals.concat(), [3.0, 4.0, 5.0]);
+//! # Ok::<(), seqlore_core::Error>(())
+//! ```
 
 use std::ops::Range;
 
 use rayon::prelude::*;
-use seqlore_core::{Condensed, Context, Result};
+
+use crate::{Condensed, Context, Result};
 
 /// Rows in a band. Each has a SIMD lane, so no sum depends on the vector width or on threads.
 pub const LANES: usize = 32;
@@ -17,6 +31,7 @@ pub struct Band<'a> {
 
 impl<'a> Band<'a> {
     /// The band that begins at row `first`.
+    #[inline]
     pub fn new(distances: &'a Condensed, first: usize) -> Self {
         Self { distances, rows: first..(first + LANES).min(distances.len()) }
     }
@@ -53,13 +68,14 @@ impl<'a> Band<'a> {
     }
 }
 
-/// The result of `work` on each band, in order.
-pub(crate) fn map<T: Send>(
+/// The result of `work` on each band, in order. `stage` names the work in progress reports.
+pub fn map<T: Send>(
     distances: &Condensed,
+    stage: &str,
     context: &Context,
     work: impl Fn(&Band) -> T + Sync,
 ) -> Result<Vec<T>> {
-    let stage = context.stage("scoring clusters", distances.len());
+    let stage = context.stage(stage, distances.len());
     let one = |first: usize| {
         let band = Band::new(distances, first);
         stage.advance(band.rows.len()).map(|()| work(&band))
