@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
+use seqlore::Classifier;
 use seqlore::classify::{CrossValidation, Evaluation, FoldScores, KeepTogether};
 use seqlore::io::Data;
 use seqlore::metrics::ClassScores;
@@ -10,6 +11,7 @@ use serde::Serialize;
 
 use crate::classifier::{ClassifierArgs, Labelled};
 use crate::input::InputArgs;
+use crate::report::{self, ReportArgs};
 use crate::session::Session;
 use crate::table::ResultTable;
 use crate::terminal::{heading, percent, read_as, table};
@@ -40,6 +42,8 @@ pub(crate) struct Args {
     #[arg(long)]
     group_duplicates: bool,
     #[command(flatten)]
+    report: ReportArgs,
+    #[command(flatten)]
     classifier: ClassifierArgs,
     #[command(flatten)]
     input: InputArgs,
@@ -62,7 +66,7 @@ struct Fields<'a> {
 }
 
 pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
-    session.check_outputs([], &args.input, args.classifier.costs())?;
+    session.check_outputs(args.report.outputs()?, &args.input, args.classifier.costs())?;
     let data = args.input.read(session)?;
     let (name, method) = (args.classifier.name(), args.classifier.method(&data.alphabet)?);
     let known = Labelled::new(&data, session)?;
@@ -81,6 +85,10 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     if let Some(path) = session.output() {
         session.writing(|| write_predictions(path, &data, &known, &result))?;
     }
+    args.report.write((&data, &args.input), name, session, |on| {
+        let model = method.fit(&known.rows, &known.labels, weights, session.context())?;
+        on.classifier(Some(&model), Some(&result))
+    })?;
     let fields = || Fields {
         method: name,
         sequences: known.labels.len(),
@@ -100,13 +108,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
 
 /// The group of each of `rows`, numbered in the order of the column's texts.
 fn groups(data: &Data, column: &str, rows: &[usize]) -> Result<Vec<usize>> {
-    let found = data.columns.iter().find(|other| other.name == column).with_context(|| {
-        let names: Vec<&str> = data.columns.iter().map(|other| other.name.as_str()).collect();
-        let others = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-        format!(
-            "--groups needs a column that has no other use, not {column:?}; those are: {others}"
-        )
-    })?;
+    let found = report::column(data, "--groups", column)?;
     let mut texts: Vec<&str> = found.values.iter().collect();
     texts.sort_unstable();
     Ok(rows.iter().map(|&row| texts.partition_point(|&text| text < &found.values[row])).collect())

@@ -12,6 +12,7 @@ mod measure;
 mod mine;
 mod predict;
 mod progress;
+mod report;
 mod session;
 mod table;
 mod terminal;

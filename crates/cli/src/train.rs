@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::classifier::{ClassifierArgs, Labelled};
 use crate::input::InputArgs;
+use crate::report::ReportArgs;
 use crate::session::Session;
 use crate::terminal::{fit, heading, read_as, safe, table};
 
@@ -31,6 +32,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     #[command(flatten)]
+    report: ReportArgs,
+    #[command(flatten)]
     classifier: ClassifierArgs,
     #[command(flatten)]
     input: InputArgs,
@@ -48,7 +51,8 @@ struct Fields<'a> {
 pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let save = args.save.as_deref();
     ensure!(save.is_none_or(|path| path != "-"), "--save needs a file, not standard output");
-    session.check_outputs(save, &args.input, args.classifier.costs())?;
+    let outputs = save.into_iter().chain(args.report.outputs()?);
+    session.check_outputs(outputs, &args.input, args.classifier.costs())?;
     let data = args.input.read(session)?;
     let (method, context) = (args.classifier.method(&data.alphabet)?, session.context());
     let Labelled { classes, rows, labels, weights, .. } = Labelled::new(&data, session)?;
@@ -66,6 +70,8 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
         _ => evidence_table(&explanation, classes),
     };
 
+    args.report
+        .write((&data, &args.input), name, session, |on| on.classifier(Some(&model), None))?;
     if let Some(path) = save {
         let mut parameters = args.classifier.parameters(&method);
         parameters.retain(|(flag, _)| explanation.choices.iter().all(|(name, _)| name != flag));

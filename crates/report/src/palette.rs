@@ -35,7 +35,8 @@ pub struct Palette {
     coloured: Vec<usize>,
     /// Each thing's place in `coloured`, or one past its end.
     slots: Vec<u8>,
-    colours: &'static [&'static str],
+    /// The colour of each slot.
+    colours: Vec<&'static str>,
     has_other: bool,
 }
 
@@ -56,12 +57,14 @@ impl Palette {
     }
 
     fn new(names: Vec<String>, weights: &[f64], colours: &'static [&'static str]) -> Self {
-        let mut coloured = largest(weights, colours.len());
-        coloured.sort_unstable();
+        // The first colours differ most, so they go to the heaviest things.
+        let mut pairs: Vec<_> = largest(weights, colours.len()).into_iter().zip(colours).collect();
+        pairs.sort_unstable();
+        let (coloured, colours): (Vec<usize>, Vec<&str>) = pairs.into_iter().unzip();
         let mut slots = vec![coloured.len() as u8; weights.len()];
         coloured.iter().zip(0..).for_each(|(&thing, slot)| slots[thing] = slot);
         let has_other = weights.iter().filter(|&&weight| weight > 0.0).count() > coloured.len();
-        Self { names, slots, colours: &colours[..coloured.len()], coloured, has_other }
+        Self { names, slots, colours, coloured, has_other }
     }
 
     /// The colour of a thing, as `#rrggbb`.

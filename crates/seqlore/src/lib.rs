@@ -1,11 +1,39 @@
 //! Clusters, classifies and mines categorical sequences.
+//!
+//! This crate re-exports every seqlore crate, and wires their parts into whole methods:
+//! [`clustering`], [`classification`] and [`embedding`].
+//!
+//! ```
+//! use seqlore::clustering::{Job, Method};
+//! use seqlore::{Context, Sequences};
+//!
+//! let visits = ["look cart pay", "look look cart pay", "help call", "help help call"];
+//! let (alphabet, rows) = Sequences::from_words(visits);
+//! let found = Job::new(Method::default()).with_k(2).run(&rows, None, &Context::default())?;
+//! assert_eq!(found.labels[0], found.labels[1]);
+//! for cluster in &found.clusters {
+//!     println!("{} visits like {}", cluster.rows, alphabet.runs(&rows[cluster.medoid]));
+//! }
+//! # Ok::<(), seqlore::Error>(())
+//! ```
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `io` | Yes | Readers, writers and saved models |
+//! | `report` | Yes | Plots and the HTML report |
+//! | `conformance` | No | Checks for components of your own |
+//! | `smartcore` | No | Any smartcore classifier at the end of a pipeline |
 
 mod batches;
 pub mod classification;
 pub mod clustering;
+#[cfg(feature = "conformance")]
+pub mod conformance;
 pub mod embedding;
 #[cfg(feature = "io")]
 mod model;
+#[cfg(all(feature = "io", feature = "report"))]
+pub mod reports;
 
 #[cfg(feature = "io")]
 pub use model::{Fitted, Model, Predictions};

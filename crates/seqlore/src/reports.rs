@@ -27,6 +27,8 @@ use crate::classification::{Evidence, MethodModel};
 use crate::clustering::{Baseline, Cluster, Clustering, Measured};
 
 const FEATURES_SHOWN: usize = 6;
+const GRAM_NOTATION: &str =
+    ". In them, ^ and $ mark the start and the end, and a @3 is a in third place";
 
 /// Makes the reports on one set of data. Its weights, if any, are scaled to mean 1.
 #[derive(Clone)]
@@ -96,7 +98,10 @@ impl<'a> Reporter<'a> {
         let weights = data.weights.as_ref().map(|all| labels::select(all, &places));
         let weights = weights.as_deref().map(weights::to_mean_one).transpose()?;
         let explanation = model.map(|model| model.explain(&data.alphabet, FEATURES_SHOWN));
-        let explanation = explanation.unwrap_or_default();
+        let mut explanation = explanation.unwrap_or_default();
+        if let Some(MethodModel::Auto(_)) = model {
+            explanation.legend += GRAM_NOTATION;
+        }
         let notes = evaluation.map(|found| found.notes.clone()).or(model.map(MethodModel::notes));
         let report = ClassifierReport {
             source: Source {

@@ -3,17 +3,17 @@
 mod json;
 mod summary;
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use seqlore::clustering::{Clustering, Job, Measured};
-use seqlore::io::{Data, Output};
+use seqlore::io::Data;
 use seqlore::metrics::{self, Agreement, Indices};
-use seqlore::{Fitted, Model, labels, weights};
+use seqlore::{Fitted, Model, reports, weights};
 
 use crate::clusterer::ClustererArgs;
 use crate::input::InputArgs;
+use crate::report::{ReportArgs, column, write_text};
 use crate::session::Session;
 use crate::table::ResultTable;
 
@@ -49,6 +49,11 @@ pub(crate) struct Args {
     #[arg(long)]
     exact: bool,
     #[command(flatten)]
+    report: ReportArgs,
+    /// Set this column against the clusters in the report; repeat it for more
+    #[arg(long, value_name = "COL", requires = "pictures")]
+    by: Vec<String>,
+    #[command(flatten)]
     method: ClustererArgs,
     #[command(flatten)]
     input: InputArgs,
@@ -72,8 +77,13 @@ pub(crate) fn name(cluster: usize) -> String {
 pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     args.method.check()?;
     let outputs = [&args.save, &args.newick, &args.dot].into_iter().flatten().map(PathBuf::as_path);
-    session.check_outputs(outputs, &args.input, args.method.inputs())?;
+    session.check_outputs(
+        outputs.chain(args.report.outputs()?),
+        &args.input,
+        args.method.inputs(),
+    )?;
     let data = args.input.read(session)?;
+    let by = args.by.iter().map(|name| column(&data, "--by", name)).collect::<Result<Vec<_>>>()?;
     let context = session.context();
     let weights = data.weights.as_deref().map(weights::to_mean_one).transpose()?;
     let method = args.method.method(&data.alphabet, args.exact)?;
@@ -85,12 +95,16 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
         method: args.method.name(),
         data: &data,
         found: &found,
-        agreement: None,
+        agreement: reports::agreement_with_labels(&data, &found.labels)?,
         indices: None,
         one_nn: None,
     };
-    outcome.score(weights.as_deref(), args.indices, context)?;
+    if args.indices {
+        outcome.add_indices(weights.as_deref(), context)?;
+    }
     session.writing(|| outcome.write(args, session))?;
+    let source = (&data, &args.input);
+    args.report.write(source, &outcome.method, session, |on| on.clustering(&found, &by))?;
     let (fields, summary) = (json::Fields::new(&outcome, &data.ids), summary::text(&outcome));
 
     if let Some(path) = &args.save {
@@ -106,30 +120,16 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
 }
 
 impl Outcome<'_> {
-    fn score(
-        &mut self,
-        weights: Option<&[f64]>,
-        all: bool,
-        context: &seqlore::Context,
-    ) -> Result<()> {
-        let Measured { distances, of_input, .. } = &self.found.measured;
-        if all {
-            let Measured { labels, weights, .. } = &self.found.measured;
-            self.indices = Some(metrics::indices(distances, labels, Some(weights), context)?);
-        }
+    fn add_indices(&mut self, weights: Option<&[f64]>, context: &seqlore::Context) -> Result<()> {
+        let Measured { distances, of_input, labels, weights: copies, .. } = &self.found.measured;
+        self.indices = Some(metrics::indices(distances, labels, Some(copies), context)?);
         let Some(classes) = &self.data.labels else { return Ok(()) };
         let weights = weights::or_ones(weights, of_input.len())?;
-        let (rows, truth) = classes.known();
-        let (clusters, counts) =
-            (labels::select(&self.found.labels, &rows), labels::select(&weights, &rows));
-        self.agreement = Some(metrics::agreement(&truth, &clusters, Some(&counts))?);
-        if all {
-            let compared =
-                (0..rows.len()).filter_map(|i| Some((of_input[rows[i]]?, truth[i], counts[i])));
-            let (places, truth, counts): (Vec<_>, Vec<_>, Vec<_>) = compared.collect();
-            self.one_nn =
-                metrics::one_nn_collapsed(distances, &places, &truth, Some(&counts), context)?;
-        }
+        let compared = (0..of_input.len())
+            .filter_map(|row| Some((of_input[row]?, classes.of_row[row]?, weights[row])));
+        let (places, truth, counts): (Vec<_>, Vec<_>, Vec<_>) = compared.collect();
+        self.one_nn =
+            metrics::one_nn_collapsed(distances, &places, &truth, Some(&counts), context)?;
         Ok(())
     }
 
@@ -155,10 +155,4 @@ impl Outcome<'_> {
         })?;
         table.finish()
     }
-}
-
-fn write_text(path: &Path, text: &str) -> Result<()> {
-    let mut output = Output::create(path)?;
-    writeln!(output, "{}", text.trim_end())?;
-    Ok(output.finish()?)
 }

@@ -5,7 +5,7 @@ use seqlore_core::{Error, Result, labels};
 use seqlore_mining::{LEGEND, PatternTree};
 
 use super::groups::Groups;
-use super::page::{Lead, Page, aside, layout, meter, plain, table};
+use super::page::{Lead, Page, aside, layout, meter, notation, plain, table};
 use super::{Report, Run, Source};
 use crate::markup::{Markup, markup};
 use crate::plots;
@@ -44,14 +44,13 @@ impl ClassifierReport<'_> {
         if let Some(evaluation) = self.evaluation {
             self.scores(evaluation, &groups, &mut page)?;
         }
+        let overview = groups.overview(&mut page);
         let cards = groups.cards(&mut page, |class| (String::new(), self.evidence_for(class)))?;
         let key = (!self.evidence.is_empty()).then(|| {
             let legend = self.evidence_legend.trim_end_matches(LEGEND).trim_end_matches(['.', ' ']);
-            aside(&format!(
-                "From a fit on all the labelled sequences, these are {legend}. {LEGEND}"
-            ))
+            aside(&format!("From a fit on all the labelled sequences, these are {legend}."))
         });
-        page.section("Classes", markup!("{}{}", key, cards));
+        page.section("Classes", markup!("{}{}{}{}", overview, key, notation(), cards));
         if let Some(tree) = self.tree {
             groups.tree(tree, None, &mut page);
         }
@@ -162,7 +161,7 @@ impl ClassifierReport<'_> {
         body += table(headings, rows);
         body += aside(&reading);
 
-        let reading = "Each row is a true class, spread over the classes predicted for it and shaded by share. Whatever lies off the diagonal is a mistake.";
+        let reading = "Each row is a true class, spread over the classes predicted for it and shaded by share. Whatever lies off the diagonal is a mistake. Of many classes, those with fewest mistakes are pooled.";
         body += page.figure(
             "confusion",
             plots::confusion(&found.confusion, self.classes, repeats)?,
@@ -176,8 +175,8 @@ impl ClassifierReport<'_> {
         let Some(features @ [(_, most), ..]) = self.evidence.get(class).map(Vec::as_slice) else {
             return Markup::default();
         };
-        let shown =
-            |weight: f64| if *most < 10.0 { format!("{weight:.3}") } else { amount(weight) };
+        let are_counts = *most >= 10.0 || features.iter().all(|feature| feature.1.fract() == 0.0);
+        let shown = |weight: f64| if are_counts { amount(weight) } else { format!("{weight:.3}") };
         let rows = features
             .iter()
             .map(|&(feature, weight)| [typed(feature), meter(weight / most, shown(weight))]);

@@ -3,14 +3,17 @@
 use seqlore_cluster::Dendrogram;
 use seqlore_core::{Context, Error, Result, labels};
 use seqlore_metrics::{Agreement, Indices};
-use seqlore_mining::{Contrast, LEGEND, PatternTree};
+use seqlore_mining::{Contrast, PatternTree};
 
 use super::groups::Groups;
-use super::page::{Lead, Page, aside, layout, legend, meter, plain, table};
+use super::page::{Lead, Page, aside, layout, legend, meter, notation, plain, table};
 use super::{Report, Run, Source};
 use crate::markup::{Markup, markup};
 use crate::plots::{self, Compared};
 use crate::text::{count, grouped, percent, score, typed};
+
+/// More panels than this would push the table of clusters far down a phone.
+const PANELS_BEFORE_TABLE: usize = 8;
 
 /// One cluster in figures.
 #[derive(Clone, Copy, Debug)]
@@ -77,12 +80,17 @@ impl ClusteringReport<'_> {
         self.check()?;
         let groups = Groups::new(self.source, self.labels, None)?;
         let mut page = Page::default();
+        let overview = groups.overview(&mut page);
         if self.clusters.len() > 1 {
-            page.section("At a glance", self.glance(&groups));
+            let mut parts = [overview.unwrap_or_default(), self.glance(&groups)];
+            if self.clusters.len() > PANELS_BEFORE_TABLE {
+                parts.reverse();
+            }
+            page.section("At a glance", parts.into_iter().collect());
         }
         let cards = groups.cards(&mut page, |cluster| self.describe(cluster, &groups))?;
-        let key = aside(&format!("A medoid is its cluster's most central sequence. {LEGEND}"));
-        page.section("Clusters", markup!("{}{}", key, cards));
+        let key = aside("A medoid is its cluster's most central sequence.");
+        page.section("Clusters", markup!("{}{}{}", key, notation(), cards));
         if let Some(tree) = self.tree {
             let faithful = |share| {
                 format!(
@@ -136,7 +144,10 @@ impl ClusteringReport<'_> {
             ));
         }
         findings.extend(self.findings.iter().cloned());
-        let mut tiles = vec![(grouped(rows), "sequences"), (grouped(k), "clusters")];
+        let mut tiles = vec![
+            (grouped(rows), if rows == 1 { "sequence" } else { "sequences" }),
+            (grouped(k), if k == 1 { "cluster" } else { "clusters" }),
+        ];
         tiles.extend(self.silhouette.map(|value| (score(value), "mean silhouette")));
         if let Some(agreement) = &self.agreement {
             let purity = percent(agreement.purity);
@@ -250,7 +261,7 @@ impl ClusteringReport<'_> {
         body += layout("panels", figures);
         if let Some(tree) = self.dendrogram {
             let name = |leaf: usize| self.source.id(self.compared_rows[leaf]);
-            let reading = "Branches that join further left are less alike. Each of the last 40 branches or fewer is marked with its cluster, then with its size or its one sequence's id.";
+            let reading = "Branches that join further left are less alike. The tree is cut at 40 branches; each shows its cluster in bold, if it lies in one, then its size or its sequence's id.";
             body += page.figure(
                 "dendrogram",
                 plots::dendrogram(tree, compared, name, palette)?,

@@ -14,7 +14,7 @@ use crate::text::{count, cut, grouped, percent, typed};
 const PLOTTED: usize = 20;
 /// Up to this many are described in words.
 const DESCRIBED: usize = 500;
-const IN_OVERVIEW: usize = 12;
+
 const RUNS_SHOWN: usize = 14;
 const CHARACTERS_SHOWN: usize = 160;
 const LONGEST_DOT: usize = 200_000;
@@ -70,7 +70,8 @@ impl<'a> Groups<'a> {
     /// The start of a row: as runs of states, or as text where states mean little.
     pub(super) fn excerpt(&self, row: usize) -> Markup {
         let (alphabet, tokens) = (self.source.alphabet, &self.source.rows[row]);
-        let length = markup!(r#" <span class="aside">({})</span>"#, count(tokens.len(), "token"));
+        let length =
+            markup!(r#" <span class="aside run">({})</span>"#, count(tokens.len(), "token"));
         if !self.shows_positions {
             let start = &tokens[..tokens.len().min(CHARACTERS_SHOWN + 1)];
             let is_letter = |token: &String| token.chars().nth(1).is_none();
@@ -96,6 +97,28 @@ impl<'a> Groups<'a> {
         markup!("{}{}", shown, length)
     }
 
+    /// The featured groups' states over time, side by side, if that suits the data.
+    pub(super) fn overview(&self, page: &mut Page) -> Option<Markup> {
+        let panel = |&group: &usize| {
+            let title = format!("{} ({})", self.palette.name(group), percent(self.share(group)));
+            self.states.distribution(group).titled(title)
+        };
+        let panels: Vec<Plot> =
+            self.shows_positions.then(|| self.featured.iter().map(panel).collect())?;
+        let title = format!("States over time, by {}", self.noun);
+        page.keep("overview", Plot::grid(&title, &panels, if panels.len() == 4 { 2 } else { 3 }));
+        let class = if panels.len() > 3 { "panels many" } else { "panels" };
+        Some(markup!(
+            "{}{}{}",
+            legend(&self.states.palette().legend()),
+            layout(class, panels.iter().map(|panel| figure(panel, ""))),
+            aside(&format!(
+                "Each panel shows the share of a {} in each state, position by position.",
+                self.noun
+            ))
+        ))
+    }
+
     /// A card for each group. `describe` gives the facts after its size, and its body.
     pub(super) fn cards(
         &self,
@@ -118,21 +141,8 @@ impl<'a> Groups<'a> {
             )
         };
         let mut cards = Markup::default();
-        let mut overview = Vec::new();
-        for (place, &group) in self.featured.iter().enumerate() {
+        for &group in &self.featured {
             cards += card(group, self.plots(group, page)?);
-            if self.shows_positions && place < IN_OVERVIEW {
-                let title =
-                    format!("{} ({})", self.palette.name(group), percent(self.share(group)));
-                overview.push(self.states.distribution(group).titled(title));
-            }
-        }
-        if !overview.is_empty() {
-            let columns = if overview.len() == 4 { 2 } else { 3 };
-            page.keep(
-                "overview",
-                Plot::grid(&format!("States over time, by {}", self.noun), &overview, columns),
-            );
         }
 
         let is_rest = |group: &usize| self.rows[*group] > 0 && !self.featured.contains(group);
@@ -153,7 +163,7 @@ impl<'a> Groups<'a> {
             let cut =
                 self.states.cut_at().map(|end| format!(" A few go on past {}.", grouped(end)));
             let lines = format!(
-                "Each line is a sequence; like ones lie together.{}",
+                "Up to 150 sequences, one a line, with like ones together.{}",
                 cut.unwrap_or_default()
             );
             panels.push(("index", self.states.index(group)?, lines));
@@ -175,7 +185,7 @@ impl<'a> Groups<'a> {
             shown
         });
         let key = self.shows_positions.then(|| legend(&self.states.palette().legend()));
-        Ok(markup!("{}{}", key, layout("panels", figures)))
+        Ok(markup!("{}{}", layout("panels", figures), key))
     }
 
     /// Adds the section on a pattern tree, which `remark` may open.

@@ -1,5 +1,7 @@
 //! The frame of a page, and the parts that every page uses.
 
+use seqlore_mining::LEGEND;
+
 use crate::markup::{Markup, markup};
 use crate::palette::{Legend, swatch};
 use crate::plots::Plot;
@@ -105,6 +107,13 @@ pub(super) fn layout(class: &str, parts: impl IntoIterator<Item = Markup>) -> Ma
 /// A sentence in small print.
 pub(super) fn aside(text: &str) -> Markup {
     markup!(r#"<p class="aside">{}</p>"#, text)
+}
+
+/// How patterns are written.
+pub(super) fn notation() -> Markup {
+    let rules = LEGEND.split("  ").chain(["a×3: a three times running."]);
+    let rules: Markup = rules.map(|rule| markup!(r#"<span class="run">{}</span>"#, rule)).collect();
+    markup!(r#"<p class="aside notation">{}</p>"#, rules)
 }
 
 /// A heading, and the style sheet's class for the column under it.

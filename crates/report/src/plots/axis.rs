@@ -1,7 +1,7 @@
 //! Scales, ticks and grid lines.
 
 use crate::markup::{Markup, markup};
-use crate::palette::{MUTED, RULE};
+use crate::palette::{MUTED, OTHER, RULE};
 use crate::text::{grouped, rounded};
 
 /// The most steps between ticks; their labels then fit a phone.
@@ -51,6 +51,11 @@ impl Axis {
         }
     }
 
+    /// With ticks at most `step` apart.
+    pub(super) fn finer(self, step: f64) -> Self {
+        Self { step: self.step.min(step).max(self.step / 5.0), ..self }
+    }
+
     /// Running the other way.
     pub(super) fn reversed(self) -> Self {
         Self { low: self.high, high: self.low, ..self }
@@ -79,16 +84,16 @@ impl Axis {
 
     /// The axis under a plot; it needs 36 pixels.
     pub(super) fn below(self, name: &str) -> Markup {
-        let ticks = self.ticks().map(|(value, label)| {
-            let x = self.x(value);
-            markup!(
-                r#"<line x1="{0}%" x2="{0}%" y1="100%" y2="100%" stroke="{1}" stroke-linecap="square" transform="translate(0 3)"/>{2}"#,
-                x,
-                MUTED,
-                under(x, 16.0, &label)
-            )
-        });
-        ticks.chain([under(50.0, 32.0, name)]).collect()
+        let ticks = self
+            .ticks()
+            .map(|(value, _)| markup!(r#"<line x1="{0}%" x2="{0}%" y2="4"/>"#, self.x(value)));
+        let line = markup!(
+            r#"<svg y="100%" overflow="visible" stroke="{}"><line x2="100%"/>{}</svg>"#,
+            OTHER,
+            ticks.collect::<Markup>()
+        );
+        let labels = self.ticks().map(|(value, label)| under(self.x(value), 17.0, &label));
+        labels.chain([line, under(50.0, 32.0, name)]).collect()
     }
 
     /// The labels left of a plot, each followed by `unit`, and their grid lines.

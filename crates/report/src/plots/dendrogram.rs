@@ -11,7 +11,7 @@ use crate::text::{amount, fit, width};
 
 const MOST_BRANCHES: usize = 40;
 const LINE: f64 = 16.0;
-const WIDEST_LABEL: f64 = 170.0;
+const WIDEST_LABEL: f64 = 140.0;
 
 /// The last merges of `tree`, whose leaves are the `compared` rows, down to 40 branches. A branch
 /// that is one row shows its `name`; any other shows its weight.
@@ -46,13 +46,18 @@ pub fn dendrogram(
     for (line, &node) in branches.iter().enumerate() {
         y_of[node] = LINE * (line as f64 + 0.5);
         let is_single = node < leaves && compared.weights[node] < 1.5;
-        let label =
-            if is_single { name(node) } else { format!("{} sequences", amount(weights[node])) };
-        let owner = owners[node].map_or(String::new(), |cluster| format!("{} · ", cluster + 1));
-        let label = fit(&(owner + &label), WIDEST_LABEL);
-        widest = widest.max(width(&label));
+        let label = if is_single { name(node) } else { format!("n = {}", amount(weights[node])) };
+        let owner = owners[node].map_or(String::new(), |cluster| format!("{} ", cluster + 1));
+        let label = fit(&label, WIDEST_LABEL);
+        widest = widest.max(width(&owner) + width(&label) + 4.0);
         tips += square(4.0, y_of[node], colour(node));
-        tips += markup!(r#"<text x="19" y="{}">{}</text>"#, y_of[node] + 4.0, label);
+        tips += markup!(
+            r#"<text x="19" y="{}"><tspan font-weight="bold">{}</tspan><tspan dx="4" fill="{}">{}</tspan></text>"#,
+            y_of[node] + 4.0,
+            owner,
+            MUTED,
+            label
+        );
     }
 
     // Height grows to the left, so that the labels stand at the right.

@@ -27,10 +27,19 @@ struct Side {
 impl Side {
     /// Shows all the things, or the 24 of greatest `interest`.
     fn new(interest: &[f64], name: impl Fn(usize) -> String) -> Self {
+        Self::ordered(interest, name, |thing| thing)
+    }
+
+    /// As [`new`](Self::new), with a selection put in the order of `key`.
+    fn ordered(
+        interest: &[f64],
+        name: impl Fn(usize) -> String,
+        key: impl Fn(usize) -> usize,
+    ) -> Self {
         let mut shown: Vec<usize> = (0..interest.len()).collect();
         if shown.len() > MOST_LINES + 1 {
             shown = largest(interest, MOST_LINES);
-            shown.sort_unstable();
+            shown.sort_by_cached_key(|&thing| (key(thing), thing));
         }
         let mut line_of = vec![shown.len(); interest.len()];
         shown.iter().enumerate().for_each(|(line, &thing)| line_of[thing] = line);
@@ -78,7 +87,13 @@ pub fn cross_table(
     for row in (0..codes.len()).filter(|&row| columns.line_of[clusters[row]] < MOST_LINES) {
         interest[codes[row]] += weights[row];
     }
-    let rows = Side::new(&interest, |at| names[at].clone());
+    let main_column = |code: usize| {
+        let own = (0..codes.len()).filter(|&row| codes[row] == code);
+        let (lines, weights): (Vec<_>, Vec<_>) =
+            own.map(|row| (columns.line_of[clusters[row]], weights[row])).unzip();
+        labels::argmax(labels::sizes(&lines, &weights))
+    };
+    let rows = Side::ordered(&interest, |at| names[at].clone(), main_column);
     let mut cells = vec![vec![0.0; columns.names.len()]; rows.names.len()];
     for ((&code, &cluster), weight) in codes.iter().zip(clusters).zip(weights.iter()) {
         cells[rows.line_of[code]][columns.line_of[cluster]] += weight;
@@ -135,13 +150,17 @@ fn table(
     share: impl Fn(usize, usize) -> f64,
 ) -> Plot {
     let widest = |names: &[String]| names.iter().map(|name| width(name)).fold(0.0, f64::max);
-    let counts: Vec<String> = cells.iter().flatten().map(|&count| amount(count)).collect();
     let left = widest(&rows.names).max(width(row_name) * 1.1).min(WIDEST_LABEL) + 12.0;
     let least = if columns.names.len() > 8 { 30.0 } else { 42.0 };
-    let (tight, heads) = ((widest(&counts) + 10.0).max(least), widest(&columns.names) + 8.0);
-    let is_upright = heads <= tight || heads * columns.names.len() as f64 <= 240.0;
-    let cell = if is_upright { tight.max(heads) } else { tight };
-    let top = 22.0 + if is_upright { 18.0 } else { heads.min(WIDEST_LABEL + 8.0) };
+    let digits = |column: usize| cells.iter().map(move |line| width(&amount(line[column])) + 10.0);
+    let tight: Vec<f64> =
+        (0..columns.names.len()).map(|at| digits(at).fold(least, f64::max)).collect();
+    let heads = columns.names.iter().map(|name| width(name).min(WIDEST_LABEL) + 8.0);
+    let roomy: Vec<f64> = heads.zip(&tight).map(|(head, tight)| head.max(*tight)).collect();
+    let is_upright = roomy.iter().sum::<f64>() <= (tight.iter().sum::<f64>() * 1.25).max(240.0);
+    let widths = if is_upright { roomy } else { tight };
+    let x_of = |column: usize| left + widths[..column].iter().sum::<f64>();
+    let top = 30.0 + if is_upright { 10.0 } else { widest(&columns.names).min(WIDEST_LABEL) };
 
     let mut body = markup!(
         r#"<g fill="{}" font-style="italic"><text x="{}" y="13">{}</text><text x="{}" y="{}" text-anchor="end">{}</text></g>"#,
@@ -153,7 +172,7 @@ fn table(
         fit(row_name, WIDEST_LABEL)
     );
     for (column, name) in columns.names.iter().enumerate() {
-        let (x, y) = (left + cell * (column as f64 + 0.5), top - 7.0);
+        let (x, y) = (x_of(column) + widths[column] / 2.0, top - 7.0);
         body += if is_upright {
             label(markup!(r#"x="{}" y="{}" text-anchor="middle""#, x, y), name)
         } else {
@@ -165,10 +184,10 @@ fn table(
         body += label(markup!(r#"x="{}" y="{}" text-anchor="end""#, left - 8.0, y + 16.0), name);
         for (column, &count) in cells[row].iter().enumerate() {
             let share = if count > 0.0 { share(row, column) } else { 0.0 };
-            body += shaded(left + cell * column as f64, y, cell, count, share);
+            body += shaded(x_of(column), y, widths[column], count, share);
         }
     }
-    let across = (cell * columns.names.len() as f64).max(width(column_name));
+    let across = widths.iter().sum::<f64>().max(width(column_name));
     Plot::fixed(title, [left + across + 2.0, top + LINE * rows.names.len() as f64], body)
 }
 

@@ -41,12 +41,7 @@ impl Compared<'_> {
 pub fn map(compared: &Compared, clusters: &Palette, context: &Context) -> Result<Plot> {
     compared.check()?;
     let context = &context.derive("map", 0).silent();
-    let rows: Vec<usize> = if compared.labels.len() > MOST_POINTS {
-        Sampler::new(compared.weights)?.sample(MOST_POINTS, &mut context.rng()).0
-    } else {
-        (0..compared.labels.len()).filter(|&row| compared.weights[row] > 0.0).collect()
-    };
-    let weights = labels::select(compared.weights, &rows);
+    let (rows, weights) = sample(compared.weights, context)?;
     let distances =
         Condensed::from_fn(rows.len(), |i, j| compared.distances.get(rows[i], rows[j]))?;
     let places = classical_scaling(&distances, 2, Some(&weights), context)?;
@@ -60,7 +55,7 @@ pub fn map(compared: &Compared, clusters: &Palette, context: &Context) -> Result
     });
     let place = |at: usize| {
         let (x, y) = (across.x(places[[at, 0]].into()), up.y(places[[at, 1]].into()));
-        [5.0 + 0.9 * x, 5.0 + 0.9 * y]
+        [6.0 + 0.88 * x, 8.0 + 0.87 * y]
     };
 
     let colour = |at: usize| clusters.colour(compared.labels[rows[at]]);
@@ -88,7 +83,7 @@ pub fn map(compared: &Compared, clusters: &Palette, context: &Context) -> Result
         if let Some([x, y]) = free_spot(&own, &taken) {
             taken.push([x, y]);
             body += markup!(
-                r##"<text x="{}%" y="{}%" dy="5" text-anchor="middle" font-size="14" font-weight="bold" stroke="#fff" stroke-width="4" stroke-linejoin="round" paint-order="stroke">{}</text>"##,
+                r##"<text x="{}%" y="{}%" dy="-8" text-anchor="middle" font-size="14" font-weight="bold" stroke="#fff" stroke-width="4" stroke-linejoin="round" paint-order="stroke">{}</text>"##,
                 x,
                 y,
                 cluster + 1
@@ -96,6 +91,18 @@ pub fn map(compared: &Compared, clusters: &Palette, context: &Context) -> Result
         }
     }
     Ok(Plot::fluid("Map", SIZE, [8.0, 1.0, 8.0, 1.0], body).with_legend(clusters.legend()))
+}
+
+/// The rows to draw, and the weight that each stands for.
+fn sample(weights: &[f64], context: &Context) -> Result<(Vec<usize>, Vec<f64>)> {
+    if weights.len() <= MOST_POINTS {
+        return Ok(weights.iter().copied().enumerate().filter(|row| row.1 > 0.0).unzip());
+    }
+    let (rows, _) = Sampler::new(weights)?.sample(MOST_POINTS, &mut context.rng());
+    let rate = MOST_POINTS as f64 / weights.iter().sum::<f64>();
+    let over_chance_of_a_hit = |&row: &usize| weights[row] / -(-rate * weights[row]).exp_m1();
+    let stands_for = rows.iter().map(over_chance_of_a_hit).collect();
+    Ok((rows, stands_for))
 }
 
 /// The point nearest the weighted centre of `points` at which a label covers no `taken` one.
@@ -122,7 +129,9 @@ pub fn silhouettes(compared: &Compared, clusters: &Palette) -> Result<Plot> {
         labels[a].cmp(&labels[b]).then(silhouettes[b].total_cmp(&silhouettes[a]))
     });
     let columns = labels::select(&order, &quantiles(&labels::select(weights, &order), COLUMNS));
-    let up = Axis::over(columns.iter().map(|&row| silhouettes[row]).chain([0.0])).to_ticks();
+    let tenths = columns.iter().map(|&row| silhouettes[row] * 10.0);
+    let up = Axis::over(tenths.flat_map(|value| [0.0, value.floor() / 10.0, value.ceil() / 10.0]))
+        .finer(0.2);
 
     let (mut areas, mut numbers, mut first) = (Markup::default(), Markup::default(), 0);
     for rows in columns.chunk_by(|&a, &b| labels[a] == labels[b]) {
@@ -130,7 +139,7 @@ pub fn silhouettes(compared: &Compared, clusters: &Palette) -> Result<Plot> {
         let heights: Vec<f64> = rows.iter().map(|&row| up.y(silhouettes[row])).collect();
         areas += steps(first, &heights, up.y(0.0), clusters.colour(cluster));
         let number = (cluster + 1).to_string();
-        if rows.len() >= 16 * number.len() {
+        if rows.len() >= 18 * number.len() {
             numbers +=
                 under((2 * first + rows.len()) as f64 * 50.0 / COLUMNS as f64, 16.0, &number);
         }

@@ -18,6 +18,7 @@ const LINES: usize = 150;
 const MOST_BINS: usize = 120;
 const SIZE: [f64; 2] = [250.0, LINES as f64];
 const CHANGES_SHOWN: usize = 6;
+const RAREST_CHANGE: f64 = 0.005;
 /// Changes are counted between this many of the commonest tokens.
 const CHANGING_TOKENS: usize = 64;
 /// Past this mean length, a position means nothing unless states last.
@@ -188,7 +189,8 @@ impl States {
                 }
             }
         }
-        let shown = largest(&counts, CHANGES_SHOWN);
+        let mut shown = largest(&counts, CHANGES_SHOWN);
+        shown.retain(|&change| counts[change] >= RAREST_CHANGE);
         let mut body = Markup::default();
         for (line, &change) in shown.iter().enumerate() {
             let y = 8.0 + 29.0 * line as f64;
@@ -204,7 +206,7 @@ impl States {
             );
         }
         if shown.is_empty() {
-            body += markup!(r#"<text y="12" fill="{}">None</text>"#, MUTED);
+            body += markup!(r#"<text y="12" fill="{}">None, or hardly any</text>"#, MUTED);
         }
         let size = [290.0, 29.0 * shown.len().max(1) as f64];
         Plot::fluid("Transitions per sequence", size, [6.0, 2.0, 2.0, 2.0], body)
