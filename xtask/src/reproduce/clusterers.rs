@@ -12,7 +12,7 @@ use seqlore::forest::ForestEncoder;
 use seqlore::kernels::{AnyMeasure, VectorDistance};
 use seqlore::metrics::{self, Indices};
 use seqlore::synth::Planted;
-use seqlore::{Context, Distinct, Sequences, labels};
+use seqlore::{Condensed, Context, Distinct, Sequences, labels};
 use serde::{Deserialize, Serialize};
 
 use super::data::Labelled;
@@ -147,11 +147,12 @@ impl Found {
     pub(super) fn by_k(
         &self,
         ks: RangeInclusive<usize>,
+        distances: &Condensed,
         context: &Context,
     ) -> Result<Vec<Indices>> {
         let cuts: Vec<_> = ks.map(|k| self.cut(k)).collect::<Result<_>>()?;
         let weights = Some(&self.distinct.weights[..]);
-        Ok(metrics::indices_table(&self.fit.distances, &cuts, weights, context)?)
+        Ok(metrics::indices_table(distances, &cuts, weights, context)?)
     }
 }
 

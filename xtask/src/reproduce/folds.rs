@@ -175,13 +175,13 @@ mod tests {
     use seqlore::classification::Reference;
     use seqlore::classification::presets::{Preset, Thresholds};
     use seqlore::classify::CrossValidation;
-    use seqlore::synth::{Pattern, Planted};
+    use seqlore::synth::{Planted, Shape};
 
     use super::*;
 
     #[test]
     fn sharing_an_encoding_gives_the_results_of_the_library() -> Result<()> {
-        let (context, pattern) = (Context::default(), Pattern::Plain(4));
+        let (context, pattern) = (Context::default(), Shape::Plain(4));
         let noisy = Planted { rows: 60, symbols: 6, length: 7..=7, pattern, ..Planted::default() };
         let batch = Planted { label_noise: 0.1, ..noisy }.generate(&context)?;
         let data = Labelled { rows: batch.sequences, labels: batch.labels };

@@ -1,6 +1,7 @@
 //! `cargo xtask reproduce`: runs the three papers' experiments through the public API, and prints
 //! our figures beside theirs. `docs/reproduction.md` holds the results.
 
+mod choose_k;
 mod clusterers;
 mod data;
 mod folds;
@@ -104,7 +105,7 @@ impl Table {
             Self::Plain => simulations::plain(study),
             Self::Gapped => simulations::gapped(study),
             Self::Position => simulations::position(study),
-            Self::ChooseK => simulations::choose_k(study),
+            Self::ChooseK => choose_k::run(study),
             Self::Varying => simulations::varying(study),
             Self::Window => sensitivity::window(study),
             Self::DefaultWindow => sensitivity::default_window(study),

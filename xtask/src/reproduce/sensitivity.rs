@@ -1,7 +1,7 @@
 //! The nTreeClus paper's studies of the window and of the data's size, which it gives as plots.
 
 use anyhow::Result;
-use seqlore::synth::{Pattern, Planted, grids};
+use seqlore::synth::{Planted, Shape, grids};
 
 use super::clusterers::Contender::{self, Auto, Dt, Kmers, Levenshtein, Rf, RootMers, Tree};
 use super::clusterers::{Scores, each_batch};
@@ -34,7 +34,7 @@ impl Step {
 }
 
 fn planted(rows: usize, symbols: usize, length: usize, pattern: usize) -> Planted {
-    let (length, pattern) = (length..=length, Pattern::Plain(pattern));
+    let (length, pattern) = (length..=length, Shape::Plain(pattern));
     Planted { rows, symbols, length, pattern, ..Planted::default() }
 }
 

@@ -1,0 +1,99 @@
+//! Table 4 of the nTreeClus paper: estimating the number of clusters.
+
+use anyhow::Result;
+use seqlore::synth::{Planted, grids};
+use seqlore::{Condensed, Context, Dense, labels, linalg};
+
+use super::clusterers::Contender::{self, Auto, Rf};
+use super::clusterers::{Found, INDICES, best_k, each_batch};
+use super::data::Labelled;
+use super::published::NTREECLUS_4;
+use super::report::{Markdown, beside, mean};
+use super::simulations::QUICK_SLACK;
+use super::study::Study;
+
+const TRUE_KS: [usize; 3] = [3, 6, 10];
+/// The paper's batches for each true k: three repeats of 24 settings.
+const BATCHES: usize = 72;
+
+/// The paper's 30 and 100 rows can be those of each cluster or of the batch, so both are run.
+pub(super) fn run(study: &Study) -> Result<()> {
+    let in_all = grids::cluster_counts();
+    let scaled = |it: &Planted| Planted { rows: it.rows * it.clusters, ..it.clone() };
+    let in_each = Vec::from_iter(in_all.iter().map(scaled));
+    if let Some(share) = count_true_k(study, "cluster", &in_each)? {
+        let what = "Table 4, true k by the authors' silhouette, rows counted by cluster".into();
+        study.check(what, share, 0.85..=1.0, QUICK_SLACK);
+    }
+    if !study.args.quick {
+        count_true_k(study, "batch", &in_all)?;
+    }
+    Ok(())
+}
+
+/// The cosine distances between the rows of the distance matrix, on which the authors' program
+/// takes its silhouette.
+fn between_profiles(Found { distinct, fit, .. }: &Found) -> Result<Condensed> {
+    let rows = distinct.rows.len();
+    let weighted = |(i, j): (_, usize)| fit.distances.get(i, j) * distinct.weights[j].sqrt() as f32;
+    let dots = linalg::gram(Dense::from_shape_fn((rows, rows), weighted).view());
+    let cosine = |i, j| dots[[i, j]] / (dots[[i, i]] * dots[[j, j]]).sqrt();
+    Ok(Condensed::from_fn(rows, |i, j| (1.0 - cosine(i, j)).max(0.0))?)
+}
+
+/// The k that `auto` chooses, or that of each of [`INDICES`] on profiles and then on distances.
+fn estimates(method: Contender, batch: &Labelled, context: &Context) -> Result<Vec<usize>> {
+    if method == Auto {
+        return Ok(vec![labels::count(&method.fit(&batch.rows, None, None, context)?.labels)]);
+    }
+    let (found, mut chosen) = (method.fit(&batch.rows, Some(2), None, context)?, Vec::new());
+    for distances in [&between_profiles(&found)?, &found.fit.distances] {
+        let table = found.by_k(2..=20, distances, context)?;
+        chosen.extend(INDICES.map(|index| best_k(&table, index)));
+    }
+    Ok(chosen)
+}
+
+/// Prints the table, and gives the share of batches in which the authors' silhouette is right.
+fn count_true_k(study: &Study, unit: &str, settings: &[Planted]) -> Result<Option<f64>> {
+    let title =
+        format!("nTreeClus, Table 4: how often the true k is found, with 30 or 100 rows a {unit}");
+    let header = ["Chosen by", "k = 3", "k = 6", "k = 10", "All", "Too few", "Too many", "Batches"];
+    let (mut table, mut by_authors) = (Markdown::new(title, header), None);
+    for method in study.wanted([Rf, Auto]) {
+        let repeats = study.repeat(&format!("table-4/{unit}/{method}"), 3, |context| {
+            each_batch(settings, context, |batch, context| {
+                Ok((batch.classes(), estimates(method, batch, context)?))
+            })
+        })?;
+        let batches = repeats.concat();
+        let on = |basis| INDICES.map(|(index, _)| (index, basis));
+        let rules =
+            if method == Rf { [on(" on profiles"), on("")].concat() } else { vec![("auto", "")] };
+        for (place, (index, basis)) in rules.into_iter().enumerate() {
+            let share = |ks: &[usize], test: fn(&usize, &usize) -> bool| {
+                let batches = batches.iter().filter(|(k, _)| ks.contains(k));
+                mean(batches.map(|(k, chosen)| f64::from(test(&chosen[place], k))))
+            };
+            let cell = |ks: &[usize], column, test| {
+                let counts = ks.iter().map(|k| NTREECLUS_4.get(&format!("{index}/{k}"), column));
+                let paper =
+                    counts.sum::<Option<f64>>().map(|sum| sum / (BATCHES * ks.len()) as f64);
+                beside(share(ks, test), paper)
+            };
+            let mut cells = Vec::from(TRUE_KS.map(|k| cell(&[k], "right", usize::eq)));
+            cells.push(cell(&TRUE_KS, "right", usize::eq));
+            cells.push(cell(&TRUE_KS, "fewer", usize::lt));
+            cells.push(cell(&TRUE_KS, "more", usize::gt));
+            table.row(
+                format!("{index}{basis}"),
+                cells.into_iter().chain([batches.len().to_string()]),
+            );
+            if (method, place) == (Rf, 0) {
+                by_authors = Some(share(&TRUE_KS, usize::eq));
+            }
+        }
+    }
+    table.print();
+    Ok(by_authors)
+}
