@@ -89,6 +89,7 @@ fn read_other(args: &Args, data: &mut Data, session: &Session) -> Result<Data> {
     let mut other =
         session.reading(|| io::read(&args.against, &args.input.options(Some(&data.layout))))?;
     other.notes.iter().for_each(|note| session.note(note));
+    other.alphabet = data.layout.respell(&other.alphabet, &data.alphabet);
     other.alphabet.tokens().iter().for_each(|token| _ = data.alphabet.intern(token));
     data.alphabet.sort(&mut data.sequences);
     data.alphabet.adopt(&other.alphabet, &mut other.sequences);

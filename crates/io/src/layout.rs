@@ -1,5 +1,8 @@
 //! The part of the options that a model stores.
 
+use std::collections::HashMap;
+
+use seqlore_core::Alphabet;
 use serde::{Deserialize, Serialize};
 
 use crate::error::quoted;
@@ -44,6 +47,25 @@ impl Layout {
     /// The options as they were given or worked out.
     pub fn options(&self) -> &Options {
         &self.0
+    }
+
+    /// `theirs`, with each name of a state that `known` has only in another letter case spelled as
+    /// it is there. Words, single letters and data read with `--letter-case` stay as they are.
+    pub fn respell(&self, theirs: &Alphabet, known: &Alphabet) -> Alphabet {
+        if !self.0.has_named_states() || self.0.letter_case.is_some() {
+            return theirs.clone();
+        }
+        let mut by_lower_case = HashMap::new();
+        for name in known.tokens().iter().filter(|name| name.chars().count() > 1) {
+            by_lower_case
+                .entry(name.to_lowercase())
+                .and_modify(|one| *one = None)
+                .or_insert(Some(name));
+        }
+        let respelled = theirs.tokens().iter().map(|name| {
+            by_lower_case.get(&name.to_lowercase()).copied().flatten().unwrap_or(name).clone()
+        });
+        respelled.collect::<Vec<_>>().into()
     }
 
     /// The options that are set and bear on later files, as names and values. Those that belong

@@ -120,7 +120,8 @@ impl Model {
         mut rows: Sequences,
         context: &Context,
     ) -> Result<Predictions> {
-        self.alphabet.adopt(alphabet, &mut rows);
+        let respelled = self.layout.as_ref().map(|layout| layout.respell(alphabet, &self.alphabet));
+        self.alphabet.adopt(respelled.as_ref().unwrap_or(alphabet), &mut rows);
         let known = |symbol: &u32| (*symbol as usize) < self.alphabet.len();
         let unknown = rows.iter().map(|row| !row.iter().any(known)).collect();
         let (labels, scores) = match &self.fitted {

@@ -95,3 +95,17 @@ fn predictions_flow_through_a_pipe_before_it_closes() {
     assert!(child.wait().unwrap().success());
     assert!(line.unwrap().unwrap().unwrap().starts_with("1,excluded,"));
 }
+
+#[test]
+fn new_states_match_in_any_letter_case() {
+    let folder = Folder::new();
+    folder.write("train.csv", "t1,t2\nschool,school\nschool,home\nwork,work\n");
+    folder.write("new.csv", "t1,t2\nWORK,WORK\nSchool,School\n");
+    let fitted =
+        folder.json("cluster train.csv -k 2 --method ward --save m.slm")["clusters"].take();
+    let found = folder.json("predict m.slm new.csv");
+    assert_eq!(
+        (&found["predictions"], &found["unknown"]),
+        (&json!([fitted[2], fitted[0]]), &json!([]))
+    );
+}
