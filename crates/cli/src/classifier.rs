@@ -102,9 +102,6 @@ struct Flags {
     /// For emerging: the least difference in support
     #[arg(long, value_name = "SHARE", value_parser = share, help_heading = PRESETS, hide_short_help = true)]
     min_difference: Option<f64>,
-    /// For emerging: the edits allowed for each token of a pattern
-    #[arg(long, value_name = "X", help_heading = PRESETS, hide_short_help = true)]
-    tolerance: Option<f64>,
     /// For misere: the subsequences to draw
     #[arg(long, value_name = "N", help_heading = PRESETS, hide_short_help = true)]
     draws: Option<usize>,
@@ -166,12 +163,12 @@ impl Flags {
         Ok(classifier)
     }
 
-    fn take_thresholds(&mut self) -> Thresholds {
+    fn take_thresholds(&mut self, tolerance: Option<f64>) -> Thresholds {
         macro_rules! thresholds {
-            ($($field:ident)*) => { Thresholds { $($field: self.$field.take()),* } };
+            ($($field:ident)*) => { Thresholds { tolerance, $($field: self.$field.take()),* } };
         }
         thresholds!(min_support max_length max_gap min_growth min_gain min_interest min_confidence
-            min_count min_f_ratio min_difference tolerance alpha draws max_patterns)
+            min_count min_f_ratio min_difference alpha draws max_patterns)
     }
 }
 
@@ -191,7 +188,7 @@ impl ClassifierArgs {
     /// The method that the flags describe. A flag that it would ignore is an error.
     pub(crate) fn method(&self, alphabet: &Alphabet) -> Result<Method> {
         let (name, mut flags) = (self.name(), self.flags.clone());
-        let mut method: Method = name.parse()?;
+        let (mut method, mut measure) = (name.parse::<Method>()?, self.measure.clone());
         match &mut method {
             Method::Auto(auto) => auto.balanced = take(&mut flags.balanced),
             Method::Tree(tree) => {
@@ -200,21 +197,21 @@ impl ClassifierArgs {
             Method::Reference(reference) => {
                 *reference = Reference {
                     selector: flags.take_selector()?,
-                    measure: self.measure.measure(reference.measure.clone(), alphabet)?,
+                    measure: measure.measure(reference.measure.clone(), alphabet)?,
                     classifier: flags.take_classifier()?.unwrap_or_default(),
                     exact: take(&mut flags.exact),
                 };
             }
             Method::Preset(preset) => {
-                let (thresholds, classifier) = (flags.take_thresholds(), flags.take_classifier()?);
-                *preset = name.parse::<Preset>()?.method(&thresholds, classifier)?;
+                let thresholds = flags.take_thresholds(measure.tolerance.take());
+                *preset = name.parse::<Preset>()?.method(&thresholds, flags.take_classifier()?)?;
             }
         }
         if let Some((flag, _)) = flags.given().first() {
             bail!("--{flag} has no effect on --method {name} with these flags; see --help");
         }
         let compares = matches!(method, Method::Reference(_));
-        ensure!(compares || !self.measure.is_given(), "only --method reference takes a measure");
+        ensure!(compares || !measure.is_given(), "only --method reference takes a measure");
         Ok(method)
     }
 
@@ -223,6 +220,8 @@ impl ClassifierArgs {
         let mut parameters = vec![("method".to_owned(), self.name().to_owned())];
         if let Method::Reference(reference) = method {
             parameters.push(("measure".to_owned(), reference.measure.to_string()));
+        } else if let Some(tolerance) = self.measure.tolerance {
+            parameters.push(("tolerance".to_owned(), tolerance.to_string()));
         }
         parameters.extend(self.flags.given());
         parameters

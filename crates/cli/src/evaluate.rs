@@ -61,7 +61,8 @@ struct Fields<'a> {
     classes: &'a [String],
     per_class: Vec<ClassScores>,
     confusion: &'a [Vec<f64>],
-    folds: &'a [FoldScores],
+    /// Numbered from 1, as in the table.
+    folds: Vec<FoldScores>,
     notes: &'a [String],
 }
 
@@ -100,7 +101,11 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
         classes: known.classes,
         per_class: result.confusion.per_class(),
         confusion: result.confusion.counts(),
-        folds: &result.folds,
+        folds: result
+            .folds
+            .iter()
+            .map(|of| FoldScores { repeat: of.repeat + 1, fold: of.fold + 1, ..*of })
+            .collect(),
         notes: &result.notes,
     };
     session.finish(fields, || summary(name, args.repeats, &data, &known, &result))

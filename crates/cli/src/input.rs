@@ -7,7 +7,7 @@ use std::str::FromStr;
 use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use seqlore::io::{
-    self, Cases, Data, DateOrder, Decimal, Ends, Format, Gaps, Itemsets, Layout, LetterCase,
+    self, Cases, Data, DateOrder, Decimal, Ends, Format, InnerGaps, Itemsets, Layout, LetterCase,
     Options, Reader, Split,
 };
 
@@ -22,7 +22,7 @@ const TABLE_FILES: [&str; 3] = ["csv", "tsv", "xlsx"];
 #[command(next_help_heading = "Input")]
 pub(crate) struct InputArgs {
     /// Files or folders to read, plain or gzipped; - is standard input
-    #[arg(required = true, value_name = "INPUT", help_heading = "Arguments")]
+    #[arg(required = true, value_name = "INPUT", help_heading = None)]
     pub(crate) paths: Vec<PathBuf>,
     /// Layout of the input [default: from the file and the flags below]
     #[arg(long, value_parser = formats(), ignore_case = true)]
@@ -61,8 +61,8 @@ pub(crate) struct InputArgs {
     #[arg(long, value_name = "HOW", allow_hyphen_values = true)]
     split: Option<Split>,
     /// Empty positions before a row's last state [default: keep, as the token "(gap)"]
-    #[arg(long, value_parser = one_of::<Gaps>(Gaps::NAMES))]
-    gaps: Option<Gaps>,
+    #[arg(long, value_parser = one_of::<InnerGaps>(InnerGaps::NAMES))]
+    gaps: Option<InnerGaps>,
     /// A state or label that means the same as an empty cell, such as -9; may be repeated
     #[arg(long, value_name = "TEXT", allow_negative_numbers = true)]
     missing: Vec<String>,

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use seqlore::kernels::{AnyMeasure, CostTable, Costs, MeasureOptions, Normalisation, Scale};
 use seqlore::{Alphabet, io};
 
-#[derive(clap::Args, Default, PartialEq)]
+#[derive(clap::Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Measure")]
 pub(crate) struct MeasureArgs {
     /// How two sequences are compared
@@ -25,7 +25,8 @@ pub(crate) struct MeasureArgs {
     /// For om: none, maxlength, gmean, maxdist or yujianbo [default: none]
     #[arg(long, value_name = "HOW")]
     normalise: Option<Normalisation>,
-    /// For spectrum, mismatch, gappy, cosine, manhattan, euclidean: the length of a k-mer
+    /// For spectrum, mismatch, gappy, cosine, manhattan, euclidean: the length of a k-mer [default: 2; 3
+    /// for mismatch, 1 for gappy]
     #[arg(long, value_name = "K")]
     kmer: Option<usize>,
     /// For mismatch: the places in which k-mers may differ [default: 1]
@@ -43,9 +44,9 @@ pub(crate) struct MeasureArgs {
     /// For spectrum, mismatch, gappy, ssk: do not normalise the kernel
     #[arg(long)]
     raw: bool,
-    /// For window-match: the edits allowed for each token [default: 0.25]
+    /// For window-match and the emerging preset: the edits allowed for each token [default: 0.25]
     #[arg(long, value_name = "X")]
-    edit_share: Option<f64>,
+    pub(crate) tolerance: Option<f64>,
 }
 
 fn names() -> impl TypedValueParser<Value = AnyMeasure> {
@@ -73,7 +74,7 @@ impl MeasureArgs {
             mismatches: self.mismatches,
             max_gap: self.kmer_gap,
             scale: self.raw.then_some(Scale::Raw),
-            tolerance: self.edit_share,
+            tolerance: self.tolerance,
             costs: table.map(Costs::Table).or(self.substitution.map(Costs::Constant)),
             indel: self.indel,
             normalisation: self.normalise,

@@ -28,8 +28,8 @@ const SHOWN: usize = 30;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Write the model to FILE, for predict
-    #[arg(long, value_name = "FILE")]
+    /// Save the model, for predict
+    #[arg(long, value_name = "MODEL")]
     save: Option<PathBuf>,
     #[command(flatten)]
     report: ReportArgs,
@@ -79,7 +79,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
         let fitted = Fitted::Classifier { model, classes: classes.to_vec() };
         session.writing(|| Model::of(fitted, &data, parameters, context).save(path))?;
     } else {
-        session.note("the model was not saved; give --save FILE to keep it");
+        session.note("the model was not saved; give --save MODEL to keep it");
     }
     if let Some(path) = session.output() {
         session.writing(|| write_evidence(path, &explanation, classes))?;

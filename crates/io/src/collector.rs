@@ -13,7 +13,8 @@ use crate::table::Body;
 use crate::tokens::Tokens;
 use crate::write::unguarded;
 use crate::{
-    Cases, Column, Data, Error, Format, GAP, Gaps, Labels, Layout, Options, Result, Split, Texts,
+    Cases, Column, Data, Error, Format, GAP, InnerGaps, Labels, Layout, Options, Result, Split,
+    Texts,
 };
 use crate::{limits, split};
 
@@ -386,10 +387,10 @@ impl Collector {
     fn description(&self) -> Vec<String> {
         let Options { format, split, runs, gaps, collapse, label, .. } = &self.options;
         let has_gaps = matches!(format, Some(Format::Wide | Format::Spells)) || self.gaps > 0;
-        let gaps = match gaps.unwrap_or(Gaps::Keep) {
-            Gaps::Keep => format!("a gap is the token {GAP}"),
-            Gaps::Drop => "gaps are left out".into(),
-            Gaps::Refuse => "gaps are refused".into(),
+        let gaps = match gaps.unwrap_or(InnerGaps::Keep) {
+            InnerGaps::Keep => format!("a gap is the token {GAP}"),
+            InnerGaps::Drop => "gaps are left out".into(),
+            InnerGaps::Refuse => "gaps are refused".into(),
         };
         let more = [
             split.as_ref().map(Split::to_string),

@@ -66,7 +66,7 @@ impl Format {
 
 choices! {
     /// What becomes of an empty position before the last state of a sequence.
-    Gaps {
+    InnerGaps {
         /// It becomes the token [`GAP`](crate::GAP), so later states keep their positions.
         Keep = "keep",
         /// It is left out.
@@ -216,7 +216,7 @@ pub struct Options {
     /// Whether tokens carry run lengths, as in `(a,3)-(b,2)` or `a*3 b*2`.
     pub runs: Option<bool>,
     /// What becomes of gaps; by default they are kept.
-    pub gaps: Option<Gaps>,
+    pub gaps: Option<InnerGaps>,
     /// Further values that mean the same as an empty state or label, such as `-9`.
     pub missing: Vec<String>,
     /// Reads `NA`, `NULL`, `.` and the other usual marks of a missing value as ordinary names.

@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::spelling::{self, Markers};
 use crate::split::{self, is_blank};
-use crate::{Error, Format, GAP, Gaps, LetterCase, Options, Result, Split};
+use crate::{Error, Format, GAP, InnerGaps, LetterCase, Options, Result, Split};
 
 const CACHE_BITS: u32 = 12;
 const EACH_BYTE: u64 = u64::MAX / 255;
@@ -107,13 +107,13 @@ impl Tokens {
         let length = std::mem::take(&mut self.empty);
         self.gaps += length as u64;
         self.inner_markers.add(self.pending);
-        match options.gaps.unwrap_or(Gaps::Keep) {
-            Gaps::Keep => {
+        match options.gaps.unwrap_or(InnerGaps::Keep) {
+            InnerGaps::Keep => {
                 let gap = self.intern(GAP);
                 self.symbols.extend(std::iter::repeat_n(gap, length));
             }
-            Gaps::Drop => {}
-            Gaps::Refuse => {
+            InnerGaps::Drop => {}
+            InnerGaps::Refuse => {
                 return Err(Error::new(
                     "the row has a gap; fill it, or use --gaps keep or --gaps drop",
                 ));

@@ -10,7 +10,8 @@ pub(crate) fn in_batches<T>(
     let stage = context.stage("labelling", rows.len());
     let mut labels = Vec::with_capacity(rows.len());
     while labels.len() < rows.len() {
-        let part: Sequences = rows.iter().skip(labels.len()).take(batch).collect();
+        let part: Sequences =
+            (labels.len()..rows.len()).take(batch).map(|row| &rows[row]).collect();
         labels.extend(label(&part, &context.silent())?);
         stage.advance(part.len())?;
     }

@@ -4,7 +4,10 @@
 //! use seqlore::clustering::{Job, NTreeClus};
 //! use seqlore::{Context, io, reports::Reporter};
 //!
-//! # let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/careers.txt");
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("careers.txt");
+//! # let careers = seqlore::synth::LifeCourses { rows: 240, ..Default::default() };
+//! # std::fs::write(&path, Vec::from_iter(careers.generate(&Context::default())?.lines()).join("\n"))?;
 //! let (data, context) = (io::read(&[path], &io::Options::default())?, Context::default());
 //! let found = Job::new(NTreeClus::default()).with_k(3).run(&data.sequences, None, &context)?;
 //! let report = Reporter::new(&data, "ntreeclus", &context).clustering(&found, &[])?;

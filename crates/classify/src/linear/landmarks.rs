@@ -15,7 +15,7 @@ use super::table::{View, WriteRows};
 /// and rows have about unit length. The time is that of `rows × count` comparisons.
 ///
 /// ```
-/// use seqlore_classify::linear::Landmarks;
+/// use seqlore_classify::linear::SimilarityView;
 /// use seqlore_core::{Context, Encode, Encoder, Sequences, Similarity, Symbol};
 ///
 /// #[derive(Clone)]
@@ -28,12 +28,12 @@ use super::table::{View, WriteRows};
 ///
 /// let (_, rows) = Sequences::from_chars(["ab", "ac", "ba"]);
 /// let context = Context::default();
-/// let model = Landmarks::new(SameStart, 2).fit(&rows, None, None, &context)?;
+/// let model = SimilarityView::new(SameStart, 2).fit(&rows, None, None, &context)?;
 /// assert_eq!(model.encode(&rows, &context)?.shape(), (3, 2));
 /// # Ok::<(), seqlore_core::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Landmarks<S> {
+pub struct SimilarityView<S> {
     /// How rows are compared.
     pub similarity: S,
     /// The most landmarks.
@@ -42,7 +42,7 @@ pub struct Landmarks<S> {
     pub max_length: usize,
 }
 
-impl<S> Landmarks<S> {
+impl<S> SimilarityView<S> {
     /// At most `count` landmarks.
     pub fn new(similarity: S, count: usize) -> Self {
         Self { similarity, count, max_length: 512 }
@@ -53,17 +53,17 @@ impl<S> Landmarks<S> {
     }
 }
 
-/// Fitted [`Landmarks`].
+/// A fitted [`SimilarityView`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LandmarkModel<S> {
-    settings: Landmarks<S>,
+pub struct SimilarityViewModel<S> {
+    settings: SimilarityView<S>,
     landmarks: Sequences,
     means: Vec<f32>,
     scales: Vec<f32>,
 }
 
-impl<S: Similarity + Clone> Encoder for Landmarks<S> {
-    type Model = LandmarkModel<S>;
+impl<S: Similarity + Clone> Encoder for SimilarityView<S> {
+    type Model = SimilarityViewModel<S>;
 
     fn fit(
         &self,
@@ -71,7 +71,7 @@ impl<S: Similarity + Clone> Encoder for Landmarks<S> {
         _: Option<&[usize]>,
         weights: Option<&[f64]>,
         context: &Context,
-    ) -> Result<LandmarkModel<S>> {
+    ) -> Result<SimilarityViewModel<S>> {
         let distinct = Distinct::new(rows, weights)?;
         let mut drawn = draw_order(&distinct.weights, &context.derive("landmarks", 0));
         drawn.truncate(self.count);
@@ -87,11 +87,11 @@ impl<S: Similarity + Clone> Encoder for Landmarks<S> {
             if squares > 1e-9 { squares.sqrt().recip() } else { 0.0 }
         };
         let scales = means.iter().enumerate().map(scale).collect();
-        Ok(LandmarkModel { settings: self.clone(), landmarks, means, scales })
+        Ok(SimilarityViewModel { settings: self.clone(), landmarks, means, scales })
     }
 }
 
-impl<S> LandmarkModel<S> {
+impl<S> SimilarityViewModel<S> {
     fn standardise(&self, scores: &mut [f32]) {
         for ((score, mean), scale) in scores.iter_mut().zip(&self.means).zip(&self.scales) {
             *score = (*score - mean) * scale;
@@ -99,7 +99,7 @@ impl<S> LandmarkModel<S> {
     }
 }
 
-impl<S: Similarity> Encode for LandmarkModel<S> {
+impl<S: Similarity> Encode for SimilarityViewModel<S> {
     type Features = Sparse;
 
     fn encode(&self, rows: &Sequences, context: &Context) -> Result<Sparse> {
@@ -119,7 +119,7 @@ impl<S: Similarity> Encode for LandmarkModel<S> {
     }
 }
 
-impl<S: Similarity> View for LandmarkModel<S> {
+impl<S: Similarity> View for SimilarityViewModel<S> {
     fn width(&self) -> usize {
         self.landmarks.len()
     }

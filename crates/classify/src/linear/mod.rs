@@ -4,7 +4,7 @@
 //! them side by side, and gives probabilities through a [`Calibration`].
 //!
 //! ```
-//! use seqlore_classify::linear::{Blend, Landmarks};
+//! use seqlore_classify::linear::{Blend, SimilarityView};
 //! use seqlore_core::{Classifier, Context, Predict, Sequences, Similarity, Symbol};
 //!
 //! #[derive(Clone)]
@@ -17,7 +17,7 @@
 //!
 //! let (_, rows) = Sequences::from_chars(["ax", "bx", "cx", "ay", "by", "cy"]);
 //! let (labels, context) = ([0, 0, 0, 1, 1, 1], Context::default());
-//! let views = vec![Landmarks::new(SameAt(0), 6), Landmarks::new(SameAt(1), 6)];
+//! let views = Vec::from([0, 1].map(|place| SimilarityView::new(SameAt(place), 6)));
 //! let model = Blend::new(views).fit(&rows, &labels, None, &context)?;
 //! assert_eq!(model.predict(&rows, &context)?, labels);
 //! assert_eq!(model.views()[0].candidate, 1);
@@ -45,7 +45,7 @@ mod tests;
 
 pub use blend::{Blend, BlendModel, Chosen};
 pub use calibration::Calibration;
-pub use landmarks::{LandmarkModel, Landmarks};
+pub use landmarks::{SimilarityView, SimilarityViewModel};
 pub use markers::Marker;
 pub use mixture::Mixture;
 pub use model::LinearModel;

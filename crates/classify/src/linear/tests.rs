@@ -198,7 +198,7 @@ fn markers_give_the_shares_of_the_rows_that_hold_them() {
 #[test]
 fn landmarks_write_the_rows_that_they_encode() {
     let (rows, context) = (digits(100), Context::default());
-    let model = Landmarks::new(At(0), 40).fit(&rows, None, None, &context).unwrap();
+    let model = SimilarityView::new(At(0), 40).fit(&rows, None, None, &context).unwrap();
     let (matrix, mut table) = (model.encode(&rows, &context).unwrap(), Table::default());
     model.prepare()(&rows, &mut table).unwrap();
     assert_eq!(table.rows().collect::<Vec<_>>(), svm::rows_of(&matrix).unwrap());

@@ -28,6 +28,7 @@ pub fn draw_folds(
     if folds < 2 {
         return Err(Error::parameter("folds", "must be at least 2"));
     }
+    labels::check(labels, labels.len())?;
     Error::check_len("groups", groups.map_or(labels.len(), <[usize]>::len), labels.len())?;
     let group = |row: usize| groups.map_or(row, |groups| groups[row]);
     let mut order: Vec<usize> = (0..labels.len()).collect();

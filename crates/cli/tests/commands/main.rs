@@ -1,8 +1,11 @@
 //! The commands, run as a script would run them.
 
+mod classification;
 mod clustering;
 mod failures;
+mod manual;
 mod matrices;
+mod patterns;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

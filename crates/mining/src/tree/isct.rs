@@ -167,6 +167,7 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
                 }
             };
             Error::check_len("labels from the guide", rest.clusters.len(), rest.rows.len())?;
+            labels::check(&rest.clusters, rest.rows.len())?;
         }
         if rest.clusters.iter().all(|&cluster| cluster == rest.clusters[0]) {
             return Ok(Err("the guide puts the remaining rows in one cluster".into()));

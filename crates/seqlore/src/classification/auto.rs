@@ -1,6 +1,8 @@
 //! The default classifier: several views of a sequence, weighed inside the training data.
 
-use seqlore_classify::linear::{Blend, BlendModel, LandmarkModel, Landmarks, View, WriteRows};
+use seqlore_classify::linear::{
+    Blend, BlendModel, SimilarityView, SimilarityViewModel, View, WriteRows,
+};
 use seqlore_core::{
     Alphabet, Classifier, Context, Dense, Encode, Encoder, Predict, Result, Sequences, Sparse,
     labels,
@@ -59,6 +61,7 @@ impl Classifier<Sequences> for Auto {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<AutoModel> {
+        rows.check_symbols()?;
         let views = candidates(rows, labels::count(labels));
         let names = views.iter().map(Candidate::name).collect();
         let blend = Blend { essential: 3, balanced: self.balanced, ..Blend::new(views) };
@@ -77,8 +80,8 @@ fn candidates(rows: &Sequences, classes: usize) -> Vec<Candidate> {
     let (weighting, max_columns) = (Weighting::OpenTfIdf, (1 << 22) / classes.max(64));
     let grams = lengths.into_iter().map(Grams::marked_ngrams).chain(others);
     let grams = grams.map(|grams| Grams { weighting, max_columns, ..grams });
-    let landmarks = Landmarks::new(LcsJaccard, 256);
-    grams.map(Candidate::Grams).chain([Candidate::Landmarks(landmarks)]).collect()
+    let landmarks = SimilarityView::new(LcsJaccard, 256);
+    grams.map(Candidate::Grams).chain([Candidate::Similarities(landmarks)]).collect()
 }
 
 impl AutoModel {
@@ -111,7 +114,7 @@ impl AutoModel {
                 inside: marker.inside,
                 outside: marker.outside,
             }),
-            Fitted::Landmarks(_) => None,
+            Fitted::Similarities(_) => None,
         });
         patterns.collect()
     }
@@ -125,14 +128,14 @@ impl Predict<Sequences> for AutoModel {
 
 enum Candidate {
     Grams(Grams),
-    Landmarks(Landmarks<LcsJaccard>),
+    Similarities(SimilarityView<LcsJaccard>),
 }
 
 impl Candidate {
     fn name(&self) -> String {
         match self {
             Self::Grams(grams) => grams.kind.to_string(),
-            Self::Landmarks(_) => "LCS similarities".to_owned(),
+            Self::Similarities(_) => "LCS similarities".to_owned(),
         }
     }
 }
@@ -149,8 +152,8 @@ impl Encoder for Candidate {
     ) -> Result<Fitted> {
         match self {
             Self::Grams(view) => view.fit(rows, labels, weights, context).map(Fitted::Grams),
-            Self::Landmarks(view) => {
-                view.fit(rows, labels, weights, context).map(Fitted::Landmarks)
+            Self::Similarities(view) => {
+                view.fit(rows, labels, weights, context).map(Fitted::Similarities)
             }
         }
     }
@@ -159,14 +162,14 @@ impl Encoder for Candidate {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Fitted {
     Grams(Vocabulary),
-    Landmarks(LandmarkModel<LcsJaccard>),
+    Similarities(SimilarityViewModel<LcsJaccard>),
 }
 
 impl Fitted {
     fn encoder(&self) -> &dyn Encode<Features = Sparse> {
         match self {
             Self::Grams(view) => view,
-            Self::Landmarks(view) => view,
+            Self::Similarities(view) => view,
         }
     }
 }
@@ -187,7 +190,7 @@ impl View for Fitted {
     fn width(&self) -> usize {
         match self {
             Self::Grams(view) => view.len(),
-            Self::Landmarks(view) => view.width(),
+            Self::Similarities(view) => view.width(),
         }
     }
 
@@ -197,7 +200,7 @@ impl View for Fitted {
                 view.for_each_row(rows, |columns, values| table.push(columns, values));
                 Ok(())
             }),
-            Self::Landmarks(view) => view.prepare(),
+            Self::Similarities(view) => view.prepare(),
         }
     }
 }

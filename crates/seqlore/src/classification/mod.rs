@@ -7,6 +7,7 @@ mod method;
 pub mod presets;
 pub mod reference;
 
+pub use auto::Auto;
 pub use explanation::{Evidence, Explanation};
 pub use method::{Method, MethodModel};
 pub use reference::{Reference, ReferenceModel};
