@@ -111,7 +111,14 @@ fn write_csv(
     writer.row(["id"].into_iter().chain(columns.iter()))?;
     for (i, id) in rows.iter().enumerate() {
         writer.text(id)?;
-        (0..columns.len()).try_for_each(|j| writer.number(value(i, j)))?;
+        // Gathering a row first lets its cache misses overlap.
+        for value in Vec::from_iter((0..columns.len()).map(|j| value(i, j))) {
+            // An integer gives the same text much sooner.
+            match value as u16 {
+                whole if f32::from(whole) == value => writer.number(whole)?,
+                _ => writer.number(value)?,
+            }
+        }
         writer.end_row()?;
     }
     writer.finish()
