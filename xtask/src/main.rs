@@ -3,6 +3,7 @@
 
 mod compare;
 mod fixtures;
+mod packages;
 mod reproduce;
 mod shell;
 
@@ -20,6 +21,8 @@ enum Task {
     Compare(compare::Args),
     /// Write the generated files in fixtures/
     Fixtures,
+    /// Check that each crate stands alone, and that the command installs
+    Packages(packages::Args),
     /// Run the papers' experiments, and print our figures beside theirs
     Reproduce(reproduce::Args),
 }
@@ -29,6 +32,7 @@ fn main() -> anyhow::Result<()> {
         Task::Ci => shell::run(Command::new("bash").arg(".ci/run").current_dir(shell::root())),
         Task::Compare(args) => compare::run(&args),
         Task::Fixtures => fixtures::run(),
+        Task::Packages(args) => packages::run(&args),
         Task::Reproduce(args) => reproduce::run(&args),
     }
 }
