@@ -160,6 +160,6 @@ fn verdict(Baseline { rows, silhouette, shuffled, has_structure }: &Baseline) ->
         false => "Take care, as these clusters are no clearer than those found in noise",
     };
     format!(
-        "{verdict}: on {rows} sequences the silhouette is {silhouette:.2}, against {shuffled:.2} with their tokens shuffled."
+        "{verdict}: on {rows} sequences the silhouette is {silhouette:.3}, against {shuffled:.3} with their tokens shuffled."
     )
 }
