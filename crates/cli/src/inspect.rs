@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use seqlore::io::{Data, Layout, Split, model};
+use seqlore::io::{Data, Layout, model};
 use seqlore::{Distinct, Fitted, Model};
 use serde_json::{Map, Value, json};
 
 use crate::input::InputArgs;
 use crate::session::Session;
 use crate::table::ResultTable;
-use crate::terminal::{fit, heading, percent, table};
+use crate::terminal::{fit, heading, percent, sequence, table};
 
 const SHOWN_NAMES: usize = 10;
 const SHOWN_ROWS: usize = 5;
@@ -192,17 +192,11 @@ impl<'a> Overview<'a> {
         lines.push(format!("\n{}", shares("token", &self.tokens, tokens)));
         lines.extend((!self.classes.is_empty()).then(|| shares("class", &self.classes, rows)));
 
-        let first_rows =
-            data.sequences.iter().take(SHOWN_ROWS).enumerate().map(|(row, symbols)| {
-                let shown = &symbols[..symbols.len().min(SHOWN_TOKENS)];
-                let mut text = match data.layout.options().split {
-                    Some(Split::Chars) => data.alphabet.join(shown, ""),
-                    _ => data.alphabet.runs(shown),
-                };
-                text.extend((shown.len() < symbols.len()).then_some('…'));
-                let label = data.labels.as_ref().map(|labels| labels.name(row).to_owned());
-                [data.ids[row].to_owned()].into_iter().chain(label).chain([text]).collect()
-            });
+        let first_rows = (0..rows.min(SHOWN_ROWS)).map(|row| {
+            let text = sequence(data, row);
+            let label = data.labels.as_ref().map(|labels| labels.name(row).to_owned());
+            [data.ids[row].to_owned()].into_iter().chain(label).chain([text]).collect()
+        });
         let header: &[&str] =
             if data.labels.is_some() { &["id", "label", "sequence"] } else { &["id", "sequence"] };
         lines.push(table(header, first_rows));

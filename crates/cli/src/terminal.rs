@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use console::{Alignment, Term, measure_text_width, pad_str, style, truncate_str};
+use seqlore::io::{Data, Split};
 
 const PIPED_WIDTH: usize = 120;
 const NARROWEST_COLUMN: usize = 12;
@@ -54,8 +55,23 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 }
 
 /// A line that says how the input was read.
-pub(crate) fn read_as(data: &seqlore::io::Data) -> String {
+pub(crate) fn read_as(data: &Data) -> String {
     safe(&format!("Read as: {}", data.description.join("; ")))
+}
+
+/// The start of a row in run-length form, or as one word if its letters seldom repeat, as in DNA.
+pub(crate) fn sequence(data: &Data, row: usize) -> String {
+    /// More tokens than any line has room for.
+    const TOKENS: usize = 5000;
+    let whole = &data.sequences[row];
+    let shown = &whole[..whole.len().min(TOKENS)];
+    let has_few_runs = 3 * shown.chunk_by(|a, b| a == b).count() <= shown.len();
+    let text = match data.layout.options().split {
+        _ if shown.is_empty() => "(empty)".to_owned(),
+        Some(Split::Chars) if !has_few_runs => data.alphabet.join(shown, ""),
+        _ => data.alphabet.runs(shown),
+    };
+    if shown.len() < whole.len() { text + "…" } else { text }
 }
 
 /// Writes `kind: message` to standard error.

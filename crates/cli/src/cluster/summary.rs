@@ -9,8 +9,6 @@ use crate::terminal::{self, count, fit, heading, percent};
 
 const CLUSTERS_SHOWN: usize = 30;
 const K_SHOWN: usize = 20;
-/// More tokens than any line has room for.
-const MEDOID_TOKENS: usize = 5000;
 
 pub(super) fn text(outcome: &Outcome) -> String {
     let Outcome { method, data, found, .. } = outcome;
@@ -120,15 +118,9 @@ fn describe(
     )];
     facts.extend(cluster.silhouette.map(|value| format!("silhouette {value:.2}")));
     facts.extend(cluster.stability.map(|value| format!("stability {value:.2}")));
-    let medoid = &data.sequences[cluster.medoid];
-    let runs = if medoid.is_empty() {
-        "(empty)".into()
-    } else {
-        data.alphabet.runs(&medoid[..medoid.len().min(MEDOID_TOKENS)])
-    };
     let mut lines = vec![
         format!("{}: {}", heading(&format!("Cluster {}", place + 1)), facts.join(", ")),
-        format!("  medoid  {}", fit(&runs, 10)),
+        format!("  medoid  {}", fit(&terminal::sequence(data, cluster.medoid), 10)),
     ];
     lines.extend(cluster.patterns.iter().map(|found| {
         let verb = if found.inside > found.outside { "has  " } else { "lacks" };
