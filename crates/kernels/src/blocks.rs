@@ -46,13 +46,19 @@ pub(crate) fn prepare<M: Blockwise>(references: &Sequences) -> Box<dyn Scorer> {
 
 struct Block<S: Simd> {
     slots: Range<usize>,
-    codes: Codes,
     columns: Vec<Column<S>>,
+}
+
+/// Blocks with the same codes, so that a text is coded once for them all.
+struct Group<S: Simd> {
+    slots: Range<usize>,
+    codes: Codes,
+    blocks: Vec<Block<S>>,
 }
 
 struct Blocks<S: Simd, M> {
     simd: S,
-    blocks: Vec<Block<S>>,
+    groups: Vec<Group<S>>,
     /// The last references, which are in no block.
     alone: Sequences,
     lengths: Vec<f32>,
@@ -63,10 +69,8 @@ impl<S: Simd, M: Blockwise> Blocks<S, M> {
     fn new(simd: S, references: &Sequences) -> Self {
         let short = references.iter().take_while(|row| row.len() <= LONGEST).count();
         let (packed, lanes) = (if short < FEWEST { 0 } else { short }, S::u16s::LEN);
-        let block = |start: usize| {
+        let block = |start: usize, codes: &Codes| {
             let slots = start..packed.min(start + VECTORS * lanes);
-            let span = references.offsets()[start]..references.offsets()[slots.end];
-            let codes = Codes::new(&references.symbols()[span]);
             let past_end = [S::u16s::splat(simd, PAST_END); VECTORS];
             let mut columns = vec![past_end; references[slots.end - 1].len()];
             for (lane, slot) in slots.clone().enumerate() {
@@ -74,11 +78,22 @@ impl<S: Simd, M: Blockwise> Blocks<S, M> {
                     column[lane / lanes][lane % lanes] = codes.get(symbol) as u16;
                 }
             }
-            Block { slots, codes, columns }
+            Block { slots, columns }
         };
+        let (mut groups, mut start, offsets) = (Vec::new(), 0, references.offsets());
+        while start < packed {
+            let ends = (start..packed).step_by(VECTORS * lanes);
+            let ends = ends.map(|first| packed.min(first + VECTORS * lanes));
+            let fit = ends.take_while(|&end| offsets[end] - offsets[start] < usize::from(PAST_END));
+            let end = fit.last().expect("one block has fewer symbols than there are codes");
+            let codes = Codes::new(&references.symbols()[offsets[start]..offsets[end]]);
+            let blocks = (start..end).step_by(VECTORS * lanes).map(|first| block(first, &codes));
+            groups.push(Group { slots: start..end, blocks: blocks.collect(), codes });
+            start = end;
+        }
         Self {
             simd,
-            blocks: (0..packed).step_by(VECTORS * lanes).map(block).collect(),
+            groups,
             alone: references.iter().skip(packed).collect(),
             lengths: references.iter().map(|row| row.len() as f32).collect(),
             measure: PhantomData,
@@ -88,17 +103,26 @@ impl<S: Simd, M: Blockwise> Blocks<S, M> {
     #[inline(always)]
     fn score(&self, texts: &[&[Symbol]], out: &mut Table) {
         let mut coded = Vec::new();
-        for block in &self.blocks {
-            if !out.wants(&block.slots) {
+        for group in &self.groups {
+            if !out.wants(&group.slots) {
                 continue;
             }
-            for (row, text) in texts.iter().enumerate() {
-                coded.clear();
-                coded.extend(text.iter().map(|&symbol| block.codes.get(symbol) as u16));
-                let counts = M::block(self.simd, &block.columns, &coded);
-                for (vector, counts) in counts.iter().enumerate() {
-                    let first = block.slots.start + vector * S::u16s::LEN;
-                    out.write(row, first..block.slots.end, counts.as_slice());
+            coded.clear();
+            for text in texts {
+                coded.extend(text.iter().map(|&symbol| group.codes.get(symbol) as u16));
+            }
+            for block in &group.blocks {
+                if !out.wants(&block.slots) {
+                    continue;
+                }
+                let mut start = 0;
+                for (row, text) in texts.iter().enumerate() {
+                    let counts = M::block(self.simd, &block.columns, &coded[start..][..text.len()]);
+                    for (vector, counts) in counts.iter().enumerate() {
+                        let first = block.slots.start + vector * S::u16s::LEN;
+                        out.write(row, first..block.slots.end, counts.as_slice());
+                    }
+                    start += text.len();
                 }
             }
         }

@@ -7,8 +7,11 @@ use super::recurrence::{Recurrence, Scalar};
 use super::wide::{self, counted, ones};
 use crate::simd;
 
-/// Up to this many words, comparing a symbol with the whole pattern beats building a table.
+/// Up to this many words, comparing a symbol with the whole pattern beats numbering its symbols.
 const FEW_WORDS: usize = 6;
+
+/// Symbols below this power of two index a table as they are.
+const SMALL_SYMBOLS: Symbol = 128;
 
 /// From this many cells, a pair is shared between two threads.
 const TWO_THREADS: usize = 1 << 26;
@@ -61,15 +64,32 @@ fn count_short<S: Simd, R: Recurrence, const WORDS: usize>(
     pattern: &[Symbol],
     text: &[Symbol],
 ) -> usize {
-    let mut words = [[0; 64]; WORDS];
-    words.as_flattened_mut()[..pattern.len()].copy_from_slice(pattern);
     let len = |word: usize| if word + 1 < WORDS { 64 } else { pattern.len() - 64 * word };
     let mut state = [[u64::MAX, 0]; WORDS];
-    for &symbol in text {
-        let mut carries = [false, true];
-        for word in 0..WORDS {
-            let matches = matches(simd, &words[word], len(word), symbol);
-            R::step(Scalar, &mut state[word], matches, &mut carries);
+    let is_small = || pattern.iter().fold(0, |all, symbol| all | symbol) < SMALL_SYMBOLS;
+    if WORDS > 1 && text.len() >= 64 && is_small() {
+        // The last entry stands for every larger symbol.
+        let mut table = [[0; WORDS]; SMALL_SYMBOLS as usize + 1];
+        for (at, &symbol) in pattern.iter().enumerate() {
+            table[symbol as usize][at / 64] |= 1 << (at % 64);
+        }
+        for &symbol in text {
+            let mut carries = [false, true];
+            for (state, &matches) in
+                state.iter_mut().zip(&table[symbol.min(SMALL_SYMBOLS) as usize])
+            {
+                R::step(Scalar, state, matches, &mut carries);
+            }
+        }
+    } else {
+        let mut words = [[0; 64]; WORDS];
+        words.as_flattened_mut()[..pattern.len()].copy_from_slice(pattern);
+        for &symbol in text {
+            let mut carries = [false, true];
+            for word in 0..WORDS {
+                let matches = matches(simd, &words[word], len(word), symbol);
+                R::step(Scalar, &mut state[word], matches, &mut carries);
+            }
         }
     }
     (0..WORDS).map(|word| ones(counted::<R>(state[word], len(word)))).sum()

@@ -20,7 +20,10 @@ fn cases() -> impl Iterator<Item = (Sequences, Sequences)> {
 
 #[test]
 fn hamming_counts_missing_places_as_different() {
-    for (references, texts) in cases() {
+    // More symbols than one set of 16-bit codes can number.
+    let many = rows([250; 300], 100_000, 5);
+    let some = many.select(&[0, 150, 299]);
+    for (references, texts) in cases().chain([(many, some)]) {
         check(&Hamming, &references, &texts, 0.0, |a, b| {
             (0..a.len().max(b.len())).filter(|&at| a.get(at) != b.get(at)).count() as f64
         });
