@@ -5,10 +5,12 @@
 //! position at which the prefix can end is kept.
 
 mod passes;
+mod path;
 
 use seqlore_core::{Error, Result, Sequences, Symbol};
 
-pub(crate) use self::passes::{Children, Extension, Path, Scratch};
+pub(crate) use self::passes::{Children, Extension, Scratch};
+pub(crate) use self::path::Path;
 use crate::Gaps;
 
 /// The tokens that one comparison searches.

@@ -174,6 +174,14 @@ impl Index {
         kept
     }
 
+    /// Under limits on gaps, the projection of each code, for the cost of one.
+    pub(super) fn extend_by_each(&self, cursors: &[Cursor]) -> Vec<Vec<Cursor>> {
+        let usual = 4 * cursors.len() / (self.width() + 1);
+        let mut all: Vec<_> = (0..=self.width()).map(|_| Vec::with_capacity(usual)).collect();
+        self.for_each_successor(cursors, |cursor, code, _| all[code].push(cursor));
+        all
+    }
+
     /// Moves each cursor past its row's next `code`, and counts those that have one. They end up
     /// at the front.
     fn pass(&self, cursors: &mut [Cursor], code: Code) -> usize {
@@ -268,30 +276,5 @@ impl Children {
 
     pub(crate) fn cursor_count(&self) -> usize {
         self.all.len()
-    }
-}
-
-/// The projections of one pattern's prefixes, which the next pattern may share.
-#[derive(Default)]
-pub(crate) struct Path(Vec<(Code, Vec<Cursor>)>);
-
-impl Path {
-    /// The projection of `codes` from `start`, which must be the same in every call.
-    pub(crate) fn project<'a>(
-        &'a mut self,
-        index: &Index,
-        start: &'a [Cursor],
-        codes: impl Iterator<Item = Code>,
-    ) -> &'a [Cursor] {
-        let mut depth = 0;
-        for code in codes {
-            if self.0.get(depth).is_none_or(|step| step.0 != code) {
-                self.0.truncate(depth);
-                let cursors = index.extend(self.0.last().map_or(start, |step| &step.1), code);
-                self.0.push((code, cursors));
-            }
-            depth += 1;
-        }
-        self.0[..depth].last().map_or(start, |step| &step.1)
     }
 }

@@ -97,7 +97,7 @@ impl Constraint {
             Self::NotRedundant => inside >= outside,
             Self::Confidence(least) => reaches(evidence.confidence(), least),
             Self::Interestingness(least) => evidence.interestingness(least).is_some(),
-            Self::Level => level.rate(pattern, &evidence.hits_by_class()) > 0.0,
+            Self::Level => level.rate(pattern, &evidence.holders.by_class) > 0.0,
             Self::FrequentOnlyInClass(share) => inside > share && outside <= share,
             Self::RepeatedOnlyInClass(count) => {
                 let [inside, outside] = evidence.occurrences().0;
@@ -125,12 +125,29 @@ fn reaches(value: f64, least: f64) -> bool {
     value >= least * (1.0 - 1e-12)
 }
 
+/// The rows that hold a pattern, weighed once for all the classes in which it is frequent.
+pub(super) struct Holders<'a> {
+    rows: &'a [usize],
+    by_class: Vec<f64>,
+    weight: f64,
+    /// The weight of these and all other rows.
+    total: f64,
+}
+
+impl<'a> Holders<'a> {
+    pub(super) fn new(rows: &'a [usize], data: &Labelled) -> Self {
+        let mut by_class = vec![0.0; data.sizes.len()];
+        rows.iter().for_each(|&row| by_class[data.labels[row]] += data.weights[row]);
+        Self { rows, weight: by_class.iter().sum(), by_class, total: data.total() }
+    }
+}
+
 /// A pattern with the rows that hold it, seen from one class. Pairs are the class, then the rest.
 pub(super) struct Evidence<'a> {
     pattern: &'a [Symbol],
     gaps: Gaps,
     class: usize,
-    holders: &'a [usize],
+    holders: &'a Holders<'a>,
     data: &'a Labelled,
     hits: [f64; 2],
     sizes: [f64; 2],
@@ -141,14 +158,11 @@ impl<'a> Evidence<'a> {
         pattern: &'a [Symbol],
         gaps: Gaps,
         class: usize,
-        holders: &'a [usize],
+        holders: &'a Holders<'a>,
         data: &'a Labelled,
     ) -> Self {
-        let mut hits = [0.0; 2];
-        holders
-            .iter()
-            .for_each(|&row| hits[usize::from(data.labels[row] != class)] += data.weights[row]);
-        let sizes = [data.sizes[class], (data.total() - data.sizes[class]).max(f64::MIN_POSITIVE)];
+        let hits = [holders.by_class[class], holders.weight - holders.by_class[class]];
+        let sizes = [data.sizes[class], (holders.total - data.sizes[class]).max(f64::MIN_POSITIVE)];
         Self { pattern, gaps, class, holders, data, hits, sizes }
     }
 
@@ -166,15 +180,9 @@ impl<'a> Evidence<'a> {
         self.hits[0] / (self.hits[0] + self.hits[1])
     }
 
-    fn hits_by_class(&self) -> Vec<f64> {
-        let mut hits = vec![0.0; self.data.sizes.len()];
-        self.holders.iter().for_each(|&row| hits[self.data.labels[row]] += self.data.weights[row]);
-        hits
-    }
-
     /// The holders that are of the class.
     pub(super) fn own_rows(&self) -> impl Iterator<Item = usize> {
-        self.holders.iter().copied().filter(|&row| self.data.labels[row] == self.class)
+        self.holders.rows.iter().copied().filter(|&row| self.data.labels[row] == self.class)
     }
 
     /// Support times cohesion, or `None` as soon as that is sure to be below `least`.
@@ -191,7 +199,7 @@ impl<'a> Evidence<'a> {
     /// The mean numbers of disjoint matches, and the sum of squares around those means.
     fn occurrences(&self) -> ([f64; 2], f64) {
         let (mut sums, mut squares) = ([0.0; 2], 0.0);
-        for &row in self.holders {
+        for &row in self.holders.rows {
             let count = self.gaps.count_disjoint(self.pattern, &self.data.rows[row]) as f64;
             sums[usize::from(self.data.labels[row] != self.class)] +=
                 self.data.weights[row] * count;

@@ -9,7 +9,7 @@ use seqlore_core::{Context, Distinct, Error, Result, Sequences, Symbol, labels};
 use serde::{Deserialize, Serialize};
 
 pub use self::constraints::Constraint;
-use self::constraints::Evidence;
+use self::constraints::{Evidence, Holders};
 pub use self::level::Level;
 pub use self::scip::{Scip, ScipModel, ScipScore};
 use crate::sample::Labelled;
@@ -77,13 +77,18 @@ impl RuleMiner {
         let (candidates, classes) = self.candidates(data, context)?;
         let (gaps, level) = (self.miner.gaps, Level::of(&data.rows, &data.sizes));
         let verdicts = map_matches(&candidates, gaps, &data.rows, context, |number, holders| {
-            let evidence = Evidence::new(&candidates[number], gaps, classes[number], holders, data);
-            let failed = self.constraints.iter().position(|it| !it.holds(&evidence, &level));
-            failed.map_or_else(|| Ok(Box::new(evidence.rule())), Err)
+            let (holders, mut rules, mut hurdle) = (Holders::new(holders, data), Vec::new(), None);
+            for &class in &classes[number] {
+                let evidence = Evidence::new(&candidates[number], gaps, class, &holders, data);
+                match self.constraints.iter().position(|it| !it.holds(&evidence, &level)) {
+                    None => rules.push(evidence.rule()),
+                    failed => hurdle = hurdle.max(failed),
+                }
+            }
+            (rules.into_boxed_slice(), hurdle)
         })?;
-        let last_hurdle =
-            verdicts.iter().filter_map(|verdict| verdict.as_ref().err()).max().copied();
-        let mut rules: Vec<Rule> = verdicts.into_iter().flatten().map(|rule| *rule).collect();
+        let last_hurdle = verdicts.iter().filter_map(|verdict| verdict.1).max();
+        let mut rules: Vec<Rule> = verdicts.into_iter().flat_map(|verdict| verdict.0).collect();
         if let (true, Some(hurdle)) = (rules.is_empty(), last_hurdle) {
             let (count, advice) = (candidates.len(), self.constraints[hurdle].advice());
             let reason = format!("none of the {count} frequent patterns meets every constraint");
@@ -97,8 +102,12 @@ impl RuleMiner {
         Ok(rules)
     }
 
-    /// Each class's frequent patterns, with that class.
-    fn candidates(&self, data: &Labelled, context: &Context) -> Result<(Sequences, Vec<usize>)> {
+    /// The patterns that are frequent in some class, each with those classes in order.
+    fn candidates(
+        &self,
+        data: &Labelled,
+        context: &Context,
+    ) -> Result<(Sequences, Vec<Vec<usize>>)> {
         let (mut candidates, mut classes) = (Sequences::new(), Vec::new());
         for (class, members) in labels::members(&data.labels).iter().enumerate() {
             let Labelled { rows, weights, .. } = data.select(members);
@@ -116,8 +125,10 @@ impl RuleMiner {
         if candidates.is_empty() {
             return Err(Error::data("no pattern is frequent in any class; lower min-support"));
         }
-        let (sorted, classes) = Distinct::labelled(&candidates, &classes, None)?;
-        Ok((sorted.rows, classes))
+        let Distinct { rows: patterns, of_input, .. } = Distinct::new(&candidates, None)?;
+        let mut of_pattern = vec![Vec::new(); patterns.len()];
+        of_input.into_iter().zip(classes).for_each(|(at, class)| of_pattern[at].push(class));
+        Ok((patterns, of_pattern))
     }
 }
 

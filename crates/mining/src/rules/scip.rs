@@ -5,7 +5,7 @@ use seqlore_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::constraints::Evidence;
+use super::constraints::{Evidence, Holders};
 use super::{Constraint, Rule, RuleMiner};
 use crate::sample::Labelled;
 use crate::{Gaps, Miner, PatternSimilarity, Support, map_matches};
@@ -118,6 +118,7 @@ fn rank(
     context.check_memory::<u32>(matches, "the rules' matches", "raise min-support")?;
     let patterns: Sequences = rules.iter().map(|rule| &rule.pattern).collect();
     let details = map_matches(&patterns, gaps, &data.rows, context, |number, holders| {
+        let holders = &Holders::new(holders, data);
         let evidence = Evidence::new(&patterns[number], gaps, rules[number].class, holders, data);
         let own_rows: Vec<u32> = evidence.own_rows().map(|row| row as u32).collect();
         (evidence.interestingness(0.0).unwrap_or(0.0), own_rows)
