@@ -321,6 +321,27 @@ fn large_input_is_sampled_unless_exact_and_predicted_in_batches() {
 }
 
 #[test]
+fn on_large_input_knn_gets_few_references_and_a_preset_can_be_exact() {
+    let count = reference::MOST_ROWS as Symbol + 500;
+    let rows: Sequences = (0..count).map(|row| [row % 3, 3 + row / 100, 3 + row % 100]).collect();
+    let labels: Vec<usize> = (0..count as usize).map(|row| row % 3).collect();
+    let (classifier, context) = (AnyClassifier::Knn(Knn::default()), Context::default());
+    let method = Method::Reference(Reference { classifier, ..Reference::default() });
+    let Ok(MethodModel::Reference(model)) = method.fit(&rows, &labels, None, &context) else {
+        panic!("the fit failed");
+    };
+    assert!(model.pipeline.encoder.references().len() <= reference::KNN_CANDIDATES);
+    let some = rows.select(&Vec::from_iter(0..300));
+    assert_eq!(model.predict(&some, &context).unwrap(), labels[..300]);
+
+    let Ok(Method::Preset(preset)) = "fsp".parse() else { panic!("fsp is a preset") };
+    for exact in [false, true] {
+        let model = preset.clone().exact(exact).fit(&rows, &labels, None, &context).unwrap();
+        assert_eq!(model.notes().iter().any(|note| note.contains("sample")), !exact);
+    }
+}
+
+#[test]
 fn cancellation_stops_an_evaluation() {
     let ((_, rows, labels), stop) = (planted(30), Cancellation::default());
     stop.cancel();

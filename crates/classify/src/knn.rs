@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::training::{Training, centred, check_features};
 
-/// Rows compared with the training rows at a time.
-const BATCH: usize = 2048;
+/// Rows that one task compares with the training rows; few, so that its memory is reused.
+const BATCH: usize = 256;
+/// Training rows that are passed over together if none is near.
+const RUN: usize = 32;
 /// Squared distances this close, as a share of their size, are equal but for rounding.
 const TIE: f32 = 1e-5;
 
@@ -93,7 +95,8 @@ impl KnnModel {
         evidence
     }
 
-    /// The distance within which the (distance, row) pairs weigh enough. It reorders them.
+    /// The distance within which the (distance, row) pairs weigh enough, or infinity. It reorders
+    /// them.
     fn radius(&self, others: &mut [(f32, usize)]) -> f32 {
         let nearer = |a: &(f32, usize), b: &(f32, usize)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
         let mut count = self.neighbours.min(others.len());
@@ -107,23 +110,39 @@ impl KnnModel {
             });
             match enough {
                 Some(&(distance, _)) => return distance,
-                None if count == others.len() => return others[count - 1].0,
+                None if count == others.len() => return f32::INFINITY,
                 None => count = (4 * count).min(others.len()),
             }
         }
     }
 
     /// The share of each class among the neighbours of a centred row.
-    fn vote(&self, row: ArrayView1<f32>, products: ArrayView1<f32>) -> Array1<f32> {
+    fn vote(&self, row: ArrayView1<f32>, products: &[f32]) -> Array1<f32> {
         let own = row.dot(&row);
-        let rough = |other: usize| own + self.squared_norms[other] - 2.0 * products[other];
         let rounding = 2.0 * TIE + 4.0 * f32::EPSILON * (row.len() as f32).sqrt();
-        let error = |other: usize| rounding * (own + self.squared_norms[other]);
+        // The squared distance, moved up or down by its greatest rounding error.
+        let bound = |norm: f32, product: f32, side: f32| {
+            own + norm - 2.0 * product + side * rounding * (own + norm)
+        };
+        let norms = self.squared_norms.as_slice().unwrap_or_default();
+        let pair = |other: usize| (bound(norms[other], products[other], 1.0), other);
 
-        let mut others: Vec<(f32, usize)> =
-            (0..self.labels.len()).map(|other| (rough(other) + error(other), other)).collect();
+        // One pass drops the rows that are further than the neighbours found so far.
+        let (mut others, mut reach) = (Vec::new(), f32::INFINITY);
+        let mut room = self.neighbours.saturating_mul(2).max(RUN);
+        for (run, (norms, products)) in norms.chunks(RUN).zip(products.chunks(RUN)).enumerate() {
+            let within = |(&norm, &product)| bound(norm, product, -1.0) <= reach;
+            let near = norms.iter().zip(products).map(within);
+            if near.clone().fold(false, |any, near| any | near) {
+                others.extend((run * RUN..).zip(near).filter(|it| it.1).map(|it| pair(it.0)));
+            }
+            if others.len() >= room {
+                reach = self.radius(&mut others);
+                room = others.len().saturating_mul(2);
+            }
+        }
         let reach = self.radius(&mut others);
-        others.retain(|&(_, other)| rough(other) - error(other) <= reach);
+        others.retain(|&(_, other)| bound(norms[other], products[other], -1.0) <= reach);
         others.sort_unstable_by_key(|&(_, other)| other);
         let mut difference = row.to_owned();
         for (distance, other) in &mut others {
@@ -146,15 +165,17 @@ impl Predict<Dense> for KnnModel {
     fn scores(&self, rows: &Dense, context: &Context) -> Result<Dense> {
         check_features(rows, self.mean.len())?;
         let mut scores = Dense::zeros((rows.nrows(), self.class_count));
-        let batches = rows.axis_chunks_iter(Axis(0), BATCH);
-        for (batch, mut scores) in batches.zip(scores.axis_chunks_iter_mut(Axis(0), BATCH)) {
-            context.check()?;
+        let batches = rows.axis_chunks_iter(Axis(0), BATCH).into_par_iter();
+        let outs = scores.axis_chunks_iter_mut(Axis(0), BATCH);
+        batches.zip(outs).try_for_each(|(batch, mut scores)| {
             let batch = &batch - &self.mean;
             let products = linalg::product(batch.view(), self.centred.t())?;
             (scores.outer_iter_mut().into_par_iter().enumerate()).for_each(|(row, mut scores)| {
-                scores.assign(&self.vote(batch.row(row), products.row(row)));
+                let products = products.row(row).to_slice().unwrap_or_default();
+                scores.assign(&self.vote(batch.row(row), products));
             });
-        }
+            context.check()
+        })?;
         Ok(scores)
     }
 }

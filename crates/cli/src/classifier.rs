@@ -204,7 +204,10 @@ impl ClassifierArgs {
             }
             Method::Preset(preset) => {
                 let thresholds = flags.take_thresholds(measure.tolerance.take());
-                *preset = name.parse::<Preset>()?.method(&thresholds, flags.take_classifier()?)?;
+                *preset = name
+                    .parse::<Preset>()?
+                    .method(&thresholds, flags.take_classifier()?)?
+                    .exact(take(&mut flags.exact));
             }
         }
         if let Some((flag, _)) = flags.given().first() {

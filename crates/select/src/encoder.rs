@@ -54,29 +54,57 @@ impl<S: SelectReferences, M: Measure> Encoder for ReferenceEncoder<S, M> {
         context: &Context,
     ) -> Result<Self::Model> {
         let seen = rows::distinct(rows, weights)?.sequences;
-        let similarity = self.measure.fit(rows, weights)?;
-        let References { sequences: references, multiplicities } =
-            self.selector.select(rows, labels, weights, &similarity, context)?;
-        if references.is_empty() {
-            return Err(Error::data("the selector chose no references, so there are no features"));
-        }
-        Error::check_len("multiplicities", multiplicities.len(), references.len())?;
-        if !multiplicities.iter().all(|copies| (0.0..f64::from(f32::MAX)).contains(copies)) {
-            return Err(Error::data("a reference's multiplicity is not a count"));
-        }
-
+        let (similarity, chosen) = self.choose(rows, labels, weights, context)?;
+        let references = &chosen.sequences;
         let mut range = Range::empty(references.len());
         let places: Vec<usize> = (0..seen.len()).collect();
         for batch in places.chunks((BATCH_CELLS / references.len()).max(1)) {
-            let scores = compare(&similarity, &references, &seen.select(batch), context)?;
+            let scores = compare(&similarity, references, &seen.select(batch), context)?;
             range = range.join(Range::of(&scores)?);
         }
-        let scales = Zip::from(&range.highest).and(&range.lowest).and(&multiplicities);
-        let scales = scales.map_collect(|highest, lowest, copies| {
-            let scale = copies.sqrt() as f32 / (highest - lowest);
-            if scale.is_finite() { scale } else { 0.0 }
-        });
-        Ok(ReferenceFeatures { similarity, references, lowest: range.lowest, scales })
+        Ok(ReferenceFeatures::new(similarity, chosen, range))
+    }
+}
+
+impl<S: SelectReferences, M: Measure> ReferenceEncoder<S, M> {
+    /// [`fit`](Encoder::fit), then [`encode`](Encode::encode) of the same rows. If every row has
+    /// weight, it compares them once, not twice.
+    pub fn fit_encode(
+        &self,
+        rows: &Sequences,
+        labels: Option<&[usize]>,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<(ReferenceFeatures<M::Fitted>, Dense)> {
+        if rows.is_empty() || weights.is_some_and(|weights| weights.contains(&0.0)) {
+            let model = self.fit(rows, labels, weights, context)?;
+            return model.encode(rows, context).map(|features| (model, features));
+        }
+        let (similarity, chosen) = self.choose(rows, labels, weights, context)?;
+        let scores = compare(&similarity, &chosen.sequences, rows, context)?;
+        let model = ReferenceFeatures::new(similarity, chosen, Range::of(&scores)?);
+        let features = model.scaled(scores);
+        Ok((model, features))
+    }
+
+    fn choose(
+        &self,
+        rows: &Sequences,
+        labels: Option<&[usize]>,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<(M::Fitted, References)> {
+        let similarity = self.measure.fit(rows, weights)?;
+        let chosen = self.selector.select(rows, labels, weights, &similarity, context)?;
+        let References { sequences, multiplicities } = &chosen;
+        if sequences.is_empty() {
+            return Err(Error::data("the selector chose no references, so there are no features"));
+        }
+        Error::check_len("multiplicities", multiplicities.len(), sequences.len())?;
+        if !multiplicities.iter().all(|copies| (0.0..f64::from(f32::MAX)).contains(copies)) {
+            return Err(Error::data("a reference's multiplicity is not a count"));
+        }
+        Ok((similarity, chosen))
     }
 }
 
@@ -129,6 +157,25 @@ impl Range {
 }
 
 impl<S> ReferenceFeatures<S> {
+    fn new(similarity: S, chosen: References, range: Range) -> Self {
+        let scales = Zip::from(&range.highest).and(&range.lowest).and(&chosen.multiplicities);
+        let scales = scales.map_collect(|highest, lowest, copies| {
+            let scale = copies.sqrt() as f32 / (highest - lowest);
+            if scale.is_finite() { scale } else { 0.0 }
+        });
+        Self { similarity, references: chosen.sequences, lowest: range.lowest, scales }
+    }
+
+    fn scaled(&self, mut scores: Dense) -> Dense {
+        let Self { lowest, scales, .. } = self;
+        scores.outer_iter_mut().into_par_iter().for_each(|row| {
+            Zip::from(row).and(lowest).and(scales).for_each(|score, lowest, scale| {
+                *score = (*score - lowest) * scale;
+            });
+        });
+        scores
+    }
+
     /// The reference behind each feature.
     pub fn references(&self) -> &Sequences {
         &self.references
@@ -144,13 +191,7 @@ impl<S: Similarity> Encode for ReferenceFeatures<S> {
     type Features = Dense;
 
     fn encode(&self, rows: &Sequences, context: &Context) -> Result<Dense> {
-        let mut features = compare(&self.similarity, &self.references, rows, context)?;
-        features.outer_iter_mut().into_par_iter().for_each(|row| {
-            Zip::from(row).and(&self.lowest).and(&self.scales).for_each(|score, lowest, scale| {
-                *score = (*score - lowest) * scale;
-            });
-        });
-        Ok(features)
+        Ok(self.scaled(compare(&self.similarity, &self.references, rows, context)?))
     }
 
     fn feature_names(&self, alphabet: &Alphabet) -> Vec<String> {

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::auto::{Auto, AutoModel};
 use super::explanation::{self, classifier_notes};
 use super::presets::{Preset, PresetMethod, PresetModel, Thresholds};
+use super::reference::MOST_ROWS;
 use super::{Explanation, Reference, ReferenceModel};
 
 /// A classification method with its parameters; [`Auto`] by default.
@@ -88,14 +89,18 @@ impl Method {
         context: &Context,
     ) -> Result<Evaluation> {
         match self {
-            Self::Reference(method) => method.evaluate_with_notes(
-                validation,
-                classifier_notes,
-                rows,
-                labels,
-                weights,
-                context,
-            ),
+            Self::Reference(method)
+                if rows.len() <= MOST_ROWS || method.sampled_candidates().is_none() =>
+            {
+                method.evaluate_with_notes(
+                    validation,
+                    classifier_notes,
+                    rows,
+                    labels,
+                    weights,
+                    context,
+                )
+            }
             _ => {
                 validation.run_with_notes(self, MethodModel::notes, rows, labels, weights, context)
             }
@@ -118,7 +123,9 @@ impl Classifier<Sequences> for Method {
                 MethodModel::Auto(method.fit(rows, labels, weights, context)?.into())
             }
             Self::Reference(method) => {
-                MethodModel::Reference(method.fit(rows, labels, weights, context)?.into())
+                let candidates = method.sampled_candidates().unwrap_or(usize::MAX);
+                let model = method.fit_among(candidates, rows, labels, weights, context)?;
+                MethodModel::Reference(model.into())
             }
             Self::Tree(method) => MethodModel::Tree(method.fit(rows, labels, weights, context)?),
             Self::Preset(method) => {

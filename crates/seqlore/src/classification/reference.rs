@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use seqlore_classify::PipelineModel;
 use seqlore_classify::{AnyClassifier, AnyModel, CrossValidation, Evaluation, Examples};
-use seqlore_classify::{Pipeline, PipelineModel};
 use seqlore_core::{
     Classifier, Context, Dense, Distinct, Error, Measure, Predict, Result, SelectReferences,
     Sequences, Similarity,
@@ -18,6 +18,10 @@ pub const MOST_CANDIDATES: usize = 8_000;
 
 /// Beyond this many distinct training rows, the classifier is fitted on a sample of that size.
 pub const MOST_ROWS: usize = 16_000;
+
+/// Beyond [`MOST_ROWS`], [`Method`](super::Method) gives nearest neighbours at most this many
+/// references, since each prediction costs the training rows times the references.
+pub const KNN_CANDIDATES: usize = 256;
 
 /// Up to this many distinct rows, cross-validation computes each similarity once.
 const MOST_CACHED: usize = 12_000;
@@ -90,16 +94,47 @@ where
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<Self::Model> {
+        self.fit_among(usize::MAX, rows, labels, weights, context)
+    }
+}
+
+impl Reference {
+    /// The most rows that the selector should see once the classifier's are sampled.
+    pub(super) fn sampled_candidates(&self) -> Option<usize> {
+        // GAHC keeps only a share of what it sees.
+        let is_wide = !matches!(self.selector, AnySelector::Gahc(_));
+        (is_wide && matches!(self.classifier, AnyClassifier::Knn(_))).then_some(KNN_CANDIDATES)
+    }
+}
+
+impl<S, M, C> Reference<S, M, C>
+where
+    S: SelectReferences + Clone,
+    M: Measure + Clone,
+    C: Classifier<Dense>,
+{
+    /// Fits. If the classifier sees a sample, the selector sees at most `candidates` rows of it.
+    pub(super) fn fit_among(
+        &self,
+        candidates: usize,
+        rows: &Sequences,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<ReferenceModel<M::Fitted, C::Model>> {
         let examples = Examples::new(rows, labels, weights, context)?;
         let classifier_sampled = !self.exact && examples.rows.len() > MOST_ROWS;
         let Examples { rows, labels, weights } =
             if classifier_sampled { examples.sample(MOST_ROWS, context) } else { examples };
         let count = if self.exact { rows.len() } else { MOST_CANDIDATES.pow(2) / rows.len() };
+        let count = if classifier_sampled { count.min(candidates) } else { count };
 
         let selector = Sampled { selector: self.selector.clone(), count };
         let encoder = ReferenceEncoder::new(selector, self.measure.clone());
-        let pipeline = Pipeline::new(encoder, self.classifier.clone());
-        let pipeline = pipeline.fit(&rows, &labels, Some(&weights), context)?;
+        let (encoder, features) =
+            encoder.fit_encode(&rows, Some(&labels), Some(&weights), context)?;
+        let classifier = self.classifier.fit(&features, &labels, Some(&weights), context)?;
+        let pipeline = PipelineModel { encoder, classifier };
         Ok(ReferenceModel { pipeline, selector_sampled: count < rows.len(), classifier_sampled })
     }
 }
@@ -171,12 +206,12 @@ impl<S, C> ReferenceModel<S, C> {
         if self.classifier_sampled {
             notes.push(format!(
                 "the classifier was fitted on a sample of {MOST_ROWS} distinct rows, and its \
-                 references chosen among some of those; the reference method's exact option uses every row"
+                 references chosen among some of those (--exact uses all)"
             ));
         } else if self.selector_sampled {
             notes.push(format!(
-                "with over {MOST_CANDIDATES} distinct rows, references were chosen among a sample; \
-                 the reference method's exact option uses every row"
+                "with over {MOST_CANDIDATES} distinct rows, references were chosen among a sample \
+                 (--exact uses all)"
             ));
         }
         notes

@@ -21,6 +21,17 @@ pub struct PresetMethod {
     pub(super) parts: Parts,
 }
 
+impl PresetMethod {
+    /// Never sample: use every row, or fail if that exceeds the memory limit. The presets that
+    /// classify by rules always do.
+    pub fn exact(mut self, exact: bool) -> Self {
+        if let Parts::Features(method) = &mut self.parts {
+            method.exact = exact;
+        }
+        self
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) enum Parts {
     Features(Reference<Selector, Comparison, AnyClassifier>),
