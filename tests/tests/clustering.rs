@@ -220,6 +220,17 @@ fn cancelling_stops_every_method() {
 }
 
 #[test]
+fn medoids_choose_k_on_a_sample_and_then_use_every_row() {
+    let data = planted(3000);
+    let grouping = Grouping::Medoids(KMedoids::Drawn { starts: 1 });
+    let job = Job::new(Method::ByDistance(ByDistance::new(AnyMeasure::Lcs, grouping)));
+    let chosen = run(&job, &data.sequences, None);
+    assert!(chosen.details.notes[0].contains("k was chosen on a sample"));
+    assert!(!chosen.is_estimated() && !chosen.details.by_k.is_empty());
+    assert_eq!(chosen.labels, run(&job.with_k(3), &data.sequences, None).labels);
+}
+
+#[test]
 fn many_rows_are_sampled_unless_exactness_is_asked_for() {
     let data = planted(32_000);
     let mut job = Job::new(methods().remove(6).1).with_k(3);

@@ -80,6 +80,14 @@ impl ClusterMethod for Method {
     fn samples_for_itself(&self) -> bool {
         matches!(self, Self::Auto(_))
     }
+
+    fn chooses_on_a_sample(&self) -> bool {
+        match self {
+            Self::NTreeClus(method) => method.chooses_on_a_sample(),
+            Self::ByDistance(method) => method.chooses_on_a_sample(),
+            Self::Auto(_) | Self::Tree(_) | Self::Isct(_) => false,
+        }
+    }
 }
 
 impl Assign for MethodModel {

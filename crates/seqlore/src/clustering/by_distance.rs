@@ -61,6 +61,11 @@ impl Grouping {
         })))
     }
 
+    /// Whether each k takes a fit of its own.
+    pub(super) fn refits(&self) -> bool {
+        !matches!(self, Self::Linkage(_))
+    }
+
     /// Clusters the rows of the matrix that `compute` gives; it is called again if linkage uses up
     /// a large one. Without `k`, the best silhouette decides. The fit's model is the list of rows
     /// with which new ones must be compared.
@@ -152,6 +157,10 @@ impl<M: Measure> ClusterMethod for ByDistance<M> {
         let labels = labels::select(&fit.labels, &fit.model);
         Ok(fit.map_model(|kept| NearestRow { similarity, rows: rows.select(&kept), labels }))
     }
+
+    fn chooses_on_a_sample(&self) -> bool {
+        self.grouping.refits()
+    }
 }
 
 /// A fitted [`ByDistance`]: a new row gets the cluster of the nearest of some rows.
@@ -168,7 +177,11 @@ impl<S: Similarity> Assign for NearestRow<S> {
         in_batches(rows, batch, context, |rows, context| {
             let table = pairwise::cross_distances(&self.similarity, &self.rows, rows, context)?;
             let nearest = |row: ArrayView1<f32>| {
-                self.labels[labels::argmax(row.iter().map(|distance| -distance))]
+                // Distances sort as their bits do, and the search for the least integer vectorises.
+                let bits = |distance: &f32| distance.abs().to_bits().cast_signed();
+                let least = row.fold(i32::MAX, |least, distance| least.min(bits(distance)));
+                let distances = row.as_slice().unwrap_or_default();
+                self.labels[distances.iter().position(|it| bits(it) == least).unwrap_or(0)]
             };
             Ok(table.outer_iter().into_par_iter().map(nearest).collect())
         })

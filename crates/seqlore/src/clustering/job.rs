@@ -10,12 +10,14 @@ use super::{Assign, ClusterMethod, Clustering, Fit, Method, resample};
 const MOST_ROWS: usize = 20_000;
 const SAMPLE_DRAWS: usize = 5_000;
 const DRAWS_PER_CLUSTER: usize = 25;
+/// Past this many distinct rows, a method that is slow to choose k does so on as many draws.
+const CHOOSING_ROWS: usize = 2_500;
 
 /// A clustering to run. It collapses equal rows, fits the method, and describes each cluster.
 ///
 /// The result depends on neither the order of the rows nor the number of threads. Past 20,000
 /// distinct rows, the method is fitted on 5,000 drawn by weight (25 for each cluster if that is
-/// more) and the rest are assigned.
+/// more) and the rest are assigned. Past 2,500, k-medoids chooses k on as many draws.
 #[derive(Clone, Debug)]
 pub struct Job<M = Method> {
     /// The method.
@@ -70,14 +72,34 @@ impl<M: ClusterMethod> Job<M> {
     }
 }
 
+/// Chooses k on a sample, and then fits as if it had been given.
+fn choose_then_fit<M: ClusterMethod>(
+    method: &M,
+    distinct: &Distinct,
+    context: &Context,
+) -> Result<Fit<M::Model>> {
+    let mut rng = context.derive("choosing", 0).rng();
+    let (drawn, counts) = Sampler::new(&distinct.weights)?.sample(CHOOSING_ROWS, &mut rng);
+    let Fit { labels, details, .. } =
+        method.fit(&distinct.rows.select(&drawn), &counts, None, context)?;
+    let mut fit = fit_and_assign(method, distinct, Some(labels::count(&labels)), false, context)?;
+    (fit.details.by_k, fit.details.criterion) = (details.by_k, details.criterion);
+    fit.details.notes.push(format!(
+        "k was chosen on a sample of {} distinct sequences, and the indices for each k are that sample's (--exact uses all)",
+        drawn.len()
+    ));
+    Ok(fit)
+}
+
 /// Fits on the rows of positive weight, or on a sample of them, and labels all the distinct rows.
 pub(super) fn fit_and_assign<M: ClusterMethod>(
     method: &M,
-    Distinct { rows, weights, .. }: &Distinct,
+    distinct: &Distinct,
     k: Option<usize>,
     exact: bool,
     context: &Context,
 ) -> Result<Fit<M::Model>> {
+    let Distinct { rows, weights, .. } = distinct;
     let positive = weights::positive_rows(weights);
     let most = positive.len();
     if most == 0 {
@@ -88,6 +110,9 @@ pub(super) fn fit_and_assign<M: ClusterMethod>(
         return Err(Error::parameter("k", reason));
     }
     let k = k.or((most == 1).then_some(1));
+    if k.is_none() && most > CHOOSING_ROWS && !exact && method.chooses_on_a_sample() {
+        return choose_then_fit(method, distinct, context);
+    }
     let sampled = most > MOST_ROWS && !exact && !method.samples_for_itself();
     if most == rows.len() && !sampled {
         return method.fit(rows, weights, k, context);

@@ -24,6 +24,12 @@ pub trait ClusterMethod: Send + Sync {
     fn samples_for_itself(&self) -> bool {
         false
     }
+
+    /// Whether each k that it tries costs a fit on all pairs, so that a [`Job`](super::Job) should
+    /// let it choose on fewer rows.
+    fn chooses_on_a_sample(&self) -> bool {
+        false
+    }
 }
 
 /// A fitted [`ClusterMethod`].

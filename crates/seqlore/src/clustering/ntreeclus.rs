@@ -51,6 +51,10 @@ impl ClusterMethod for NTreeClus {
             index,
         }))
     }
+
+    fn chooses_on_a_sample(&self) -> bool {
+        self.grouping.refits()
+    }
 }
 
 /// A fitted [`NTreeClus`]: a new row gets the cluster of the fitted row with the nearest counts.
