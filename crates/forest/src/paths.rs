@@ -176,7 +176,12 @@ impl<'a> Paths<'a> {
             .collect::<Result<_>>()?;
         let total = sizes.iter().sum();
         let advice = "count leaves and not paths, or encode fewer rows at a time";
-        context.check_memory::<(u32, f32)>(total, "the path encoding", advice)?;
+        // Comparing the rows takes an index that is about as large again.
+        context.check_memory::<[(u32, f32); 2]>(
+            total,
+            "the path encoding with its index",
+            advice,
+        )?;
 
         let (mut columns, mut counts) = (vec![0; total], vec![0.0; total]);
         let parts = split(&mut columns, &mut counts, &sizes);
