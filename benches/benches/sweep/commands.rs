@@ -7,10 +7,9 @@ use crate::runner::{Run, Runner};
 use crate::shapes::Input;
 
 /// `K` is the number of classes. A `predict` reads the model that its flags name after `of`.
-pub(crate) const ALL: [(&str, Work); 33] = [
+pub(crate) const ALL: [(&str, Work); 29] = [
     ("inspect", Tokens),
     ("cluster", Cells),
-    ("cluster -k K", Cells),
     ("cluster -k K --report page.html", Cells),
     ("cluster --method tree -k K", Cells),
     ("cluster --method ntreeclus", Pairs),
@@ -22,10 +21,7 @@ pub(crate) const ALL: [(&str, Work); 33] = [
     ("train --save model", Cells),
     ("train --save model --method reference", Cells),
     ("train --save model --method tree", Tokens),
-    ("train --save model --method fsp", Tokens),
     ("train --save model --method dsp", Tokens),
-    ("train --save model --method misere", Tokens),
-    ("train --save model --method scip", Tokens),
     ("evaluate", Cells),
     ("evaluate --method reference", Cells),
     ("predict of train", Tokens),

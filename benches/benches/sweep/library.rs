@@ -186,7 +186,8 @@ fn classifiers(jobs: &mut Jobs) {
             selector.select(&data.rows, Some(&data.labels), None, &LcsJaccard, &data.context)
         });
     }
-    for preset in Preset::ALL {
+    // `scip-ma` differs from `scip-har` only in prediction, and `dsp` is among the commands.
+    for preset in Preset::ALL.into_iter().filter(|it| !["scip-ma", "dsp"].contains(&it.name())) {
         jobs.add(format!("preset {}", preset.name()), Tokens, move |data| {
             let method = preset.method(&Thresholds::default(), None)?;
             method.fit(&data.rows, &data.labels, None, &data.context)

@@ -36,7 +36,7 @@ struct Args {
     /// Multiplies the usual and ten-times inputs
     #[arg(long, default_value_t = 1)]
     scale: usize,
-    /// The seconds after which a run is stopped [default: 5, or 120 with `million`]
+    /// The seconds after which a run is stopped [default: 2, or 120 with `million`]
     #[arg(long)]
     limit: Option<u64>,
     /// The command to time [default: a release build of this checkout]
@@ -64,7 +64,7 @@ fn main() -> Result<()> {
     }
     let args = Args::parse();
     let is_million = args.filters.iter().any(|filter| filter == "million");
-    let limit = args.limit.unwrap_or(if is_million { 120 } else { 5 });
+    let limit = args.limit.unwrap_or(if is_million { 120 } else { 2 });
     let runner = Runner::new(args.binary.clone(), Duration::from_secs(limit))?;
     if is_million { million::run(&runner) } else { sweep(&args, &runner) }
 }

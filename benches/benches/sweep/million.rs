@@ -19,14 +19,14 @@ const HEAVY: [&str; 6] = [
 ];
 const MILLION: usize = 1_000_000;
 const HELD_OUT: usize = 20_000;
-/// Just past the size at which every method samples.
-const BOTH_WAYS: usize = 21_000;
+/// Rows at which each clustering of [`HEAVY`] samples, and `--exact` still fits in memory.
+const BOTH_WAYS: [usize; 3] = [6_000, 21_000, 21_000];
 
 pub(crate) fn run(runner: &Runner) -> Result<()> {
     let rows = |count, skip| runner.input(Shape::Plain, (skip + count) * PLAIN_LENGTH, skip);
     let (tenth, million) = (rows(MILLION / 10, 0)?, rows(MILLION, 0)?);
     growth(runner, [&tenth, &million], &rows(HELD_OUT, MILLION)?)?;
-    sampling(runner, &rows(BOTH_WAYS, 0)?)?;
+    sampling(runner)?;
     threads(runner, &tenth)?;
     ten_rows(runner, &rows(10, 0)?)
 }
@@ -62,14 +62,15 @@ fn growth(runner: &Runner, [tenth, million]: [&Input; 2], held_out: &Input) -> R
     Ok(())
 }
 
-fn sampling(runner: &Runner, input: &Input) -> Result<()> {
-    println!("\n| On {BOTH_WAYS} rows | Sampled | ARI | `--exact` | ARI |\n|---|--:|--:|--:|--:|");
-    for command in HEAVY.iter().filter(|command| command.starts_with("cluster")) {
+fn sampling(runner: &Runner) -> Result<()> {
+    println!("\n| Command | Rows | Sampled | ARI | `--exact` | ARI |\n|---|--:|--:|--:|--:|--:|");
+    for (command, rows) in HEAVY.iter().zip(BOTH_WAYS) {
+        let input = &runner.input(Shape::Plain, rows * PLAIN_LENGTH, 0)?;
         let cells = |flag| {
             let run = succeed(runner, &format!("{command} --json {flag}"), input)?;
             anyhow::Ok(format!("{:.2} s | {:.3}", run.wall, ari(runner)?))
         };
-        println!("| `{command}` | {} | {} |", cells("")?, cells("--exact")?);
+        println!("| `{command}` | {rows} | {} | {} |", cells("")?, cells("--exact")?);
     }
     Ok(())
 }
