@@ -334,9 +334,9 @@ fn on_large_input_knn_gets_few_references_and_a_preset_can_be_exact() {
     let some = rows.select(&Vec::from_iter(0..300));
     assert_eq!(model.predict(&some, &context).unwrap(), labels[..300]);
 
-    let Ok(Method::Preset(preset)) = "fsp".parse() else { panic!("fsp is a preset") };
-    for exact in [false, true] {
-        let model = preset.clone().exact(exact).fit(&rows, &labels, None, &context).unwrap();
+    for (name, exact) in [("fsp", false), ("fsp", true), ("scip-har", false), ("scip-har", true)] {
+        let Ok(Method::Preset(preset)) = name.parse() else { panic!("{name} is a preset") };
+        let model = preset.exact(exact).fit(&rows, &labels, None, &context).unwrap();
         assert_eq!(model.notes().iter().any(|note| note.contains("sample")), !exact);
     }
 }

@@ -147,7 +147,7 @@ impl Preset {
         let parts = self.parts(&mut left, &mut classifier)?;
         match left.first_unused().or(classifier.map(|_| "classifier".to_owned())) {
             Some(name) => Err(Error::parameter("method", format!("{self} takes no {name}"))),
-            None => Ok(PresetMethod { preset: self, parts }),
+            None => Ok(PresetMethod { preset: self, parts, exact: false }),
         }
     }
 

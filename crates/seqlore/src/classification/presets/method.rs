@@ -1,6 +1,6 @@
 //! Any preset as one classifier, and its fitted model.
 
-use seqlore_classify::{AnyClassifier, AnyModel};
+use seqlore_classify::{AnyClassifier, AnyModel, Examples};
 use seqlore_core::{
     Alphabet, Classifier, Context, Dense, Predict, References, Result, Scorer, SelectReferences,
     Sequences, Similarity, Symbol, ToDistance,
@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Preset;
 use crate::classification::explanation::classifier_notes;
+use crate::classification::reference::MOST_ROWS;
 use crate::classification::{Evidence, Explanation, Reference, ReferenceModel};
 
 /// A [`Preset`] with its thresholds settled, from [`Preset::method`].
@@ -19,16 +20,13 @@ use crate::classification::{Evidence, Explanation, Reference, ReferenceModel};
 pub struct PresetMethod {
     pub(super) preset: Preset,
     pub(super) parts: Parts,
+    pub(super) exact: bool,
 }
 
 impl PresetMethod {
-    /// Never sample: use every row, or fail if that exceeds the memory limit. The presets that
-    /// classify by rules always do.
-    pub fn exact(mut self, exact: bool) -> Self {
-        if let Parts::Features(method) = &mut self.parts {
-            method.exact = exact;
-        }
-        self
+    /// Never sample: use every row, or fail if that exceeds the memory limit.
+    pub fn exact(self, exact: bool) -> Self {
+        Self { exact, ..self }
     }
 }
 
@@ -110,7 +108,7 @@ pub struct PresetModel {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Fitted {
     Features(Box<ReferenceModel<Comparison, AnyModel>>),
-    Rules(ScipModel),
+    Rules { model: ScipModel, sampled: bool },
 }
 
 impl Classifier<Sequences> for PresetMethod {
@@ -129,10 +127,19 @@ impl Classifier<Sequences> for PresetMethod {
                     Selector::Mined(selector) => selector.rules.miner.gaps,
                     Selector::Random(_) => Gaps::ANY,
                 };
+                let method = Reference { exact: self.exact, ..method.clone() };
                 (gaps, Fitted::Features(Box::new(method.fit(rows, labels, weights, context)?)))
             }
             Parts::Rules(scip) => {
-                (scip.rules.miner.gaps, Fitted::Rules(scip.fit(rows, labels, weights, context)?))
+                let examples = Examples::new(rows, labels, weights, context)?;
+                let sampled = !self.exact && examples.rows.len() > MOST_ROWS;
+                let model = if sampled {
+                    let Examples { rows, labels, weights } = examples.sample(MOST_ROWS, context);
+                    scip.fit(&rows, &labels, Some(&weights), context)?
+                } else {
+                    scip.fit(rows, labels, weights, context)?
+                };
+                (scip.rules.miner.gaps, Fitted::Rules { model, sampled })
             }
         };
         Ok(PresetModel { preset: self.preset, gaps, fitted })
@@ -149,7 +156,9 @@ impl PresetModel {
     pub fn notes(&self) -> Vec<String> {
         match &self.fitted {
             Fitted::Features(model) => model.notes_with(classifier_notes),
-            Fitted::Rules(_) => Vec::new(),
+            Fitted::Rules { sampled, .. } => Vec::from_iter(sampled.then(|| {
+                format!("the rules were mined from a sample of {MOST_ROWS} distinct rows (--exact uses all)")
+            })),
         }
     }
 
@@ -161,7 +170,7 @@ impl PresetModel {
                 let legend = format!("patterns that speak most for each class. {LEGEND}");
                 return Explanation { legend, ..model.explain(top, name) };
             }
-            Fitted::Rules(model) => model,
+            Fitted::Rules { model, .. } => model,
         };
         let of_class = |class| {
             let rules = model.rules().iter().filter(|rule| rule.class == class).take(top);
@@ -182,7 +191,7 @@ impl Predict<Sequences> for PresetModel {
     fn scores(&self, rows: &Sequences, context: &Context) -> Result<Dense> {
         match &self.fitted {
             Fitted::Features(model) => model.scores(rows, context),
-            Fitted::Rules(model) => model.scores(rows, context),
+            Fitted::Rules { model, .. } => model.scores(rows, context),
         }
     }
 }
