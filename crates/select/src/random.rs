@@ -66,11 +66,24 @@ impl RandomSubsequences {
         for _ in 0..self.draws {
             let row = &rows[sampler.draw(&mut rng)];
             let length = rng.random_range(1..=longest.min(row.len()));
-            let mut places = index::sample(&mut rng, row.len(), length).into_vec();
-            places.sort_unstable();
-            drawn.push_iter(places.into_iter().map(|place| row[place]));
+            let places = index::sample(&mut rng, row.len(), length);
+            if row.len() <= 64 {
+                // A set of bits puts the places in order much sooner than a sort.
+                let mut set = places.iter().fold(0u64, |set, place| set | 1 << place);
+                drawn.push_iter((0..length).map(|_| {
+                    let place = set.trailing_zeros() as usize;
+                    set &= set - 1;
+                    row[place]
+                }));
+            } else {
+                let mut places = places.into_vec();
+                places.sort_unstable();
+                drawn.push_iter(places.into_iter().map(|place| row[place]));
+            }
         }
-        Ok(Distinct::new(&drawn, None)?.rows)
+        let mut drawn: Vec<&[Symbol]> = drawn.iter().collect();
+        drawn.sort_unstable();
+        Ok(drawn.chunk_by(|a, b| a == b).map(|copies| copies[0]).collect())
     }
 }
 

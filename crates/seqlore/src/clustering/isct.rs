@@ -13,6 +13,11 @@ use super::{ClusterMethod, Details, Fit};
 /// The dimensions of the projection in which k is chosen.
 const CHOOSING_DIMENSIONS: usize = 10;
 
+/// The most subsequences worth drawing to place so many rows in that projection.
+fn draws_for(rows: usize) -> usize {
+    if rows <= 16 { 256 } else { usize::MAX }
+}
+
 /// ISCT's guide: the LCS with random subsequences, scaled to unit rows, then PCA and k-means.
 #[derive(Clone, Debug, Default)]
 pub struct Projection {
@@ -100,8 +105,10 @@ impl<G: Clusterer<Sequences>, S: SplitScore> ClusterMethod for Isct<G, S> {
         k: Option<usize>,
         context: &Context,
     ) -> Result<Fit<PatternTree>> {
+        let mut space = self.space.clone();
+        space.subsequences.draws = space.subsequences.draws.min(draws_for(rows.len()));
         let points =
-            self.space.points(rows, k.unwrap_or(CHOOSING_DIMENSIONS), Some(weights), context)?;
+            space.points(rows, k.unwrap_or(CHOOSING_DIMENSIONS), Some(weights), context)?;
         let distances = Condensed::euclidean(&points, context)?;
         let partition =
             |k| Ok(self.space.kmeans.cluster(&points, k, Some(weights), context)?.labels);
