@@ -2,6 +2,7 @@
 #![allow(clippy::print_stdout, reason = "printing tables is this program's job")]
 
 mod compare;
+mod defaults;
 mod fixtures;
 mod packages;
 mod reproduce;
@@ -19,6 +20,8 @@ enum Task {
     Ci,
     /// Time seqlore beside its Python rivals
     Compare(compare::Args),
+    /// Score the default methods beside the papers' on hard generated data
+    Defaults,
     /// Write the generated files in fixtures/
     Fixtures,
     /// Check that each crate stands alone, and that the command installs
@@ -31,6 +34,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Ci => shell::run(Command::new("bash").arg(".ci/run").current_dir(shell::root())),
         Task::Compare(args) => compare::run(&args),
+        Task::Defaults => defaults::run(),
         Task::Fixtures => fixtures::run(),
         Task::Packages(args) => packages::run(&args),
         Task::Reproduce(args) => reproduce::run(&args),
