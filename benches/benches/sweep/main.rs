@@ -36,6 +36,9 @@ struct Args {
     /// Multiplies the usual and ten-times inputs
     #[arg(long, default_value_t = 1)]
     scale: usize,
+    /// For `million`: the rows of the largest input
+    #[arg(long, default_value_t = 1_000_000)]
+    rows: usize,
     /// The seconds after which a run is stopped [default: 2, or 120 with `million`]
     #[arg(long)]
     limit: Option<u64>,
@@ -66,7 +69,7 @@ fn main() -> Result<()> {
     let is_million = args.filters.iter().any(|filter| filter == "million");
     let limit = args.limit.unwrap_or(if is_million { 120 } else { 2 });
     let runner = Runner::new(args.binary.clone(), Duration::from_secs(limit))?;
-    if is_million { million::run(&runner) } else { sweep(&args, &runner) }
+    if is_million { million::run(&runner, args.rows) } else { sweep(&args, &runner) }
 }
 
 fn run_errand(errand: Errand) -> Result<()> {

@@ -17,22 +17,22 @@ const HEAVY: [&str; 6] = [
     "predict model -o out.csv",
     "mine --top 1000",
 ];
-const MILLION: usize = 1_000_000;
 const HELD_OUT: usize = 20_000;
 /// Rows at which each clustering of [`HEAVY`] samples, and `--exact` still fits in memory.
 const BOTH_WAYS: [usize; 3] = [6_000, 21_000, 21_000];
 
-pub(crate) fn run(runner: &Runner) -> Result<()> {
+pub(crate) fn run(runner: &Runner, most: usize) -> Result<()> {
     let rows = |count, skip| runner.input(Shape::Plain, (skip + count) * PLAIN_LENGTH, skip);
-    let (tenth, million) = (rows(MILLION / 10, 0)?, rows(MILLION, 0)?);
-    growth(runner, [&tenth, &million], &rows(HELD_OUT, MILLION)?)?;
+    let (tenth, million) = (rows(most / 10, 0)?, rows(most, 0)?);
+    growth(runner, [&tenth, &million], &rows(HELD_OUT, most)?)?;
     sampling(runner)?;
     threads(runner, &tenth)?;
     ten_rows(runner, &rows(10, 0)?)
 }
 
 fn growth(runner: &Runner, [tenth, million]: [&Input; 2], held_out: &Input) -> Result<()> {
-    println!("| Command | 100,000 rows | 1,000,000 | Ratio | MiB | Then | Score | Then |");
+    let [few, many] = [tenth, million].map(|input| input.tokens / PLAIN_LENGTH);
+    println!("| Command | {few} rows | {many} | Ratio | MiB | Then | Score | Then |");
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
     for command in std::iter::once("cluster").chain(HEAVY) {
         let scored = |input| {
@@ -76,7 +76,8 @@ fn sampling(runner: &Runner) -> Result<()> {
 }
 
 fn threads(runner: &Runner, input: &Input) -> Result<()> {
-    println!("\n| On 100,000 rows | One thread | Two | Ratio |\n|---|--:|--:|--:|");
+    let rows = input.tokens / PLAIN_LENGTH;
+    println!("\n| On {rows} rows | One thread | Two | Ratio |\n|---|--:|--:|--:|");
     for command in HEAVY {
         let on = |threads| succeed(runner, &format!("{command} --threads {threads}"), input);
         let (one, two) = (on(1)?.wall, on(2)?.wall);
