@@ -28,9 +28,11 @@ const REFERENCES: usize = 128;
 pub(crate) struct Job {
     pub(crate) name: String,
     pub(crate) work: Work,
-    /// Prepares, then gives the time of the work itself.
-    run: Box<dyn Fn(&Data) -> Result<Duration>>,
+    run: Box<Timed>,
 }
+
+/// Prepares, then gives the time of the work itself.
+type Timed = dyn Fn(&Data) -> Result<Duration>;
 
 struct Data {
     rows: Sequences,
@@ -187,7 +189,7 @@ fn classifiers(jobs: &mut Jobs) {
         });
     }
     // `scip-ma` differs from `scip-har` only in prediction, and `dsp` is among the commands.
-    for preset in Preset::ALL.into_iter().filter(|it| !["scip-ma", "dsp"].contains(&it.name())) {
+    for preset in Preset::ALL.iter().filter(|it| !["scip-ma", "dsp"].contains(&it.name())) {
         jobs.add(format!("preset {}", preset.name()), Tokens, move |data| {
             let method = preset.method(&Thresholds::default(), None)?;
             method.fit(&data.rows, &data.labels, None, &data.context)
