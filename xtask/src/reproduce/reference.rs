@@ -32,10 +32,11 @@ impl Results {
                 // SCIP's figures are from one run of ten folds.
                 let in_paper = if matches!(column, Column::Whole(.., 10)) { 1 } else { 5 };
                 let run = |context: &_| validator.run(*column, context);
-                sets.push((
-                    set,
-                    study.repeat(&format!("reference/{set}/{column}"), in_paper, run)?,
-                ));
+                let mut repeats =
+                    study.repeat(&format!("reference/{set}/{column}"), in_paper, run)?;
+                // A repeat without a result stays out of the mean, and of the count that is shown.
+                repeats.retain(|accuracies| !accuracies.is_empty());
+                sets.push((set, repeats));
             }
         }
         Ok(all)
@@ -44,7 +45,7 @@ impl Results {
     /// Our accuracy on the set at `place` with the classifier at `head`, and the paper's.
     fn on_set(&self, place: usize, head: usize) -> (f64, Option<f64>) {
         let ((set, repeats), name) = (&self.sets[place], self.column.to_string());
-        let ours = mean(repeats.iter().map(|it| it.get(head).copied().unwrap_or(f64::NAN)));
+        let ours = mean(repeats.iter().map(|it| it[head]));
         let paper = REFERENCE_3.get(&format!("{set}/{}", HEADS[head].0), &name);
         (ours, paper.or(REFERENCE_3_SCIP.get(set, &name)))
     }
