@@ -43,7 +43,8 @@ pub fn varying_lengths() -> Vec<Planted> {
 
 /// Estimating the number of clusters (Table 4): 3, 6 or 10 of them, in 72 settings.
 ///
-/// The paper's 30 and 100 rows are read as the size of the whole batch, as in its other tables.
+/// The paper's 30 and 100 rows are the size of the whole batch here, as in its other tables.
+/// Multiply `rows` by `clusters` for the other reading, under which its figures reproduce.
 pub fn cluster_counts() -> Vec<Planted> {
     grid(&[3, 6, 10], &[30, 100], &[4, 7, 20], &[50..=50, 100..=100], &[7, 18].map(Plain))
 }
