@@ -6,11 +6,13 @@
 
 mod passes;
 mod path;
+mod sets;
 
 use seqlore_core::{Error, Result, Sequences, Symbol};
 
 pub(crate) use self::passes::{Children, Extension, Scratch};
 pub(crate) use self::path::Path;
+use self::sets::Sets;
 use crate::Gaps;
 
 /// The tokens that one comparison searches.
@@ -54,8 +56,8 @@ pub(crate) struct Index {
 enum Followers {
     /// Under limits on gaps, they are read from the text.
     InText,
-    /// For up to 64 codes: a set for each position, and an empty one at each row's end.
-    Sets(Vec<u64>),
+    /// For small alphabets.
+    Sets(Sets),
     /// Row by row, the codes that do not occur again in their row, and for each position where
     /// that list reaches it.
     Lists { lasts: Vec<Code>, from: Vec<u32> },
@@ -93,21 +95,13 @@ impl Index {
         let low_bytes = text.iter().map(|&code| code as u8).chain([0; STRIDE]).collect();
         let mut index = Self { gaps, symbols, text, low_bytes, rows, followers: Followers::InText };
         if !limited {
-            index.followers = if index.width() <= 64 { index.sets() } else { index.lists() };
+            index.followers = if index.width() <= sets::MOST_CODES {
+                Followers::Sets(Sets::new(&index))
+            } else {
+                index.lists()
+            };
         }
         Ok(index)
-    }
-
-    fn sets(&self) -> Followers {
-        let mut sets = vec![0; self.token_count() + self.rows.len()];
-        for (number, row) in self.rows.iter().enumerate() {
-            let mut set = 0;
-            for at in (row.start as usize..row.end as usize).rev() {
-                set |= 1 << self.text[at];
-                sets[at + number] = set;
-            }
-        }
-        Followers::Sets(sets)
     }
 
     fn lists(&mut self) -> Followers {

@@ -2,21 +2,26 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, Simd, dispatch, mask32x16, mask64x8, prelude::*, u8x64, u32x16, u64x8};
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x64};
 
 use super::{Code, Cursor, Followers, Index, STRIDE, UNSTARTED};
 use crate::Gaps;
 
-/// The codes that are tallied together.
-const LANES: usize = 16;
-
 /// A symbol that can follow a prefix.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Extension {
     pub(crate) code: Code,
     pub(crate) support: u64,
     /// The length of its projection.
     pub(crate) cursors: usize,
+    /// Where its projection begins among its siblings', once they are split.
+    start: usize,
+}
+
+impl Extension {
+    fn new(code: usize, [support, cursors]: [u64; 2]) -> Self {
+        Self { code: code as Code, support, cursors: cursors as usize, start: 0 }
+    }
 }
 
 /// Tables with a place for each code, which one thread reuses. They are blank between calls.
@@ -40,10 +45,9 @@ impl Scratch {
     /// Clears a code's tally. The last place, for symbols that are not kept, gives nothing.
     #[inline]
     fn take(&mut self, code: usize, min_support: u64) -> Option<Extension> {
-        let [support, cursors] = std::mem::take(&mut self.tallies[code]);
+        let extension = Extension::new(code, std::mem::take(&mut self.tallies[code]));
         self.last_row[code] = u32::MAX;
-        let extension = Extension { code: code as Code, support, cursors: cursors as usize };
-        (support >= min_support && code + 1 < self.tallies.len()).then_some(extension)
+        (extension.support >= min_support && code + 1 < self.tallies.len()).then_some(extension)
     }
 }
 
@@ -77,7 +81,7 @@ impl Index {
     pub(crate) fn tally(&self, cursors: &[Cursor], scratch: &mut Scratch) -> usize {
         let (tallies, last_row) = (scratch.tallies.as_mut_slice(), scratch.last_row.as_mut_slice());
         if let Followers::Sets(sets) = &self.followers {
-            dispatch!(Level::new(), simd => self.tally_sets(simd, sets, cursors, tallies));
+            dispatch!(Level::new(), simd => sets.tally(simd, self, cursors, &mut tallies[..self.width()]));
             return self.width();
         }
         let limited = self.gaps != Gaps::ANY;
@@ -93,68 +97,56 @@ impl Index {
         visits
     }
 
-    /// One lane for each code, so a row costs the same whatever follows in it.
-    #[inline(always)]
-    fn tally_sets<S: Simd>(
-        &self,
-        simd: S,
-        sets: &[u64],
-        cursors: &[Cursor],
-        tallies: &mut [[u64; 2]],
-    ) {
-        for (group, tallies) in tallies[..self.width()].chunks_mut(LANES).enumerate() {
-            let (mut supports, mut counts) = ([u64x8::splat(simd, 0); 2], u32x16::splat(simd, 0));
-            for cursor in cursors {
-                let set = sets[cursor.at as usize + cursor.row as usize] >> (group * LANES);
-                let weight = u64x8::splat(simd, self.rows[cursor.row as usize].weight);
-                counts = mask32x16::from_bitmask(simd, set).select(counts + 1, counts);
-                for (half, sums) in supports.iter_mut().enumerate() {
-                    *sums = mask64x8::from_bitmask(simd, set >> (8 * half))
-                        .select(*sums + weight, *sums);
-                }
-            }
-            for (lane, [support, count]) in tallies.iter_mut().enumerate() {
-                *support += supports[lane / 8][lane % 8];
-                *count += u64::from(counts[lane]);
-            }
-        }
-    }
-
     /// Clears the tallies, and gives those of at least `min_support`, in order.
     pub(crate) fn drain(&self, min_support: u64, scratch: &mut Scratch) -> Vec<Extension> {
-        (0..=self.width()).filter_map(|code| scratch.take(code, min_support)).collect()
+        let tallies = &scratch.tallies[..self.width()];
+        let count = tallies.iter().filter(|[support, _]| *support >= min_support).count();
+        // Every code is written and the frequent ones stay, which saves a branch that could not
+        // be predicted.
+        let (mut found, mut kept) = (vec![Extension::default(); count + usize::from(count > 0)], 0);
+        if count > 0 {
+            for (code, &tally) in tallies.iter().enumerate() {
+                found[kept] = Extension::new(code, tally);
+                kept += usize::from(tally[0] >= min_support);
+            }
+        }
+        found.truncate(count);
+        scratch.tallies.fill([0; 2]);
+        scratch.last_row.fill(u32::MAX);
+        found
     }
 
     /// The projections of some of the [`extensions`](Self::extensions), in one pass.
     pub(crate) fn split(
         &self,
         cursors: &[Cursor],
-        wanted: Vec<Extension>,
+        mut wanted: Vec<Extension>,
         scratch: &mut Scratch,
     ) -> Children {
         let heads = scratch.heads.as_mut_slice();
-        let mut starts = Vec::with_capacity(wanted.len());
         let mut size = 1;
-        for extension in &wanted {
+        for extension in &mut wanted {
             heads[extension.code as usize] = [size as u32, 1];
-            starts.push(size);
+            extension.start = size;
             size += extension.cursors;
         }
         let mut all = vec![Cursor::default(); size];
-        if !wanted.is_empty() {
+        if let Followers::Sets(sets) = &self.followers {
+            dispatch!(Level::new(), simd => sets.split(simd, self, cursors, &wanted, heads, &mut all));
+        } else if !wanted.is_empty() {
             self.for_each_successor(cursors, |cursor, code, _| {
                 let [place, step] = heads[code];
                 all[place as usize] = cursor;
                 heads[code][0] = place + step;
             });
         }
-        for (extension, &start) in wanted.iter().zip(&starts) {
+        for extension in &wanted {
             heads[extension.code as usize] = [0; 2];
-            if self.gaps == Gaps::ANY {
-                self.pass(&mut all[start..start + extension.cursors], extension.code);
+            if let Followers::Lists { .. } = self.followers {
+                self.pass(&mut all[extension.start..][..extension.cursors], extension.code);
             }
         }
-        Children { extensions: wanted, starts, all }
+        Children { extensions: wanted, all }
     }
 
     /// The projection of one extension.
@@ -224,11 +216,7 @@ impl Index {
             let row = self.rows[cursor.row as usize];
             match &self.followers {
                 Followers::Sets(sets) => {
-                    let mut set = sets[cursor.at as usize + cursor.row as usize];
-                    while set != 0 {
-                        visit(cursor, set.trailing_zeros() as usize, row.weight);
-                        set &= set - 1;
-                    }
+                    sets.for_each(&cursor, |code| visit(cursor, code, row.weight));
                 }
                 Followers::Lists { lasts, from } => {
                     for &code in &lasts[from[cursor.at as usize] as usize..row.lasts_end as usize] {
@@ -265,13 +253,13 @@ impl Index {
 /// Extensions of one prefix, with their projections.
 pub(crate) struct Children {
     pub(crate) extensions: Vec<Extension>,
-    starts: Vec<usize>,
     all: Vec<Cursor>,
 }
 
 impl Children {
     pub(crate) fn cursors(&self, child: usize) -> &[Cursor] {
-        &self.all[self.starts[child]..][..self.extensions[child].cursors]
+        let Extension { start, cursors, .. } = self.extensions[child];
+        &self.all[start..][..cursors]
     }
 
     pub(crate) fn cursor_count(&self) -> usize {

@@ -12,7 +12,8 @@ use crate::index::{Children, Code, Cursor, Extension, Scratch, rows_of};
 
 /// Patterns of up to this length may share their extensions among threads.
 const PARALLEL_DEPTH: usize = 6;
-/// A smaller projection is not worth sharing.
+/// A smaller projection of one symbol is not worth sharing. The bar doubles with each further
+/// symbol, as there are ever more patterns to keep the threads busy.
 const PARALLEL_CURSORS: usize = 128;
 /// The cursors that one path may hold, unless the rows are so large that it needs more.
 const PATH_CURSORS: usize = 1 << 25;
@@ -210,7 +211,8 @@ impl Search<'_> {
             }
             match next {
                 Some(next)
-                    if pattern.len() < PARALLEL_DEPTH && extension.cursors >= PARALLEL_CURSORS =>
+                    if pattern.len() < PARALLEL_DEPTH
+                        && extension.cursors >= PARALLEL_CURSORS << prefix.len() =>
                 {
                     parts.extend(self.share(&pattern, &next, &|| self.context.check())?);
                 }

@@ -106,6 +106,22 @@ fn a_large_alphabet_equals_brute_force() {
 }
 
 #[test]
+fn every_size_of_set_and_of_weight_equals_brute_force() {
+    let context = Context::default();
+    let rng = &mut context.rng();
+    for symbols in [3, 32, 33, 64, 65, 97, 128, 129] {
+        let rows = random_rows(rng, 700, 6, symbols);
+        for heaviest in [3, 65_535, 1u64 << 36] {
+            let weights: Vec<f64> =
+                (0..700).map(|_| (heaviest - rng.random_range(0..3)) as f64).collect();
+            let miner = Miner::frequent(Support::Count(1.5 * heaviest as f64));
+            let found = miner.mine(&rows, Some(&weights), &context).unwrap();
+            assert_eq!(listed(&found), oracle::mine(&miner, &rows, &weights));
+        }
+    }
+}
+
+#[test]
 fn row_order_and_thread_count_change_nothing() {
     let rng = &mut Context::default().rng();
     let rows = random_rows(rng, 600, 10, 4);
