@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeMap, BinaryHeap};
 use std::rc::Rc;
 
@@ -55,22 +55,28 @@ struct Frontier<'a> {
     job: &'a Job,
     top: usize,
     waiting: BTreeMap<(Rank, Vec<Code>), Waiting<'a>>,
-    /// The best ranks among the patterns that are sure to be reportable, the worst on top.
-    assured: BinaryHeap<Rank>,
+    /// The best of the patterns that are sure to be reportable, the worst on top.
+    assured: BinaryHeap<(Rank, Vec<Code>)>,
     /// The patterns that ever waited, and their symbols.
     met: (usize, usize),
 }
 
 impl<'a> Frontier<'a> {
-    /// Whether enough patterns are known to be better.
-    fn excludes(&self, rank: Rank) -> bool {
-        self.assured.len() == self.top && self.assured.peek().is_some_and(|&bar| bar < rank)
+    /// Whether enough patterns are known to be better than any of this rank and `start`.
+    fn excludes(&self, rank: Rank, start: impl Iterator<Item = Code>) -> bool {
+        let bar = self.assured.peek().filter(|_| self.assured.len() == self.top);
+        bar.is_some_and(|(bar, last)| {
+            // Among few rows most patterns tie, and the symbols that they start with decide.
+            let first_difference =
+                || last.iter().zip(start).map(|(a, b)| a.cmp(&b)).find(|order| order.is_ne());
+            *bar < rank || *bar == rank && first_difference().is_some_and(Ordering::is_lt)
+        })
     }
 
     /// The least support that can still matter.
     fn floor(&self) -> u64 {
         let bar = self.assured.peek().filter(|_| self.assured.len() == self.top);
-        bar.map_or(self.job.min_support, |&(Reverse(support), _)| support)
+        bar.map_or(self.job.min_support, |&((Reverse(support), _), _)| support)
     }
 
     /// A pattern that is too short ranks as the best of its extensions could.
@@ -79,23 +85,25 @@ impl<'a> Frontier<'a> {
     }
 
     fn may_grow(&self, pattern: &[Code], support: u64) -> bool {
-        pattern.len() < self.job.max_length && !self.excludes(self.child_rank(pattern, support))
+        pattern.len() < self.job.max_length
+            && !self.excludes(self.child_rank(pattern, support), pattern.iter().copied())
     }
 
     fn push(&mut self, parent: &[Code], extension: Extension, ancestor: &Rc<Projection<'a>>) {
         let rank = self.child_rank(parent, extension.support);
-        if self.excludes(rank) {
+        if self.excludes(rank, parent.iter().copied().chain([extension.code])) {
             return;
         }
+        let pattern = [parent, &[extension.code]].concat();
         if self.job.keep == Keep::All && parent.len() + 1 >= self.job.min_length {
-            self.assured.push(rank);
+            self.assured.push((rank, pattern.clone()));
             if self.assured.len() > self.top {
                 self.assured.pop();
             }
         }
         self.met = (self.met.0 + 1, self.met.1 + parent.len() + 1);
         let waiting = Waiting { ancestor: Rc::clone(ancestor), counted: None };
-        self.waiting.insert((rank, [parent, &[extension.code]].concat()), waiting);
+        self.waiting.insert((rank, pattern), waiting);
     }
 
     /// The search may hold several patterns for each one that it could report.
