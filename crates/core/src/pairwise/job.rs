@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::catalogue::Selection;
@@ -21,6 +22,7 @@ pub(super) struct Job<'a> {
     similarity: &'a dyn Similarity,
     output: Output,
     rule: ToDistance,
+    simd: Level,
     context: &'a Context,
     /// Its steps are the cells of the result.
     pub(super) stage: Stage<'a>,
@@ -34,7 +36,14 @@ impl<'a> Job<'a> {
         cells: usize,
     ) -> Self {
         let stage = context.stage("comparing", cells);
-        Self { similarity, output, rule: similarity.to_distance(), context, stage }
+        Self {
+            similarity,
+            output,
+            rule: similarity.to_distance(),
+            simd: Level::new(),
+            context,
+            stage,
+        }
     }
 
     pub(super) fn needs_own_scores(&self) -> bool {
@@ -75,6 +84,14 @@ impl<'a> Job<'a> {
     /// Checks the scores of `down` rows by `across` columns, given as their own scores, and turns
     /// them into the output.
     fn finish(&self, scores: &mut [f32], down: &[f32], across: &[f32]) -> Result<()> {
+        for (scores, &down) in scores.chunks_mut(across.len().max(1)).zip(down) {
+            dispatch!(self.simd, _ => self.finish_row(scores, down, across))?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn finish_row(&self, scores: &mut [f32], down: f32, across: &[f32]) -> Result<()> {
         #[inline(always)]
         fn apply(rule: ToDistance, scores: &mut [f32], down: f32, across: &[f32]) {
             scores
@@ -82,22 +99,21 @@ impl<'a> Job<'a> {
                 .zip(across)
                 .for_each(|(s, across)| *s = rule.apply(*s, down + across));
         }
-        for (scores, &down) in scores.chunks_mut(across.len().max(1)).zip(down) {
-            check_finite(scores)?;
-            // A constant rule lets each loop become vector instructions.
-            match self.rule {
-                _ if self.output == Output::Scores => {}
-                ToDistance::Identity => apply(ToDistance::Identity, scores, down, across),
-                ToDistance::OneMinus => apply(ToDistance::OneMinus, scores, down, across),
-                ToDistance::Unshared => apply(ToDistance::Unshared, scores, down, across),
-                ToDistance::Kernel => apply(ToDistance::Kernel, scores, down, across),
-            }
+        check_finite(scores)?;
+        // A constant rule lets each loop become vector instructions.
+        match self.rule {
+            _ if self.output == Output::Scores => {}
+            ToDistance::Identity => apply(ToDistance::Identity, scores, down, across),
+            ToDistance::OneMinus => apply(ToDistance::OneMinus, scores, down, across),
+            ToDistance::Unshared => apply(ToDistance::Unshared, scores, down, across),
+            ToDistance::Kernel => apply(ToDistance::Kernel, scores, down, across),
         }
         Ok(())
     }
 }
 
 /// Leaves room for a distance, which adds up four scores.
+#[inline(always)]
 fn check_finite(scores: &[f32]) -> Result<()> {
     const LIMIT: u32 = (f32::MAX / 4.0).to_bits();
     // Negative past the limit, NaN included. Integers vectorise better than flags do.
