@@ -67,6 +67,7 @@ impl Windows {
     }
 
     /// The number of symbols before a window's last one.
+    #[inline]
     pub fn width(&self) -> usize {
         self.width
     }

@@ -92,32 +92,43 @@ impl Cells<'_> {
         widen(&mut self.passed, self.items.len());
         self.classes.clear();
 
+        // Three short passes, with few loads that depend on others, are faster than one.
         let (tests, cells) = (&mut self.sums.tests[..], &mut self.cells[..]);
         let mut links = self.links.chunks_exact_mut(width + 1);
-        let (mut test_count, mut cell_count) = (0, 0);
+        let (mut test_count, mut cell_count, symbols) = (0, 0, self.symbols);
+        let tests_of = |item: &Item| {
+            let window = codes[item.start as usize..][..width].iter().enumerate();
+            window.map(|(offset, &code)| offset * symbols + code as usize)
+        };
         for run in self.items.chunk_by(|a, b| a.class == b.class) {
             let (first_cell, mut weight) = (cell_count, 0);
             for (item, links) in run.iter().zip(&mut links) {
                 weight += item.weight;
                 links[0] = self.classes.len() as u32;
-                let mut first_test = 0;
-                for (link, &code) in links[1..].iter_mut().zip(&codes[item.start as usize..]) {
-                    let test = first_test + code as usize;
-                    first_test += self.symbols;
+                for (link, test) in links[1..].iter_mut().zip(tests_of(item)) {
                     let slot = &mut slots[test];
-                    test_count += u32::from(slot.place == 0);
-                    slot.place = select_unpredictable(slot.place == 0, test_count, slot.place);
                     let is_old = slot.cell > first_cell;
                     cell_count += u32::from(!is_old);
                     slot.cell = select_unpredictable(is_old, slot.cell, cell_count);
-
                     *link = slot.cell - 1;
-                    let (cell, place) = (&mut cells[*link as usize], slot.place - 1);
-                    *cell = Cell { place, weight: cell.weight * u32::from(is_old) + item.weight };
-                    tests[place as usize] = test as u32;
                 }
             }
             self.classes.push(Class { cells: first_cell..cell_count, weight, settled: weight });
+        }
+        let cells = &mut cells[..cell_count as usize];
+        cells.fill(Cell::default());
+        for (item, links) in self.items.iter().zip(self.links.chunks_exact(width + 1)) {
+            for (&link, test) in links[1..].iter().zip(tests_of(item)) {
+                let cell = &mut cells[link as usize];
+                *cell = Cell { place: test as u32, weight: cell.weight + item.weight };
+            }
+        }
+        for cell in cells {
+            let (test, slot) = (cell.place, &mut slots[cell.place as usize]);
+            test_count += u32::from(slot.place == 0);
+            slot.place = select_unpredictable(slot.place == 0, test_count, slot.place);
+            cell.place = slot.place - 1;
+            tests[cell.place as usize] = test;
         }
         (self.live_tests, self.live_classes) = (test_count as usize, self.classes.len());
         self.add_up();
@@ -250,8 +261,8 @@ fn cells_of<'l>(
     links.map(|&cell| cell as usize)
 }
 
-impl<'a> Counts<'a> for Cells<'a> {
-    fn new(training: &Training<'a>) -> Self {
+impl<'a> Cells<'a> {
+    pub(super) fn new(training: &Training<'a>) -> Self {
         let Training { windows, symbols, .. } = *training;
         Self {
             windows,
@@ -272,8 +283,10 @@ impl<'a> Counts<'a> for Cells<'a> {
             weight: 0.0,
         }
     }
+}
 
-    fn load(&mut self, items: &[Item]) {
+impl Counts for Cells<'_> {
+    fn load<S: Simd>(&mut self, _: S, items: &[Item]) {
         self.items.clear();
         self.items.extend_from_slice(items);
         self.build();
@@ -314,7 +327,7 @@ impl<'a> Counts<'a> for Cells<'a> {
     }
 
     #[inline(always)]
-    fn peel(&mut self, items: &mut [Item], test: Test) -> usize {
+    fn peel<S: Simd>(&mut self, _: S, items: &mut [Item], test: Test) -> usize {
         let (count, width) = (self.find(test), self.windows.width());
         if self.queue.is_open() {
             // Read ahead in a loop so short that its cache misses overlap.

@@ -3,6 +3,7 @@
 //! A node's windows are counted once. Each split then peels off those that pass and subtracts
 //! them, which leaves the counts of the next node in the chain.
 
+mod bits;
 mod cells;
 mod draw;
 mod position;
@@ -17,6 +18,7 @@ use rayon::prelude::*;
 use seqlore_core::{Context, Result, Stage};
 use seqlore_segment::windows::{DistinctWindow, Windows};
 
+use self::bits::Bits;
 use self::cells::Cells;
 use self::draw::{Draw, Merit};
 use self::position::Sweep;
@@ -46,11 +48,9 @@ pub(crate) struct Training<'a> {
 }
 
 /// The class counts of every symbol test in one node.
-trait Counts<'a>: Send {
-    fn new(training: &Training<'a>) -> Self;
-
+trait Counts: Send {
     /// Starts on a node.
-    fn load(&mut self, items: &[Item]);
+    fn load<S: Simd>(&mut self, simd: S, items: &[Item]);
 
     fn is_pure(&self) -> bool;
 
@@ -62,7 +62,7 @@ trait Counts<'a>: Send {
     }
 
     /// Takes the items that pass out of the node, puts them first in `items` and counts them.
-    fn peel(&mut self, items: &mut [Item], test: Test) -> usize;
+    fn peel<S: Simd>(&mut self, simd: S, items: &mut [Item], test: Test) -> usize;
 
     /// Makes `items` hold the rest of the node, which [`peel`](Self::peel) may have overwritten.
     fn restore(&self, _items: &mut [Item]) {}
@@ -95,25 +95,41 @@ impl<'a> Training<'a> {
     /// One tree on all windows, or more on bootstrap samples.
     pub(crate) fn grow(
         &self,
-        mut distinct: Vec<DistinctWindow>,
+        distinct: Vec<DistinctWindow>,
         trees: usize,
         context: &Context,
     ) -> Result<Vec<Tree>> {
         if self.symbols <= DENSE_SYMBOLS {
-            return self.grow_with::<Table>(distinct, trees, context);
+            let bits = Bits::new(self.windows, self.symbols);
+            return self.grow_with(|| Table::new(self, bits.as_ref()), distinct, trees, context);
         }
         // A window's offset takes a cell and two links, and a test takes its sums.
         let links = distinct.len().max(self.symbols).saturating_mul(self.windows.width());
         let links = if links < u32::MAX as usize { links } else { usize::MAX };
         let advice = "use a shorter window or a sample of the rows";
         context.check_memory::<[u32; 4]>(links, "counting the windows", advice)?;
-        let classes = &self.windows.symbols()[self.windows.width()..];
-        distinct.par_sort_by_key(|window| classes[window.start as usize]);
-        self.grow_with::<Cells>(distinct, trees, context)
+        self.grow_with(|| Cells::new(self), self.by_class(distinct), trees, context)
     }
 
-    fn grow_with<C: Counts<'a>>(
+    /// A stable counting sort.
+    fn by_class(&self, distinct: Vec<DistinctWindow>) -> Vec<DistinctWindow> {
+        let classes = &self.windows.symbols()[self.windows.width()..];
+        let class = |window: &DistinctWindow| classes[window.start as usize] as usize;
+        let mut starts = vec![0; self.symbols + 1];
+        distinct.iter().for_each(|window| starts[class(window) + 1] += 1);
+        (1..starts.len()).for_each(|class| starts[class] += starts[class - 1]);
+        let mut sorted = distinct.clone();
+        for window in distinct {
+            let start = &mut starts[class(&window)];
+            sorted[*start] = window;
+            *start += 1;
+        }
+        sorted
+    }
+
+    fn grow_with<C: Counts>(
         &self,
+        counts: impl Fn() -> C + Sync,
         distinct: Vec<DistinctWindow>,
         trees: usize,
         context: &Context,
@@ -127,15 +143,16 @@ impl<'a> Training<'a> {
             let mut items =
                 if trees == 1 { population.all() } else { population.bootstrap(&mut rng) };
             stage.advance(population.len() - items.len())?;
-            self.grow_tree(Bud { items: &mut items, draw, parent: None }, &idle, &stage)
+            self.grow_tree(Bud { items: &mut items, draw, parent: None }, &counts, &idle, &stage)
         };
         (0..trees).into_par_iter().with_max_len(1).map(grow).collect()
     }
 
     /// Grows the buds of each round on all threads. The layout depends only on their sizes.
-    fn grow_tree<C: Counts<'a>>(
+    fn grow_tree<C: Counts>(
         &self,
         root: Bud,
+        counts: &(impl Fn() -> C + Sync),
         idle: &Mutex<Vec<Grower<'a, C>>>,
         stage: &Stage,
     ) -> Result<Tree> {
@@ -145,7 +162,7 @@ impl<'a> Training<'a> {
             let grown: Vec<_> = (buds.into_par_iter())
                 .map(|bud| {
                     let (parent, spare) = (bud.parent, idle().pop());
-                    let mut grower = spare.unwrap_or_else(|| Grower::new(self));
+                    let mut grower = spare.unwrap_or_else(|| Grower::new(self, counts()));
                     let grown = dispatch!(Level::new(), simd => grower.task(simd, bud, stage));
                     idle().push(grower);
                     grown.map(|(subtree, buds)| (parent, subtree, buds))
@@ -175,10 +192,10 @@ struct Grower<'a, C> {
     sweep: Option<Sweep>,
 }
 
-impl<'a, C: Counts<'a>> Grower<'a, C> {
-    fn new(training: &Training<'a>) -> Self {
+impl<'a, C: Counts> Grower<'a, C> {
+    fn new(training: &Training<'a>, counts: C) -> Self {
         let sweep = training.position.then(|| Sweep::new(training.symbols));
-        Self { training: *training, counts: C::new(training), sweep }
+        Self { training: *training, counts, sweep }
     }
 
     /// The whole subtree of a small node, or a large one's chain and the buds along it.
@@ -223,7 +240,7 @@ impl<'a, C: Counts<'a>> Grower<'a, C> {
             tree.push(Test::Otherwise);
             return;
         }
-        self.counts.load(items);
+        self.counts.load(simd, items);
         while !self.counts.is_pure() {
             let branch = draw.advance();
             let Some(test) = self.choose(simd, items, draw) else {
@@ -231,7 +248,7 @@ impl<'a, C: Counts<'a>> Grower<'a, C> {
                 self.separate_padded(items, tree);
                 break;
             };
-            let count = self.counts.peel(items, test);
+            let count = self.counts.peel(simd, items, test);
             let passed;
             (passed, items) = items.split_at_mut(count);
             let parent = Some(tree.push(test));
