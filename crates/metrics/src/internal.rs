@@ -99,7 +99,7 @@ pub fn indices_table(
     let profile = Profile::new(distances, &partitions, weights)?;
     let by_band = bands::map(distances, "scoring clusters", context, |band| {
         let mut totals = vec![Totals::NONE; partitions.len()];
-        let squares = profile.measure(band, |level, row| {
+        let squares = profile.measure::<true>(band, |level, row| {
             if row.weight > 0.0 {
                 totals[level.partition].add(Totals::of(&row));
             }
@@ -160,6 +160,16 @@ pub fn medoids(
     weights: Option<&[f64]>,
     context: &Context,
 ) -> Result<Vec<Option<usize>>> {
+    Ok(silhouettes_and_medoids(distances, labels, weights, context)?.1)
+}
+
+/// The [`silhouettes`] and the [`medoids`], from one pass over the distances.
+pub fn silhouettes_and_medoids(
+    distances: &Condensed,
+    labels: &[usize],
+    weights: Option<&[f64]>,
+    context: &Context,
+) -> Result<(Vec<f64>, Vec<Option<usize>>)> {
     let clusters = labels::count(labels);
     context.check_memory::<Option<usize>>(clusters, "the medoids", "number clusters from 0")?;
     let rows = for_each_row(distances, labels, weights, context, |row| row)?;
@@ -170,7 +180,7 @@ pub fn medoids(
             *medoid = Some(standing.row);
         }
     }
-    Ok(medoids)
+    Ok((rows.iter().map(Standing::silhouette).collect(), medoids))
 }
 
 fn for_each_row<T: Send>(
@@ -183,7 +193,7 @@ fn for_each_row<T: Send>(
     let profile = Profile::new(distances, &[labels], weights)?;
     let by_band = bands::map(distances, "scoring clusters", context, |band| {
         let mut values = Vec::new();
-        profile.measure(band, |_, row| values.push(value(row)));
+        profile.measure::<false>(band, |_, row| values.push(value(row)));
         values
     })?;
     Ok(by_band.into_iter().flatten().collect())

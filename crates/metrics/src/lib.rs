@@ -36,7 +36,9 @@ mod table;
 
 pub use agreement::{Agreement, agreement};
 pub use confusion::{ClassScores, Confusion};
-pub use internal::{Indices, indices, indices_table, medoids, silhouettes};
+pub use internal::{
+    Indices, indices, indices_table, medoids, silhouettes, silhouettes_and_medoids,
+};
 pub use neighbours::{one_nn, one_nn_collapsed};
 
 #[doc(no_inline)]

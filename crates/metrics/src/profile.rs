@@ -28,13 +28,15 @@ impl Reach {
     };
 
     #[inline(always)]
-    fn add_row(&mut self, distances: &[f32; LANES], weight: f64) {
+    fn add_row<const SPREAD: bool>(&mut self, distances: &[f32; LANES], weight: f64) {
         for (lane, &distance) in distances.iter().enumerate() {
             let weighted = weight * f64::from(distance);
             self.sum[lane] += weighted;
-            self.squares[lane] += weighted * f64::from(distance);
-            self.nearest[lane] = self.nearest[lane].min(distance);
-            self.farthest[lane] = self.farthest[lane].max(distance);
+            if SPREAD {
+                self.squares[lane] += weighted * f64::from(distance);
+                self.nearest[lane] = self.nearest[lane].min(distance);
+                self.farthest[lane] = self.farthest[lane].max(distance);
+            }
         }
     }
 
@@ -94,10 +96,14 @@ impl<'a> Profile<'a> {
     }
 
     /// Calls `visit` for each level and each row of `band`, and returns the band's part of the
-    /// weighted sum of all squared distances.
-    pub(crate) fn measure(&self, band: &Band, mut visit: impl FnMut(&Level, Standing)) -> f64 {
+    /// weighted sum of all squared distances. Without `SPREAD`, squares and extremes are left out.
+    pub(crate) fn measure<const SPREAD: bool>(
+        &self,
+        band: &Band,
+        mut visit: impl FnMut(&Level, Standing),
+    ) -> f64 {
         let Refinement { cell_of_row, parts, sizes, levels } = &self.refinement;
-        let reaches = dispatch!(SimdLevel::new(), _ => self.reaches(band));
+        let reaches = dispatch!(SimdLevel::new(), _ => self.reaches::<SPREAD>(band));
         let mut outside = [(f64::INFINITY, f32::INFINITY); LANES];
         for level in levels {
             // A cluster's mean is never below the means of all its parts, so the minimum over a
@@ -131,14 +137,14 @@ impl<'a> Profile<'a> {
     }
 
     #[inline(always)]
-    fn reaches(&self, band: &Band) -> Vec<Reach> {
+    fn reaches<const SPREAD: bool>(&self, band: &Band) -> Vec<Reach> {
         let Refinement { cell_of_row, parts, .. } = &self.refinement;
         let mut reaches = vec![Reach::NONE; parts.len()];
         band.for_each_column(
             #[inline(always)]
             |column, distances| {
                 if self.weights[column] > 0.0 {
-                    reaches[cell_of_row[column]].add_row(distances, self.weights[column]);
+                    reaches[cell_of_row[column]].add_row::<SPREAD>(distances, self.weights[column]);
                 }
             },
         );

@@ -88,7 +88,8 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let weights = data.weights.as_deref().map(weights::to_mean_one).transpose()?;
     let method = args.method.method(&data.alphabet, args.exact)?;
     let job = Job { k: args.k, exact: args.exact, resamples: args.stability, ..Job::new(method) };
-    let found = job.run(&data.sequences, weights.as_deref(), context)?;
+    // On a thread of the pool, no parallel step waits for a sleeping caller to wake.
+    let found = rayon::scope(|_| job.run(&data.sequences, weights.as_deref(), context))?;
     found.details.notes.iter().for_each(|note| session.note(note));
 
     let mut outcome = Outcome {
@@ -115,6 +116,9 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
         parameters.extend(found.details.choices.iter().cloned());
         let fitted = Fitted::Clustering { model: found.model, k: found.clusters.len() };
         session.writing(|| Model::of(fitted, &data, parameters, context).save(path))?;
+    } else {
+        // The process ends next, which frees it faster.
+        std::mem::forget(found);
     }
     session.finish(|| fields, || summary)
 }

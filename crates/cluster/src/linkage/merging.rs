@@ -6,7 +6,7 @@
 //! by one, which keeps the worst case quadratic.
 
 use fearless_simd::{Level, dispatch};
-use seqlore_core::{Error, Result, Stage};
+use seqlore_core::{Condensed, Error, Result, Stage};
 
 use super::Linkage;
 use super::edges::Edge;
@@ -31,14 +31,28 @@ impl<F: Fn(&Pair, f32, f32, f64) -> f32 + Sync> Rule for F {}
 pub(super) fn edges(
     linkage: Linkage,
     triangle: Triangle,
+    source: Option<&Condensed>,
     weights: &[f64],
     stage: &Stage,
 ) -> Result<Vec<Edge>> {
     let (first_rows, sizes) = ((0..weights.len()).collect(), weights.to_vec());
     let mut clusters = Clusters { triangle, first_rows, sizes, edges: Vec::new() };
+    // Most rows weigh 1, and share these factors instead of dividing for each distance.
+    let unit_factors: Vec<f64> = weights.iter().map(|&other| ward_factor(1.0, other)).collect();
     let nearest = clusters.sweep(
         #[inline(always)]
-        |row, later| to_ward_costs(linkage, later, weights[row], &weights[row + 1..]),
+        |row, later| {
+            if let Some(source) = source {
+                later.copy_from_slice(source.after(row));
+            }
+            let own = weights[row];
+            if own == 1.0 {
+                to_ward_costs(linkage, later, unit_factors[row + 1..].iter().copied());
+            } else {
+                let factors = weights[row + 1..].iter().map(|&other| ward_factor(own, other));
+                to_ward_costs(linkage, later, factors);
+            }
+        },
     );
     match linkage {
         Linkage::Ward | Linkage::WardD => {
@@ -55,14 +69,19 @@ pub(super) fn edges(
     }
 }
 
+#[inline(always)]
+fn ward_factor(own: f64, other: f64) -> f64 {
+    2.0 * own * other / (own + other)
+}
+
 /// For Ward, the costs that would stand once the copies behind each weight had merged.
 #[inline(always)]
-fn to_ward_costs(linkage: Linkage, later: &mut [f32], own: f64, weights: &[f64]) {
+fn to_ward_costs(linkage: Linkage, later: &mut [f32], factors: impl Iterator<Item = f64>) {
     if matches!(linkage, Linkage::Ward | Linkage::WardD) {
-        for (value, &other) in later.iter_mut().zip(weights) {
+        for (value, factor) in later.iter_mut().zip(factors) {
             let distance = f64::from(*value);
             let cost = if linkage == Linkage::Ward { distance * distance } else { distance };
-            *value = (2.0 * own * other / (own + other) * cost) as f32;
+            *value = (factor * cost) as f32;
         }
     }
 }

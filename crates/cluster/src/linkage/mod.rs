@@ -65,17 +65,41 @@ impl Linkage {
     /// Builds the whole dendrogram, using `distances` as its work space.
     pub fn fit(
         self,
+        distances: Condensed,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Dendrogram> {
+        self.fit_in(distances, None, weights, context)
+    }
+
+    /// [`fit`](Self::fit) on a copy of `distances`, which is made during the first pass.
+    pub fn fit_copy(
+        self,
+        distances: &Condensed,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Dendrogram> {
+        if self == Self::Single {
+            return self.fit(distances.clone(), weights, context);
+        }
+        self.fit_in(Condensed::zeros(distances.len(), context)?, Some(distances), weights, context)
+    }
+
+    /// `distances` is the work space, which is still to be filled if there is a `source`.
+    fn fit_in(
+        self,
         mut distances: Condensed,
+        source: Option<&Condensed>,
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<Dendrogram> {
         let weights = checks::weights_of(weights, distances.len())?;
-        let fixed = edges::of_weightless(&distances, &weights);
+        let fixed = edges::of_weightless(source.unwrap_or(&distances), &weights);
         let stage = context.stage("merging clusters", weights.len() - fixed.len() - 1);
         let triangle = Triangle(distances.rows_mut());
         let edges = match self {
             Self::Single => spanning::edges(triangle, &weights, &stage)?,
-            _ => merging::edges(self, triangle, &weights, &stage)?,
+            _ => merging::edges(self, triangle, source, &weights, &stage)?,
         };
         Ok(edges::to_dendrogram(&fixed, edges, self == Self::Ward))
     }
@@ -131,7 +155,7 @@ impl Clusterer<Condensed> for Linkage {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<Hierarchy> {
-        let dendrogram = self.fit(distances.clone(), weights, context)?;
+        let dendrogram = self.fit_copy(distances, weights, context)?;
         Ok(Hierarchy { labels: dendrogram.cut(k)?, dendrogram })
     }
 }

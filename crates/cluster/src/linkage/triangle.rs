@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use crate::lanes::LANES;
 
 /// Rows in one task.
-const TASK: usize = 256;
+const TASK: usize = 128;
 
-/// Columns that are read together.
+/// The most columns that are read together.
 const COLUMNS: usize = 256;
 
 /// For each row, its distances to the later rows.
@@ -124,7 +124,8 @@ impl Triangle<'_> {
             columns.sort_unstable_by_key(|&(.., place)| place);
             columns.into_iter().map(|(_, _, values, _)| values)
         };
-        pairs.par_chunks(COLUMNS).flat_map_iter(of_group).collect()
+        let group = pairs.len().div_ceil(2 * rayon::current_num_threads()).clamp(LANES, COLUMNS);
+        pairs.par_chunks(group).with_max_len(1).flat_map_iter(of_group).collect()
     }
 }
 

@@ -88,9 +88,11 @@ impl Grouping {
         let distances = compute()?;
         let (labels, model, distances) = match self {
             Self::Linkage(linkage) => {
-                let copy = (distances.len() <= COPIED_ROWS).then(|| distances.clone());
-                let dendrogram = linkage.fit(distances, Some(weights), context)?;
-                let distances = copy.map_or_else(compute, Ok)?;
+                let (dendrogram, distances) = if distances.len() <= COPIED_ROWS {
+                    (linkage.fit_copy(&distances, Some(weights), context)?, distances)
+                } else {
+                    (linkage.fit(distances, Some(weights), context)?, compute()?)
+                };
                 let cut = |k| dendrogram.cut(k);
                 let labels =
                     cut(settle(&distances, dendrogram.max_clusters(), Steps::Every, &cut)?)?;

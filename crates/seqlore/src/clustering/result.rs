@@ -2,7 +2,7 @@
 
 use seqlore_cluster::spectral::Landmarks;
 use seqlore_core::{Condensed, Context, Distinct, Error, Result, labels};
-use seqlore_metrics::{medoids, silhouettes};
+use seqlore_metrics::silhouettes_and_medoids;
 use seqlore_mining::{Contrast, contrasts};
 
 use super::{Baseline, Details, Fit, MethodModel};
@@ -90,11 +90,11 @@ impl<M> Clustering<M> {
         let all =
             || Landmarks { rows: (0..labels.len()).collect(), weights: distinct.weights.clone() };
         let landmarks = landmarks.unwrap_or_else(all);
-        let measured = Measured::new(distances, landmarks, &labels, distinct, context)?;
-        let medoids =
-            medoids(&measured.distances, &measured.labels, Some(&measured.weights), context)?;
-        let patterns =
-            contrasts(&distinct.rows, &labels, Some(&distinct.weights), patterns, context)?;
+        let (patterns, measured) = rayon::join(
+            || contrasts(&distinct.rows, &labels, Some(&distinct.weights), patterns, context),
+            || Measured::with_medoids(distances, landmarks, &labels, distinct, context),
+        );
+        let ((measured, medoids), patterns) = (measured?, patterns?);
 
         let weights = labels::sizes(&labels, &distinct.weights);
         let labels = distinct.expand(&labels);
@@ -117,13 +117,13 @@ impl<M> Clustering<M> {
 }
 
 impl Measured {
-    fn new(
+    fn with_medoids(
         distances: Condensed,
         Landmarks { rows: landmarks, weights }: Landmarks,
         labels: &[usize],
         distinct: &Distinct,
         context: &Context,
-    ) -> Result<Self> {
+    ) -> Result<(Self, Vec<Option<usize>>)> {
         let mut place_of = vec![None; labels.len()];
         landmarks.iter().enumerate().for_each(|(place, &row)| place_of[row] = Some(place));
         let of_input = distinct.expand(&place_of);
@@ -134,8 +134,9 @@ impl Measured {
         let labels = labels::select(labels, &landmarks);
         let is_sample =
             landmarks.len() < distinct.weights.iter().filter(|&&weight| weight > 0.0).count();
-        let silhouettes = silhouettes(&distances, &labels, Some(&weights), context)?;
-        Ok(Self { distances, rows, weights, labels, silhouettes, of_input, is_sample })
+        let (silhouettes, medoids) =
+            silhouettes_and_medoids(&distances, &labels, Some(&weights), context)?;
+        Ok((Self { distances, rows, weights, labels, silhouettes, of_input, is_sample }, medoids))
     }
 
     /// The weighted mean silhouette of the rows in the clusters that `counts` accepts.
