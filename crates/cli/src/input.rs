@@ -1,7 +1,7 @@
 //! The input paths and the flags that say how to read them.
 
 use std::error::Error;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::Result;
@@ -193,18 +193,14 @@ impl InputArgs {
         }
     }
 
-    /// Fails if one of `outputs` (`--save`, `--report`) cannot be written or is an input.
-    /// [`read`](Self::read) and [`batches`](Self::batches) do this for `-o`.
-    pub(crate) fn check_outputs<'a>(
-        &self,
-        outputs: impl IntoIterator<Item = &'a Path>,
-    ) -> Result<()> {
-        Ok(outputs.into_iter().try_for_each(|output| io::check_output(output, &self.paths))?)
+    /// Fails if the file of `-o` cannot be written or is one of these inputs.
+    fn check_output(&self, session: &Session) -> Result<()> {
+        Ok(session.output().map_or(Ok(()), |output| io::check_output(output, &self.paths))?)
     }
 
     /// Reads everything, on the session's clock, and shows the notes.
     pub(crate) fn read(&self, session: &Session) -> Result<Data> {
-        self.check_outputs(session.output())?;
+        self.check_output(session)?;
         let data = session.reading(|| io::read(&self.paths, &self.options(None)))?;
         data.notes.iter().for_each(|note| session.note(note));
         Ok(data)
@@ -218,7 +214,7 @@ impl InputArgs {
         like: Option<&Layout>,
         mut take: impl FnMut(Data) -> Result<()>,
     ) -> Result<()> {
-        self.check_outputs(session.output())?;
+        self.check_output(session)?;
         let mut reader = Reader::open(&self.paths, &self.options(like))?;
         while let Some(batch) = session.reading(|| reader.next()) {
             take(batch?)?;

@@ -111,11 +111,11 @@ impl Session {
         input: &InputArgs,
         other_inputs: impl IntoIterator<Item = &'a Path>,
     ) -> Result<()> {
-        let other_inputs: Vec<&Path> = other_inputs.into_iter().collect();
+        let mut inputs: Vec<&Path> = other_inputs.into_iter().collect();
+        inputs.extend(input.paths.iter().map(PathBuf::as_path));
         let mut taken = Vec::new();
         for output in outputs.into_iter().chain(self.output()) {
-            input.check_outputs([output])?;
-            seqlore::io::check_output(output, &other_inputs)?;
+            seqlore::io::check_output(output, &inputs)?;
             let place = std::path::absolute(output)?;
             ensure!(!taken.contains(&place), "{} is named for two outputs", output.display());
             taken.push(place);

@@ -42,8 +42,11 @@ pub(super) fn baseline(
     let sample = small_sample(rows, weights, context)?;
     let k = k.min(sample.len() / 5).max(2);
     let silhouette = |copy: usize| {
-        let shuffled = seqlore_synth::shuffled(&sample, &context.derive("shuffle", copy))?;
-        let distinct = Distinct::new(if copy == 0 { &sample } else { &shuffled }, None)?;
+        let rows = match copy {
+            0 => &sample,
+            _ => &seqlore_synth::shuffled(&sample, &context.derive("shuffle", copy))?,
+        };
+        let distinct = Distinct::new(rows, None)?;
         let found = fit_and_assign(method, &distinct, Some(k), true, context)
             .and_then(|fit| Ok(Clustering::describe(fit, &distinct, 0, context)?.silhouette));
         stage.advance(1)?;
