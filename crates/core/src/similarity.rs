@@ -115,26 +115,55 @@ impl<S: Similarity + ?Sized> Scorer for PairByPair<'_, S> {
     }
 }
 
+/// Writes every method of [`Similarity`] for a wrapper, so that it cannot forget one and silently
+/// lose SIMD. The closure-like argument gives the wrapped similarity.
+///
+/// ```
+/// use seqlore_core::{Similarity, forward_similarity};
+///
+/// struct Named(String, Box<dyn Similarity>);
+///
+/// impl Similarity for Named {
+///     forward_similarity!(|named| named.1);
+/// }
+/// ```
+#[macro_export]
 macro_rules! forward_similarity {
-    ($($pointer:ty),*) => {$(
-        impl<S: Similarity + ?Sized> Similarity for $pointer {
-            fn score(&self, reference: &[Symbol], sequence: &[Symbol]) -> f64 {
-                (**self).score(reference, sequence)
-            }
-            fn prepare<'a>(&'a self, references: &'a Sequences) -> Box<dyn Scorer + 'a> {
-                (**self).prepare(references)
-            }
-            fn is_symmetric(&self) -> bool {
-                (**self).is_symmetric()
-            }
-            fn to_distance(&self) -> ToDistance {
-                (**self).to_distance()
-            }
-            fn bytes_per_symbol(&self) -> usize {
-                (**self).bytes_per_symbol()
-            }
+    (|$wrapper:ident| $inner:expr) => {
+        fn score(&self, reference: &[$crate::Symbol], sequence: &[$crate::Symbol]) -> f64 {
+            let $wrapper = self;
+            $inner.score(reference, sequence)
         }
-    )*};
+        fn prepare<'a>(
+            &'a self,
+            references: &'a $crate::Sequences,
+        ) -> Box<dyn $crate::Scorer + 'a> {
+            let $wrapper = self;
+            $inner.prepare(references)
+        }
+        fn is_symmetric(&self) -> bool {
+            let $wrapper = self;
+            $inner.is_symmetric()
+        }
+        fn to_distance(&self) -> $crate::ToDistance {
+            let $wrapper = self;
+            $inner.to_distance()
+        }
+        fn bytes_per_symbol(&self) -> usize {
+            let $wrapper = self;
+            $inner.bytes_per_symbol()
+        }
+    };
 }
 
-forward_similarity!(&S, Box<S>, Arc<S>);
+impl<S: Similarity + ?Sized> Similarity for &S {
+    forward_similarity!(|pointer| **pointer);
+}
+
+impl<S: Similarity + ?Sized> Similarity for Box<S> {
+    forward_similarity!(|pointer| **pointer);
+}
+
+impl<S: Similarity + ?Sized> Similarity for Arc<S> {
+    forward_similarity!(|pointer| **pointer);
+}

@@ -1,6 +1,6 @@
 //! Every similarity behind one type that can be saved.
 
-use seqlore_core::{Scorer, Sequences, Similarity, Symbol, ToDistance};
+use seqlore_core::Similarity;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -52,23 +52,5 @@ any_similarity!(
 );
 
 impl Similarity for AnySimilarity {
-    fn score(&self, reference: &[Symbol], sequence: &[Symbol]) -> f64 {
-        self.inner().score(reference, sequence)
-    }
-
-    fn prepare<'a>(&'a self, references: &'a Sequences) -> Box<dyn Scorer + 'a> {
-        self.inner().prepare(references)
-    }
-
-    fn is_symmetric(&self) -> bool {
-        self.inner().is_symmetric()
-    }
-
-    fn to_distance(&self) -> ToDistance {
-        self.inner().to_distance()
-    }
-
-    fn bytes_per_symbol(&self) -> usize {
-        self.inner().bytes_per_symbol()
-    }
+    seqlore_core::forward_similarity!(|wrapper| wrapper.inner());
 }

@@ -2,8 +2,8 @@
 
 use seqlore_classify::{AnyClassifier, AnyModel, Examples};
 use seqlore_core::{
-    Alphabet, Classifier, Context, Dense, Predict, References, Result, Scorer, SelectReferences,
-    Sequences, Similarity, Symbol, ToDistance,
+    Alphabet, Classifier, Context, Dense, Predict, References, Result, SelectReferences, Sequences,
+    Similarity, Symbol,
 };
 use seqlore_kernels::AnySimilarity;
 use seqlore_mining::{Gaps, LEGEND, PatternSimilarity, Scip, ScipModel};
@@ -75,25 +75,7 @@ impl Comparison {
 }
 
 impl Similarity for Comparison {
-    fn score(&self, pattern: &[Symbol], row: &[Symbol]) -> f64 {
-        self.inner().score(pattern, row)
-    }
-
-    fn prepare<'a>(&'a self, patterns: &'a Sequences) -> Box<dyn Scorer + 'a> {
-        self.inner().prepare(patterns)
-    }
-
-    fn is_symmetric(&self) -> bool {
-        self.inner().is_symmetric()
-    }
-
-    fn to_distance(&self) -> ToDistance {
-        self.inner().to_distance()
-    }
-
-    fn bytes_per_symbol(&self) -> usize {
-        self.inner().bytes_per_symbol()
-    }
+    seqlore_core::forward_similarity!(|wrapper| wrapper.inner());
 }
 
 /// A fitted [`PresetMethod`].
