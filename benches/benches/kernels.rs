@@ -95,6 +95,7 @@ fn every_measure(criterion: &mut Criterion) {
 fn lcs_shapes(criterion: &mut Criterion) {
     let shapes = [
         ("full lanes", noise(1024, 64, 64, 4), noise(1000, 200, 200, 4)),
+        ("several words", noise(256, 496, 496, 4), noise(500, 200, 200, 4)),
         ("short patterns", noise(2048, 1, 5, 20), noise(500, 500, 2000, 20)),
         ("one against many", noise(1, 50, 50, 20), noise(100_000, 50, 50, 20)),
         ("two genomes", noise(1, 30_000, 30_000, 4), noise(2, 30_000, 30_000, 4).select(&[0])),

@@ -36,6 +36,11 @@ impl Codes {
         self.bound as usize
     }
 
+    /// Whether any few rows hold most of the symbols, and a table of them all is small.
+    pub(crate) fn are_few(&self) -> bool {
+        self.bound <= 128
+    }
+
     #[inline(always)]
     pub(crate) fn get(&self, symbol: Symbol) -> u32 {
         match self.low.get(symbol as usize) {

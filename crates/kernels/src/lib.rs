@@ -9,11 +9,16 @@
 //! ```
 //! use seqlore_kernels::{Context, Lcs, Sequences, lcs_length, pairwise};
 //!
-//! let (_, rows) = Sequences::from_words(["wake eat work", "wake work", "sleep"]);
+//! let (alphabet, rows) = Sequences::from_words(["wake eat work", "wake work", "sleep"]);
 //! assert_eq!(lcs_length(&rows[0], &rows[1]), 2);
 //!
 //! let distances = pairwise::distances(&Lcs, &rows, &Context::default())?;
 //! assert_eq!(distances.as_slice(), [1.0, 4.0, 3.0]);
+//!
+//! // Queries must be numbered by the alphabet of the rows that they are compared with.
+//! let queries = alphabet.encode_words(["eat work rest"]);
+//! let common = pairwise::scores(&Lcs, &rows, &queries, &Context::default())?;
+//! assert_eq!(common.row(0).to_vec(), [2.0, 1.0, 0.0]);
 //! # Ok::<(), seqlore_kernels::Error>(())
 //! ```
 //!
@@ -59,5 +64,6 @@ pub use substring::{Substring, longest_common_substring};
 
 #[doc(no_inline)]
 pub use seqlore_core::{
-    Alphabet, Condensed, Context, Error, Measure, Result, Sequences, Similarity, Symbol, pairwise,
+    Alphabet, Condensed, Context, Dense, Error, Measure, Result, Scorer, Sequences, Similarity,
+    Symbol, ToDistance, forward_similarity, ndarray, pairwise,
 };

@@ -7,7 +7,8 @@
 //! the only large allocation is the result.
 //!
 //! Every function fails if the result exceeds the context's memory limit, if the work is
-//! cancelled, or if a score is not finite as an `f32`.
+//! cancelled, or if a score is not finite as an `f32`. Distances also fail if they are `1 − score`
+//! and a score exceeds 1.
 
 mod catalogue;
 mod copy;
@@ -70,15 +71,19 @@ pub fn distances(
     rows: &Sequences,
     context: &Context,
 ) -> Result<Condensed> {
-    let mut distances = Condensed::zeros(rows.len(), context)?;
     let output = if similarity.is_symmetric() { Output::Distances } else { Output::MeanDistances };
     let job = Job::new(similarity, output, context, Condensed::pairs(rows.len()));
     // Entering the pool once spares each parallel step the cost of waking it.
     rayon::scope(|_| {
-        let catalogue = Catalogue::new(rows).with_own_scores(&job, |copies| copies > 1)?;
-        triangle::fill(&job, &catalogue, &triangle::panels(&job, &catalogue), distances.rows_mut())
-    })?;
-    Ok(distances)
+        // For short rows, clearing the result takes as long as cataloguing them.
+        let (distances, catalogue) =
+            rayon::join(|| Condensed::zeros(rows.len(), context), || Catalogue::new(rows));
+        let mut distances = distances?;
+        let catalogue = catalogue.with_own_scores(&job, |copies| copies > 1)?;
+        let panels = triangle::panels(&job, &catalogue);
+        triangle::fill(&job, &catalogue, &panels, distances.rows_mut())?;
+        Ok(distances)
+    })
 }
 
 fn rectangle(

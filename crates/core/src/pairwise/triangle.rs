@@ -11,8 +11,8 @@ use crate::{Condensed, Result};
 
 /// The panels for [`fill`].
 pub(super) fn panels(job: &Job, catalogue: &Catalogue) -> Vec<Range<usize>> {
-    // Narrow panels keep long references in the cache; wide ones copy short rows' scores faster.
-    let most = if catalogue.symbols() > 100 * catalogue.len() { 512 } else { 1024 };
+    // Narrow panels stay in the cache and leave less to mirror; wide ones merge more copies.
+    let most = if 5 * catalogue.distinct() < 4 * catalogue.len() { 1024 } else { 512 };
     // Panels would each repeat the same rows, whose whole triangle is small beside the result.
     let mostly_copies = 3 * catalogue.distinct() <= catalogue.len();
     if mostly_copies {

@@ -9,6 +9,7 @@ mod pack;
 mod pair;
 mod recurrence;
 mod scorer;
+mod sieve;
 mod texts;
 mod wide;
 pub(crate) mod window;

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use seqlore_core::{Sequences, Symbol};
 
 use super::recurrence::{PerLane, Recurrence};
-use super::texts::{PADDING, Step, TOGETHER, Texts};
+use super::texts::{Group, PADDING, TOGETHER, Texts};
 use crate::codes::Codes;
 use crate::table::{Count, Table};
 
@@ -23,37 +23,55 @@ type Planes<V> = [[[V; 2]; 2]; TOGETHER];
 /// The carries out of a stripe at one step.
 type Carries<V> = [[V; 2]; TOGETHER];
 
-/// The match masks of one or two vectors. Only their own symbols have a row, so a stripe stays
-/// in the cache however large the alphabet is.
+/// The match masks of one or two vectors. In a large alphabet only their own symbols have a row,
+/// so that a stripe stays in the cache.
 pub(super) struct Stripe<V> {
+    /// Empty if every code is its own row.
     row_of_code: Vec<u16>,
     masks: Vec<V>,
     used: Vec<V>,
 }
 
+/// The row of masks for a symbol's number in the [`Codes`].
+#[inline(always)]
+fn row(row_of_code: &[u16], number: u32) -> usize {
+    let code = number as usize + 1;
+    row_of_code.get(code).map_or(code, |&row| row.into())
+}
+
 impl<V> Stripe<V> {
-    /// `vectors` holds, for each vector, the symbols of each lane.
-    pub(super) fn new<S: Simd>(simd: S, vectors: &[Vec<&[Symbol]>], codes: &Codes) -> Self
+    /// `vectors` holds, for each vector, the symbols of each lane. They take the bits from `lowest`.
+    pub(super) fn new<S: Simd>(
+        simd: S,
+        vectors: &[Vec<&[Symbol]>],
+        lowest: usize,
+        codes: &Codes,
+    ) -> Self
     where
         V: SimdInt<S>,
     {
         let (zero, width) = (V::splat(simd, false.into()), vectors.len());
-        let mut row_of_code = vec![0u16; codes.bound() + 1];
-        let mut rows = 1;
-        for &symbol in vectors.iter().flatten().copied().flatten() {
-            let row = &mut row_of_code[codes.get(symbol) as usize + 1];
-            let new = u16::from(*row == 0);
-            (*row, rows) = (*row + new * rows, rows + new);
+        let (mut row_of_code, mut rows) = (Vec::new(), 1);
+        if codes.are_few() {
+            rows += codes.bound() as u16;
+        } else {
+            row_of_code = vec![0; codes.bound() + 1];
+            for &symbol in vectors.iter().flatten().copied().flatten() {
+                let row = &mut row_of_code[codes.get(symbol) as usize + 1];
+                let new = u16::from(*row == 0);
+                (*row, rows) = (*row + new * rows, rows + new);
+            }
         }
         let (mut masks, mut used) = (vec![zero; usize::from(rows) * width], vec![zero; width]);
         for (vector, lanes) in vectors.iter().enumerate() {
-            for (lane, symbols) in lanes.iter().enumerate() {
-                for (position, &symbol) in symbols.iter().enumerate() {
-                    let row = row_of_code[codes.get(symbol) as usize + 1];
+            for (lane, &symbols) in lanes.iter().enumerate() {
+                let mut bits = V::Element::from(false);
+                for (position, &symbol) in (lowest..).zip(symbols) {
                     let bit = V::Element::from(true) << position;
-                    masks[usize::from(row) * width + vector][lane] |= bit;
-                    used[vector][lane] |= bit;
+                    masks[row(&row_of_code, codes.get(symbol)) * width + vector][lane] |= bit;
+                    bits |= bit;
                 }
+                used[vector][lane] = bits;
             }
         }
         Self { row_of_code, masks, used }
@@ -62,16 +80,16 @@ impl<V> Stripe<V> {
     /// The `N` vectors of matches for a symbol's number in the [`Codes`].
     #[inline(always)]
     pub(super) fn masks<const N: usize>(&self, code: u32) -> &[V; N] {
-        &self.masks.as_chunks().0[usize::from(self.row_of_code[code as usize + 1])]
+        &self.masks.as_chunks().0[row(&self.row_of_code, code)]
     }
 
-    /// Reads `steps`. The `N` vectors are consecutive words if `LINKED`, else separate patterns.
+    /// Reads `texts`. The `N` vectors are consecutive words if `LINKED`, else separate patterns.
     /// Carries come from an earlier stripe if `IN`, and go to a later one if `OUT`.
     #[inline(always)]
     fn read<S, R, const N: usize, const LINKED: bool, const IN: bool, const OUT: bool>(
         &self,
         simd: S,
-        steps: &[Step],
+        texts: Group,
         state: &mut Planes<V>,
         between: &mut [Carries<V>],
     ) where
@@ -79,20 +97,46 @@ impl<V> Stripe<V> {
         R: Recurrence,
         V: SimdInt<S>,
     {
+        // A second look-up takes a fifth of a step's instructions, so each case has its own loop.
+        let table = self.row_of_code.as_slice();
+        if table.is_empty() {
+            self.read_rows::<S, R, N, LINKED, IN, OUT>(simd, texts, state, between, |code| code);
+        } else {
+            let row = |code: usize| table[code].into();
+            self.read_rows::<S, R, N, LINKED, IN, OUT>(simd, texts, state, between, row);
+        }
+    }
+
+    #[inline(always)]
+    fn read_rows<S, R, const N: usize, const LINKED: bool, const IN: bool, const OUT: bool>(
+        &self,
+        simd: S,
+        texts: Group,
+        state: &mut Planes<V>,
+        between: &mut [Carries<V>],
+        row_of_code: impl Fn(usize) -> usize,
+    ) where
+        S: Simd,
+        R: Recurrence,
+        V: SimdInt<S>,
+    {
         let bit = [V::splat(simd, false.into()), V::splat(simd, true.into())];
-        let (rows, row_of_code) = (self.masks.as_chunks::<N>().0, self.row_of_code.as_slice());
-        let mut planes = *state;
-        for (at, step) in steps.iter().enumerate() {
+        let rows = self.masks.as_chunks::<N>().0;
+        let (chain, mut planes) = (PerLane::<S>::new(LINKED && R::IGNORES_UNMATCHED), *state);
+        let len = texts[0].len();
+        let texts = [&texts[0][..len], &texts[1][..len], &texts[2][..len], &texts[3][..len]];
+        let between = &mut between[..if IN || OUT { len } else { 0 }];
+        for at in 0..len {
             // Written out, since the planes stay in registers only if every index is constant.
             macro_rules! read_texts {
                 ($($text:literal)*) => {$(
-                    let masks = &rows[usize::from(row_of_code[step[$text] as usize])];
-                    let first = [bit[0], bit[usize::from(step[$text] != PADDING)]];
+                    let masks = &rows[row_of_code(texts[$text][at] as usize)];
+                    let first = [bit[0], bit[usize::from(texts[$text][at] != PADDING)]];
                     let mut carries = if IN { between[at][$text] } else { first };
-                    R::step(PerLane(simd), &mut planes[$text][0], masks[0], &mut carries);
+                    R::step(chain, &mut planes[$text][0], masks[0], &mut carries);
                     if N == 2 {
                         carries = if LINKED { carries } else { first };
-                        R::step(PerLane(simd), &mut planes[$text][1], masks[N - 1], &mut carries);
+                        R::step(chain, &mut planes[$text][1], masks[N - 1], &mut carries);
                     }
                     if OUT {
                         between[at][$text][..R::PLANES].copy_from_slice(&carries[..R::PLANES]);
@@ -115,16 +159,16 @@ impl<V> Stripe<V> {
     }
 }
 
-/// For each of `count` words, each row's symbols there.
-pub(super) fn words<'a>(rows: &[&'a [Symbol]], count: usize) -> Vec<Vec<&'a [Symbol]>> {
-    let word = |at| rows.iter().map(|row| row.chunks(64).nth(at).unwrap_or_default()).collect();
+/// For each of `count` words of `len` symbols, each row's symbols there.
+pub(super) fn words<'a>(rows: &[&'a [Symbol]], count: usize, len: usize) -> Vec<Vec<&'a [Symbol]>> {
+    let word = |at| rows.iter().map(|row| row.chunks(len).nth(at).unwrap_or_default()).collect();
     (0..count).map(word).collect()
 }
 
 #[inline(always)]
 fn start<S: Simd, V: SimdInt<S>>(simd: S) -> Planes<V> {
     let zero = V::splat(simd, false.into());
-    [[[!zero, zero]; 2]; TOGETHER]
+    [[[zero; 2]; 2]; TOGETHER]
 }
 
 /// `N` vectors of references that each fit in a lane.
@@ -144,7 +188,7 @@ pub(super) fn short<S: Simd, V: SimdInt<S, Element: Count>, R: Recurrence>(
 ) -> Box<dyn Pack> {
     let rows: Vec<&[Symbol]> = slots.clone().map(|slot| &references[slot]).collect();
     let vectors: Vec<_> = rows.chunks(V::LEN).map(<[_]>::to_vec).collect();
-    let (stripe, recurrence) = (Stripe::new(simd, &vectors, codes), PhantomData);
+    let (stripe, recurrence) = (Stripe::new(simd, &vectors, 0, codes), PhantomData);
     match vectors.len() {
         1 => Box::new(Short::<S, V, R, 1> { simd, slots, stripe, recurrence }),
         _ => Box::new(Short::<S, V, R, 2> { simd, slots, stripe, recurrence }),
@@ -159,9 +203,9 @@ impl<S: Simd, V: SimdInt<S, Element: Count>, R: Recurrence, const N: usize> Pack
         simd.vectorize(
             #[inline(always)]
             || {
-                for (rows, steps) in texts.groups() {
+                for (rows, group) in texts.groups() {
                     let mut state = start(*simd);
-                    stripe.read::<S, R, N, false, false, false>(*simd, steps, &mut state, &mut []);
+                    stripe.read::<S, R, N, false, false, false>(*simd, group, &mut state, &mut []);
                     for (&row, planes) in rows.iter().zip(&state) {
                         for vector in 0..N {
                             let counts = stripe.count::<S, R>(planes, vector);
@@ -191,8 +235,10 @@ pub(super) fn long<S: Simd, R: Recurrence>(
     codes: &Codes,
 ) -> Box<dyn Pack> {
     let rows: Vec<&[Symbol]> = slots.clone().map(|slot| &references[slot]).collect();
-    let words = words(&rows, references[slots.end - 1].len().div_ceil(64));
-    let stripes = words.chunks(2).map(|words| Stripe::new(simd, words, codes)).collect();
+    let guard = usize::from(R::IGNORES_UNMATCHED);
+    let len = 64 - 2 * guard;
+    let words = words(&rows, references[slots.end - 1].len().div_ceil(len), len);
+    let stripes = words.chunks(2).map(|words| Stripe::new(simd, words, guard, codes)).collect();
     Box::new(Long::<S, R> { simd, slots, stripes, recurrence: PhantomData })
 }
 
@@ -201,7 +247,7 @@ impl<S: Simd, R: Recurrence> Long<S, R> {
     const RUN: usize = 64 / R::PLANES;
 
     #[inline(always)]
-    fn read(&self, run: &[Step], states: &mut [Planes<S::u64s>], between: &mut [Carries<S::u64s>]) {
+    fn read(&self, run: Group, states: &mut [Planes<S::u64s>], between: &mut [Carries<S::u64s>]) {
         let (simd, last) = (self.simd, self.stripes.len() - 1);
         for (at, (stripe, state)) in self.stripes.iter().zip(states).enumerate() {
             match (at > 0, at < last, stripe.used.len()) {
@@ -230,10 +276,14 @@ impl<S: Simd, R: Recurrence> Pack for Long<S, R> {
                 let mut states = vec![start(*simd); stripes.len()];
                 let chained = stripes.len() > 1;
                 let mut between = vec![[[zero; 2]; TOGETHER]; if chained { Self::RUN } else { 0 }];
-                for (rows, steps) in texts.groups() {
+                for (rows, group) in texts.groups() {
                     states.fill(start(*simd));
-                    for run in steps.chunks(if chained { Self::RUN } else { usize::MAX }) {
-                        self.read(run, &mut states, &mut between);
+                    let (mut start, len) = (0, group[0].len());
+                    while start < len {
+                        let end = if chained { len.min(start + Self::RUN) } else { len };
+                        let run = |text: usize| &group[text][start..end];
+                        self.read([run(0), run(1), run(2), run(3)], &mut states, &mut between);
+                        start = end;
                     }
                     for (text, &row) in rows.iter().enumerate() {
                         let mut counts = zero;

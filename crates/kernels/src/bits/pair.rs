@@ -65,7 +65,7 @@ fn count_short<S: Simd, R: Recurrence, const WORDS: usize>(
     text: &[Symbol],
 ) -> usize {
     let len = |word: usize| if word + 1 < WORDS { 64 } else { pattern.len() - 64 * word };
-    let mut state = [[u64::MAX, 0]; WORDS];
+    let mut state = [[0; 2]; WORDS];
     let is_small = || pattern.iter().fold(0, |all, symbol| all | symbol) < SMALL_SYMBOLS;
     if WORDS > 1 && text.len() >= 64 && is_small() {
         // The last entry stands for every larger symbol.

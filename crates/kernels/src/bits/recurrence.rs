@@ -1,5 +1,6 @@
 //! What one text symbol does to a pattern's bits, for any kind of word.
 
+use std::marker::PhantomData;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use fearless_simd::prelude::*;
@@ -16,11 +17,11 @@ impl<W> Word for W where
 }
 
 /// The two operations that pass a bit from one word of a pattern to the next.
-pub(crate) trait Adder<W>: Copy {
+pub(crate) trait Chain<W>: Copy {
     type Carry: Copy;
 
-    /// `whole + part + carry`, where `part` has no bit that `whole` lacks.
-    fn add(self, whole: W, part: W, carry: &mut Self::Carry) -> W;
+    /// `word − part − carry`, where `word` and `part` share no bit.
+    fn subtract(self, word: W, part: W, carry: &mut Self::Carry) -> W;
 
     /// `word << 1 | carry`.
     fn shift(self, word: W, carry: &mut Self::Carry) -> W;
@@ -28,8 +29,8 @@ pub(crate) trait Adder<W>: Copy {
 
 /// A column of a dynamic programme, held as up to two planes of bits.
 ///
-/// The planes start as all ones and all zeros. The carries into a pattern's first word are 0 and
-/// 1; if both are 0 and nothing matches, a step leaves the starting planes as they are.
+/// The planes start as zeros. The carries into a pattern's first word are 0 and 1; if both are 0
+/// and nothing matches, a step leaves the starting planes as they are.
 pub(crate) trait Recurrence: 'static {
     /// How many planes, and carries, are in use.
     const PLANES: usize;
@@ -37,12 +38,15 @@ pub(crate) trait Recurrence: 'static {
     /// Whether the best alignment has the largest count, or the smallest.
     const MAXIMISES: bool;
 
+    /// Whether a symbol that matches nothing, in either sequence, leaves the count as it is.
+    const IGNORES_UNMATCHED: bool;
+
     /// Reads one text symbol, which equals the pattern's symbols at the bits of `matches`.
-    fn step<W: Word, A: Adder<W>>(
-        adder: A,
+    fn step<W: Word, C: Chain<W>>(
+        chain: C,
         planes: &mut [W; 2],
         matches: W,
-        carries: &mut [A::Carry; 2],
+        carries: &mut [C::Carry; 2],
     );
 
     /// The bits whose number, within the pattern's length, is the result.
@@ -55,20 +59,21 @@ pub(crate) struct Common;
 impl Recurrence for Common {
     const PLANES: usize = 1;
     const MAXIMISES: bool = true;
+    const IGNORES_UNMATCHED: bool = true;
 
     #[inline(always)]
-    fn step<W: Word, A: Adder<W>>(
-        adder: A,
-        [flat, _]: &mut [W; 2],
+    fn step<W: Word, C: Chain<W>>(
+        chain: C,
+        [rises, _]: &mut [W; 2],
         matches: W,
-        [carry, _]: &mut [A::Carry; 2],
+        [carry, _]: &mut [C::Carry; 2],
     ) {
-        *flat = adder.add(*flat, *flat & matches, carry) | (*flat & !matches);
+        *rises = chain.subtract(*rises, !*rises & matches, carry) & (*rises | matches);
     }
 
     #[inline(always)]
-    fn counted<W: Word>([flat, unused]: [W; 2]) -> [W; 2] {
-        [!flat, unused]
+    fn counted<W: Word>([rises, _]: [W; 2]) -> [W; 2] {
+        [rises, rises & !rises]
     }
 }
 
@@ -78,26 +83,27 @@ pub(crate) struct Edits;
 impl Recurrence for Edits {
     const PLANES: usize = 2;
     const MAXIMISES: bool = false;
+    const IGNORES_UNMATCHED: bool = false;
 
     #[inline(always)]
-    fn step<W: Word, A: Adder<W>>(
-        adder: A,
-        [rises, falls]: &mut [W; 2],
+    fn step<W: Word, C: Chain<W>>(
+        chain: C,
+        [no_rise, falls]: &mut [W; 2],
         matches: W,
-        [sum_carry, shift_carry]: &mut [A::Carry; 2],
+        [borrow, shift_carry]: &mut [C::Carry; 2],
     ) {
-        let part = *rises & matches;
-        // The sum's carries are the negative horizontal differences, already shifted.
-        let shrinks = adder.add(*rises, part, sum_carry) ^ *rises ^ part;
+        let part = !*no_rise & matches;
+        // The borrows are the negative horizontal differences, already shifted.
+        let shrinks = chain.subtract(*no_rise, part, borrow) ^ *no_rise ^ part;
         let level = matches | shrinks | *falls;
-        let grows = adder.shift(*falls | !(level | *rises), shift_carry);
-        *rises = shrinks | !(level | grows);
+        let grows = chain.shift(*falls | (!level & *no_rise), shift_carry);
+        *no_rise = !shrinks & (level | grows);
         *falls = grows & level;
     }
 
     #[inline(always)]
-    fn counted<W: Word>([rises, falls]: [W; 2]) -> [W; 2] {
-        [rises, !falls]
+    fn counted<W: Word>([no_rise, falls]: [W; 2]) -> [W; 2] {
+        [!no_rise, !falls]
     }
 }
 
@@ -105,14 +111,14 @@ impl Recurrence for Edits {
 #[derive(Clone, Copy)]
 pub(crate) struct Scalar;
 
-impl Adder<u64> for Scalar {
+impl Chain<u64> for Scalar {
     type Carry = bool;
 
     #[inline(always)]
-    fn add(self, whole: u64, part: u64, carry: &mut bool) -> u64 {
-        let sum;
-        (sum, *carry) = whole.carrying_add(part, *carry);
-        sum
+    fn subtract(self, word: u64, part: u64, carry: &mut bool) -> u64 {
+        let rest;
+        (rest, *carry) = word.borrowing_sub(part, *carry);
+        rest
     }
 
     #[inline(always)]
@@ -123,16 +129,29 @@ impl Adder<u64> for Scalar {
 
 /// Each lane is a word of another pattern.
 #[derive(Clone, Copy)]
-pub(super) struct PerLane<S>(pub(super) S);
+pub(super) struct PerLane<S> {
+    simd: PhantomData<S>,
+    /// Whether each word's lowest and highest bits hold no symbol. A borrow then comes in through
+    /// the one and shows in the other, which saves a third of the instructions.
+    guarded: bool,
+}
 
-impl<S: Simd, V: SimdInt<S>> Adder<V> for PerLane<S> {
+impl<S> PerLane<S> {
+    #[inline(always)]
+    pub(super) fn new(guarded: bool) -> Self {
+        Self { simd: PhantomData, guarded }
+    }
+}
+
+impl<S: Simd, V: SimdInt<S>> Chain<V> for PerLane<S> {
     type Carry = V;
 
     #[inline(always)]
-    fn add(self, whole: V, part: V, carry: &mut V) -> V {
-        let sum = whole + part + *carry;
-        *carry = (part | (whole & !sum)) >> (8 * size_of::<V::Element>() as u32 - 1);
-        sum
+    fn subtract(self, word: V, part: V, carry: &mut V) -> V {
+        let rest = if self.guarded { word - (part | *carry) } else { word - part - *carry };
+        let borrows = if self.guarded { rest } else { part | (!word & rest) };
+        *carry = borrows >> (8 * size_of::<V::Element>() as u32 - 1);
+        rest
     }
 
     #[inline(always)]
@@ -146,27 +165,28 @@ impl<S: Simd, V: SimdInt<S>> Adder<V> for PerLane<S> {
 pub(super) struct AcrossLanes<S>(pub(super) S);
 
 impl<S: Simd> AcrossLanes<S> {
-    /// Adds to each lane the carry that reaches it. Lanes in `makes` overflowed, and those in
-    /// `passes` will if they receive a carry: one scalar addition ripples through both.
+    /// The lanes that a carry reaches. Lanes in `makes` overflowed, and those in `passes` will if
+    /// they receive a carry: one scalar addition ripples through both.
     #[inline(always)]
-    fn ripple(self, sum: S::u64s, makes: u64, passes: u64, carry: &mut u8) -> S::u64s {
+    fn ripple(self, makes: u64, passes: u64, carry: &mut u8) -> S::mask64s {
         let rippled = (makes << 1) + passes + u64::from(*carry);
         *carry = (rippled >> S::u64s::LEN) as u8;
-        S::mask64s::from_bitmask(self.0, rippled ^ passes).select(sum + 1, sum)
+        S::mask64s::from_bitmask(self.0, rippled ^ passes)
     }
 }
 
-impl<S: Simd> Adder<S::u64s> for AcrossLanes<S> {
+impl<S: Simd> Chain<S::u64s> for AcrossLanes<S> {
     type Carry = u8;
 
     #[inline(always)]
-    fn add(self, whole: S::u64s, part: S::u64s, carry: &mut u8) -> S::u64s {
-        let sum = whole + part;
-        self.ripple(sum, sum.simd_lt(whole).to_bitmask(), sum.simd_eq(u64::MAX).to_bitmask(), carry)
+    fn subtract(self, word: S::u64s, part: S::u64s, carry: &mut u8) -> S::u64s {
+        let (makes, passes) = (word.simd_lt(part).to_bitmask(), word.simd_eq(part).to_bitmask());
+        self.ripple(makes, passes, carry).select(word - part - 1, word - part)
     }
 
     #[inline(always)]
     fn shift(self, word: S::u64s, carry: &mut u8) -> S::u64s {
-        self.ripple(word + word, word.cast_signed().simd_lt(0).to_bitmask(), 0, carry)
+        let makes = word.cast_signed().simd_lt(0).to_bitmask();
+        self.ripple(makes, 0, carry).select(word + word + 1, word + word)
     }
 }

@@ -9,6 +9,7 @@ use seqlore_core::{Scorer, Sequences, Symbol};
 
 use super::pack::{self, Pack};
 use super::recurrence::Recurrence;
+use super::sieve::{Sieve, Sifter};
 use super::texts::Texts;
 use super::{pair, wide};
 use crate::codes::Codes;
@@ -64,6 +65,7 @@ struct Layout<S, R> {
     codes: Codes,
     lengths: Vec<f32>,
     packs: Vec<(Range<usize>, Box<dyn Pack>)>,
+    sieve: Sieve,
     alone: Vec<(usize, Vec<Symbol>)>,
     recurrence: PhantomData<fn() -> R>,
 }
@@ -72,6 +74,13 @@ impl<S: Simd, R: Recurrence> Layout<S, R> {
     fn new(simd: S, references: &Sequences) -> Self {
         let codes = Codes::new(references.symbols());
         let (packs, alone) = plan::<S>(references);
+        let sieve = || {
+            if R::IGNORES_UNMATCHED {
+                Sieve::new(references, &packs, &codes)
+            } else {
+                Sieve::default()
+            }
+        };
         let build = |slots: Range<usize>| {
             let build = match references[slots.end - 1].len() {
                 0..=8 => pack::short::<S, S::u8s, R>,
@@ -82,17 +91,18 @@ impl<S: Simd, R: Recurrence> Layout<S, R> {
             };
             (slots.clone(), build(simd, references, slots, &codes))
         };
-        let packs = packs.into_par_iter().with_min_len(4).map(build).collect();
+        let (packs, sieve) =
+            rayon::join(|| packs.par_iter().with_min_len(4).cloned().map(build).collect(), sieve);
         let alone = alone.into_iter().map(|slot| (slot, references[slot].to_vec())).collect();
         let lengths = references.iter().map(|reference| reference.len() as f32).collect();
-        Self { simd, codes, lengths, packs, alone, recurrence: PhantomData }
+        Self { simd, codes, lengths, packs, sieve, alone, recurrence: PhantomData }
     }
 
     fn count(&self, texts: &[&[Symbol]], out: &mut Table) {
-        let mut interleaved = None;
-        for (slots, pack) in &self.packs {
+        let (mut sifter, new) = (None, || Sifter::new(&self.sieve, Texts::new(texts, &self.codes)));
+        for (at, (slots, pack)) in self.packs.iter().enumerate() {
             if out.wants(slots) {
-                pack.count(interleaved.get_or_insert_with(|| Texts::new(texts, &self.codes)), out);
+                pack.count(sifter.get_or_insert_with(new).for_pack(self.simd, at), out);
             }
         }
         for (slot, pattern) in &self.alone {
@@ -103,8 +113,8 @@ impl<S: Simd, R: Recurrence> Layout<S, R> {
             if let [text] = texts {
                 counts[0] = pair::count::<R>(pattern, text);
             } else {
-                let mut add = |text: usize, bits| counts[text] += wide::ones(bits);
-                wide::run::<S, R>(self.simd, pattern, texts, &mut add);
+                let add = |text: usize, bits| counts[text] += wide::ones(bits);
+                wide::run::<S, R>(self.simd, pattern, texts, add);
             }
             out.write_column(*slot, counts);
         }

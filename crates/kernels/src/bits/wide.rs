@@ -15,7 +15,7 @@ pub(super) fn run<S: Simd, R: Recurrence>(
     simd: S,
     pattern: &[Symbol],
     texts: &[&[Symbol]],
-    visit: &mut dyn FnMut(usize, [u64; 2]),
+    mut visit: impl FnMut(usize, [u64; 2]),
 ) {
     let (zero, lanes) = (S::u64s::splat(simd, 0), S::u64s::LEN);
     let mut carries: Vec<Vec<[u8; 2]>> =
@@ -32,7 +32,7 @@ pub(super) fn run<S: Simd, R: Recurrence>(
         }
         for (index, (text, carries)) in texts.iter().zip(&mut carries).enumerate() {
             state.clear();
-            state.resize(width, [!zero, zero]);
+            state.resize(width, [zero; 2]);
             simd.vectorize(
                 #[inline(always)]
                 || {
@@ -45,12 +45,13 @@ pub(super) fn run<S: Simd, R: Recurrence>(
                         }
                         *stored = carries;
                     }
+                    for (word, symbols) in stripe.chunks(64).enumerate() {
+                        let [first, second] = &state[word / lanes];
+                        let planes = [first[word % lanes], second[word % lanes]];
+                        visit(index, counted::<R>(planes, symbols.len()));
+                    }
                 },
             );
-            for (word, symbols) in stripe.chunks(64).enumerate() {
-                let planes = state[word / lanes].map(|plane| plane[word % lanes]);
-                visit(index, counted::<R>(planes, symbols.len()));
-            }
         }
     }
 }

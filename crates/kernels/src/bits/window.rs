@@ -7,7 +7,7 @@ use seqlore_core::{Sequences, Symbol};
 
 use super::pack::Stripe;
 use super::pair::matches;
-use super::recurrence::{Adder, PerLane};
+use super::recurrence::{Chain, PerLane};
 use super::scorer::lanes;
 use crate::codes::Codes;
 use crate::table::{Count, Table};
@@ -106,7 +106,7 @@ impl<S: Simd, V: SimdInt<S, Element: Count>, const WORDS: usize> Lanes<S, V, WOR
             simd,
             slots,
             longest: rows.iter().map(|row| row.len()).max().unwrap_or(0),
-            stripe: Stripe::new(simd, &super::pack::words(&rows, WORDS), codes),
+            stripe: Stripe::new(simd, &super::pack::words(&rows, WORDS, 64), 0, codes),
             radii: V::from_fn(simd, |lane| radius(lane).try_into().unwrap_or_default()),
             windows: std::array::from_fn(|word| {
                 V::from_fn(simd, |lane| Self::first_window(radius(lane), word))
@@ -146,7 +146,7 @@ impl<S: Simd, V: SimdInt<S, Element: Count>, const WORDS: usize> Lanes<S, V, WOR
             for word in 0..WORDS {
                 let found = masks[word] & windows[word] & !taken[word];
                 taken[word] |= Self::lowest(found, &mut seeking);
-                windows[word] = PerLane(self.simd).shift(windows[word], &mut carry);
+                windows[word] = PerLane::<S>::new(false).shift(windows[word], &mut carry);
             }
             *matched = seeking ^ bit[1];
         }

@@ -38,6 +38,29 @@ fn full_and_partial_packs_of_every_lane_width() {
 }
 
 #[test]
+fn lengths_around_the_words_that_keep_two_bits_free() {
+    for alphabet in [1, 3, 100_000] {
+        for longest in [123, 124, 125, 186, 187, 248, 249, 310, 311] {
+            check_both(&rows([62, 63, longest], alphabet, 3), &rows([1, 63, 330], alphabet, 4));
+        }
+    }
+}
+
+#[test]
+fn many_packs_that_each_lack_most_symbols() {
+    // A row's symbols depend on its length, and packs hold rows of like length.
+    let shifted = |rows: Sequences| -> Sequences {
+        let shift = |row: &[Symbol]| Vec::from_iter(row.iter().map(|s| s + 3 * row.len() as u32));
+        rows.iter().map(shift).collect()
+    };
+    let references = shifted(rows((0..420).map(|at| 1 + at / 3), 40, 3));
+    let mixed = |step: usize, len| references.symbols().iter().step_by(step).take(len).copied();
+    let shapes = [(1, 0), (1, 24), (97, 300), (211, 129), (419, 64), (613, 48), (907, 17)];
+    let texts = shapes.map(|(step, len)| Vec::from_iter(mixed(step, len)));
+    check(&Lcs, &references, &texts.into_iter().collect(), 0.0, naive_lcs);
+}
+
+#[test]
 fn more_texts_than_one_batch() {
     check_both(&rows([70, 3, 12], 4, 5), &rows((0..300).map(|at| at % 11), 4, 6));
 }
