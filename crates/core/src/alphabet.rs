@@ -96,6 +96,37 @@ impl Alphabet {
         rows.map_symbols(|symbol| ours.get(symbol as usize).copied().unwrap_or(fresh.start));
     }
 
+    /// New rows of tokens in this alphabet's symbols, ready to be compared with its own rows or
+    /// given to a model fitted on them. Unknown tokens are treated as by [`adopt`](Self::adopt).
+    pub fn encode_tokens(
+        &self,
+        rows: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,
+    ) -> Sequences {
+        self.adopted(Sequences::from_tokens(rows))
+    }
+
+    /// [`encode_tokens`](Self::encode_tokens) for rows whose tokens are separated by white space.
+    ///
+    /// ```
+    /// let (alphabet, rows) = seqlore_core::Sequences::from_words(["school work"]);
+    /// let query = alphabet.encode_words(["work army"]);
+    /// assert_eq!(query[0][0], rows[0][1]);
+    /// assert!(!rows[0].contains(&query[0][1]));
+    /// ```
+    pub fn encode_words(&self, rows: impl IntoIterator<Item = impl AsRef<str>>) -> Sequences {
+        self.adopted(Sequences::from_words(rows))
+    }
+
+    /// [`encode_tokens`](Self::encode_tokens) for rows in which each character is a token.
+    pub fn encode_chars(&self, rows: impl IntoIterator<Item = impl AsRef<str>>) -> Sequences {
+        self.adopted(Sequences::from_chars(rows))
+    }
+
+    fn adopted(&self, (theirs, mut rows): (Alphabet, Sequences)) -> Sequences {
+        self.adopt(&theirs, &mut rows);
+        rows
+    }
+
     /// The tokens of `sequence`, with `separator` between them.
     pub fn join(&self, sequence: &[Symbol], separator: &str) -> String {
         sequence.iter().map(|&symbol| self.token(symbol)).collect::<Vec<_>>().join(separator)

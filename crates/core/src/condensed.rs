@@ -60,6 +60,27 @@ impl Condensed {
         Self::from_vec(rows, pairs.map(|(i, j)| distance(i, j)).collect())
     }
 
+    /// One's own square matrix, of which only the part above the diagonal is read.
+    ///
+    /// ```
+    /// use seqlore_core::{Condensed, ndarray::array};
+    ///
+    /// let square = array![[0.0, 1.0, 2.0], [1.0, 0.0, 3.0], [2.0, 3.0, 0.0]];
+    /// let distances = Condensed::from_square(&square)?;
+    /// assert_eq!(distances.as_slice(), [1.0, 2.0, 3.0]);
+    /// assert_eq!(distances.to_square(), square);
+    /// # Ok::<(), seqlore_core::Error>(())
+    /// ```
+    pub fn from_square(square: &Dense) -> Result<Self> {
+        Error::check_len("columns", square.ncols(), square.nrows())?;
+        Self::from_fn(square.nrows(), |i, j| square[[i, j]])
+    }
+
+    /// The whole symmetric matrix, in twice the memory.
+    pub fn to_square(&self) -> Dense {
+        Dense::from_shape_fn((self.rows, self.rows), |(i, j)| self.get(i, j))
+    }
+
     /// The Euclidean distances between the rows of `points`.
     ///
     /// ```

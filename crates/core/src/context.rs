@@ -27,7 +27,8 @@ impl Cancellation {
     }
 }
 
-/// What a long call needs beside its data: a seed, a memory limit, progress and cancellation.
+/// What a long call needs beside its data: a seed, whether to sample, a memory limit, progress
+/// and cancellation.
 ///
 /// Threads are rayon's: call inside `ThreadPool::install` to choose their number.
 ///
@@ -43,6 +44,7 @@ impl Cancellation {
 #[derive(Clone)]
 pub struct Context {
     seed: u64,
+    exact: bool,
     memory_limit: u64,
     progress: Option<Arc<dyn Progress>>,
     cancellation: Cancellation,
@@ -53,6 +55,7 @@ impl fmt::Debug for Context {
         let mut fields = f.debug_struct("Context");
         fields
             .field("seed", &self.seed)
+            .field("exact", &self.exact)
             .field("memory_limit", &self.memory_limit)
             .finish_non_exhaustive()
     }
@@ -71,7 +74,8 @@ impl Context {
     /// The default context with another seed than 0.
     pub fn seeded(seed: u64) -> Self {
         let memory_limit = Self::DEFAULT_MEMORY_LIMIT;
-        Self { seed, memory_limit, progress: None, cancellation: Cancellation::default() }
+        let cancellation = Cancellation::default();
+        Self { seed, exact: false, memory_limit, progress: None, cancellation }
     }
 
     /// Reports stages to `progress`.
@@ -84,6 +88,11 @@ impl Context {
         Self { cancellation, ..self }
     }
 
+    /// Sets [`is_exact`](Self::is_exact).
+    pub fn with_exact(self, exact: bool) -> Self {
+        Self { exact, ..self }
+    }
+
     /// Sets the [`memory_limit`](Self::memory_limit).
     pub fn with_memory_limit(self, bytes: u64) -> Self {
         Self { memory_limit: bytes, ..self }
@@ -92,6 +101,11 @@ impl Context {
     /// The seed.
     pub fn seed(&self) -> u64 {
         self.seed
+    }
+
+    /// Whether methods must use every row, where past a stated size they would fit on a sample.
+    pub fn is_exact(&self) -> bool {
+        self.exact
     }
 
     /// The most bytes that one matrix or table may take. It refuses work and never changes a result.
@@ -115,7 +129,8 @@ impl Context {
         Self { progress: None, ..self.clone() }
     }
 
-    /// A generator at the start of this seed's stream.
+    /// A generator at the start of this seed's stream. Its methods are those of
+    /// [`rand::RngExt`], and this crate re-exports `rand`.
     pub fn rng(&self) -> Rng {
         Rng::seed_from_u64(self.seed)
     }

@@ -40,18 +40,19 @@ impl Distinct {
         labels::check(labels, rows.len())?;
         let weights = weights::or_ones(weights, rows.len())?;
         let key = |row: usize| (&rows[row], labels[row]);
-        let mut order: Vec<usize> = (0..rows.len()).collect();
+        let mut order: Vec<(u64, usize)> = starts(rows).zip(0..rows.len()).collect();
         // Ordering copies by weight makes their sum independent of the input's order.
-        order.par_sort_unstable_by(|&a, &b| {
-            key(a).cmp(&key(b)).then_with(|| weights[a].total_cmp(&weights[b]))
+        order.par_sort_unstable_by(|&(start, a), &(other_start, b)| {
+            let by_rest = || key(a).cmp(&key(b)).then_with(|| weights[a].total_cmp(&weights[b]));
+            start.cmp(&other_start).then_with(by_rest)
         });
 
         let mut of_input = vec![0; rows.len()];
         let (mut firsts, mut totals) = (Vec::new(), Vec::new());
-        for copies in order.chunk_by(|&a, &b| key(a) == key(b)) {
-            copies.iter().for_each(|&row| of_input[row] = firsts.len());
-            firsts.push(copies[0]);
-            totals.push(copies.iter().map(|&row| weights[row]).sum());
+        for copies in order.chunk_by(|a, b| a.0 == b.0 && key(a.1) == key(b.1)) {
+            copies.iter().for_each(|&(_, row)| of_input[row] = firsts.len());
+            firsts.push(copies[0].1);
+            totals.push(copies.iter().map(|&(_, row)| weights[row]).sum());
         }
         let distinct = Self { rows: rows.select(&firsts), weights: totals, of_input };
         Ok((distinct, labels::select(labels, &firsts)))
@@ -61,4 +62,14 @@ impl Distinct {
     pub fn expand<T: Clone>(&self, values: &[T]) -> Vec<T> {
         labels::select(values, &self.of_input)
     }
+}
+
+/// Each row's first symbols as one number of the same order, which settles most comparisons
+/// without a visit to the rows.
+fn starts(rows: &Sequences) -> impl IndexedParallelIterator<Item = u64> {
+    let bits = (rows.symbol_bound().max(1).ilog2() + 1) as usize;
+    rows.par_iter().with_min_len(1 << 12).map(move |row| {
+        let digit = |at: usize| row.get(at).map_or(0, |&symbol| u64::from(symbol) + 1);
+        (0..64 / bits).fold(0, |start, at| start << bits | digit(at))
+    })
 }

@@ -22,14 +22,17 @@
 //! ```
 
 mod alphabet;
+#[doc(hidden)]
 pub mod bands;
 mod condensed;
 mod context;
 mod distinct;
 mod error;
+mod examples;
 pub mod labels;
 mod learn;
 #[cfg(feature = "linalg")]
+#[doc(hidden)]
 pub mod linalg;
 mod memory;
 pub mod pairwise;
@@ -42,13 +45,14 @@ pub use condensed::Condensed;
 pub use context::{Cancellation, Context, Progress, Rng, Stage};
 pub use distinct::Distinct;
 pub use error::{Error, Result};
+pub use examples::Examples;
 pub use learn::{
     Classifier, Clusterer, Encode, Encoder, Partition, Predict, References, SelectReferences,
     SplitScore,
 };
 pub use sequences::Sequences;
 pub use similarity::{Measure, Scorer, Similarity, ToDistance};
-pub use {ndarray, sprs};
+pub use {ndarray, rand, sprs};
 
 /// Dense features or scores, one row for each sequence.
 pub type Dense = ndarray::Array2<f32>;

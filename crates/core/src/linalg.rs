@@ -1,7 +1,20 @@
 //! The dense algebra that clusterers and classifiers share. No result depends on the thread count.
+//!
+//! faer's shorter calls use threads once any crate in a build turns on its `rayon` feature, so
+//! these name `Par::Seq` themselves.
 
+use faer::diag::Diag;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
+use faer::linalg::householder::{
+    apply_block_householder_sequence_on_the_left_in_place_scratch as reflect_scratch,
+    apply_block_householder_sequence_on_the_left_in_place_with_conj as reflect,
+};
 use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
+use faer::linalg::qr::no_pivoting::factor::{
+    qr_in_place, qr_in_place_scratch, recommended_block_size,
+};
+use faer::{Accum, Conj, Mat, MatMut, MatRef, Par};
 use ndarray::{Array2, ArrayView2, Axis, s};
 use rayon::prelude::*;
 
@@ -79,14 +92,29 @@ pub fn gram(rows: ArrayView2<f32>) -> Dense {
 pub fn symmetric_eigen(matrix: ArrayView2<f64>) -> Result<(Vec<f64>, Array2<f64>)> {
     let size = matrix.nrows();
     Error::check_len("columns", matrix.ncols(), size)?;
-    let eigen = (Mat::from_fn(size, size, |i, j| matrix[[i, j]]).self_adjoint_eigen(Side::Lower))
+    let matrix = Mat::from_fn(size, size, |i, j| matrix[[i, j]]);
+    let (mut values, mut vectors) = (Diag::zeros(size), Mat::zeros(size, size));
+    let params = Default::default();
+    let scratch = self_adjoint_evd_scratch::<f64>(size, ComputeEigenvectors::Yes, Par::Seq, params);
+    let mut scratch = MemBuffer::new(scratch);
+    let (stack, outs) = (MemStack::new(&mut scratch), (values.as_mut(), Some(vectors.as_mut())));
+    self_adjoint_evd(matrix.as_ref(), outs.0, outs.1, Par::Seq, stack, params)
         .map_err(|_| Error::data("no eigenvectors were found: the matrix is not finite"))?;
-    let values = (0..size).rev().map(|i| eigen.S()[i]).collect();
-    Ok((values, Array2::from_shape_fn((size, size), |(i, j)| eigen.U()[(i, size - 1 - j)])))
+    let values = (0..size).rev().map(|i| values[i]).collect();
+    Ok((values, Array2::from_shape_fn((size, size), |(i, j)| vectors[(i, size - 1 - j)])))
 }
 
 /// Orthonormal columns that span those of `matrix`: the Q of its thin QR decomposition.
 pub fn orthonormalize(matrix: ArrayView2<f32>) -> Dense {
-    let q = with_view(matrix, |matrix| matrix.qr().compute_thin_Q());
+    let (rows, columns) = matrix.dim();
+    let (size, block) = (rows.min(columns), recommended_block_size::<f32>(rows, columns));
+    let mut basis = with_view(matrix, |matrix| matrix.to_owned());
+    let (mut factors, mut q) = (Mat::zeros(block, size), Mat::identity(rows, size));
+    let params = Default::default();
+    let scratch = qr_in_place_scratch::<f32>(rows, columns, block, Par::Seq, params);
+    let mut scratch = MemBuffer::new(scratch.or(reflect_scratch::<f32>(rows, block, size)));
+    let stack = MemStack::new(&mut scratch);
+    qr_in_place(basis.as_mut(), factors.as_mut(), Par::Seq, stack, params);
+    reflect(basis.subcols(0, size), factors.as_ref(), Conj::No, q.as_mut(), Par::Seq, stack);
     Dense::from_shape_fn(q.shape(), |(i, j)| q[(i, j)])
 }

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Alphabet, Error, Result, Symbol};
 
+/// Enough symbols to repay handing them to another thread.
+const SYMBOLS_A_TASK: usize = 1 << 18;
+
 /// Rows of symbols in one flat buffer.
 ///
 /// Number symbols densely from 0, as an [`Alphabet`] does: some methods keep a table as long as
@@ -54,6 +57,9 @@ impl Sequences {
     }
 
     /// Rows of tokens, with their sorted alphabet.
+    ///
+    /// Each call numbers the tokens afresh. For rows to compare with these, such as queries or new
+    /// data, use [`Alphabet::encode_tokens`] or its siblings.
     pub fn from_tokens(
         rows: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,
     ) -> (Alphabet, Self) {
@@ -65,14 +71,17 @@ impl Sequences {
         (alphabet, sequences)
     }
 
-    /// Rows whose tokens are separated by white space, with their sorted alphabet.
-    pub fn from_words<'a>(rows: impl IntoIterator<Item = &'a str>) -> (Alphabet, Self) {
-        Self::from_tokens(rows.into_iter().map(str::split_whitespace))
+    /// [`from_tokens`](Self::from_tokens) for rows whose tokens are separated by white space. Rows
+    /// to compare with these come from [`Alphabet::encode_words`].
+    pub fn from_words(rows: impl IntoIterator<Item = impl AsRef<str>>) -> (Alphabet, Self) {
+        Self::from_tokens(Vec::from_iter(rows).iter().map(|row| row.as_ref().split_whitespace()))
     }
 
-    /// Rows in which each character is a token, with their sorted alphabet.
-    pub fn from_chars<'a>(rows: impl IntoIterator<Item = &'a str>) -> (Alphabet, Self) {
-        Self::from_tokens(rows.into_iter().map(|row| row.split_inclusive(|_| true)))
+    /// [`from_tokens`](Self::from_tokens) for rows in which each character is a token. Rows to
+    /// compare with these come from [`Alphabet::encode_chars`].
+    pub fn from_chars(rows: impl IntoIterator<Item = impl AsRef<str>>) -> (Alphabet, Self) {
+        let rows = Vec::from_iter(rows);
+        Self::from_tokens(rows.iter().map(|row| row.as_ref().split_inclusive(|_| true)))
     }
 
     /// Appends a row.
@@ -119,7 +128,8 @@ impl Sequences {
 
     /// One more than the largest symbol, or 0 if there is none. It scans every symbol.
     pub fn symbol_bound(&self) -> usize {
-        self.symbols.iter().copied().max().map_or(0, |largest| largest as usize + 1)
+        let largest = |symbols: &[Symbol]| symbols.iter().copied().fold(0, Symbol::max) as usize;
+        self.symbols.par_chunks(SYMBOLS_A_TASK).map(largest).max().map_or(0, |largest| largest + 1)
     }
 
     /// Fails if a symbol is far too large to be a number from 0, as a hash would be. Symbols below
@@ -151,15 +161,29 @@ impl Sequences {
 
     /// A copy of the given rows, in the given order. Like indexing, it panics past the end.
     pub fn select(&self, rows: &[usize]) -> Self {
-        let mut selected = Self::new();
-        selected.symbols.reserve_exact(rows.iter().map(|&row| self[row].len()).sum());
-        selected.extend(rows.iter().map(|&row| &self[row]));
-        selected
+        const BLOCK: usize = 1 << 12;
+        let mut offsets = Vec::with_capacity(rows.len() + 1);
+        offsets.push(0);
+        offsets.par_extend(rows.par_iter().with_min_len(BLOCK).map(|&row| self[row].len()));
+        (1..offsets.len()).for_each(|row| offsets[row] += offsets[row - 1]);
+        let mut symbols = vec![0; offsets[rows.len()]];
+        let mut rest = symbols.as_mut_slice();
+        let outs = (0..rows.len()).step_by(BLOCK).filter_map(|first| {
+            rest.split_off_mut(..offsets[rows.len().min(first + BLOCK)] - offsets[first])
+        });
+        rows.par_chunks(BLOCK).zip(Vec::from_iter(outs)).for_each(|(rows, out)| {
+            rows.iter().fold(0, |start, &row| {
+                out[start..][..self[row].len()].copy_from_slice(&self[row]);
+                start + self[row].len()
+            });
+        });
+        Self { symbols, offsets }
     }
 
     /// Replaces every symbol by its image.
-    pub fn map_symbols(&mut self, image: impl Fn(Symbol) -> Symbol) {
-        self.symbols.iter_mut().for_each(|symbol| *symbol = image(*symbol));
+    pub fn map_symbols(&mut self, image: impl Fn(Symbol) -> Symbol + Sync) {
+        let map = |symbols: &mut [Symbol]| symbols.iter_mut().for_each(|s| *s = image(*s));
+        self.symbols.par_chunks_mut(SYMBOLS_A_TASK).for_each(map);
     }
 }
 
@@ -181,6 +205,12 @@ impl Index<usize> for Sequences {
 impl<R: AsRef<[Symbol]>> Extend<R> for Sequences {
     fn extend<I: IntoIterator<Item = R>>(&mut self, rows: I) {
         rows.into_iter().for_each(|row| self.push(row.as_ref()));
+    }
+}
+
+impl<R: AsRef<[Symbol]>> From<Vec<R>> for Sequences {
+    fn from(rows: Vec<R>) -> Self {
+        Self::from_iter(rows)
     }
 }
 

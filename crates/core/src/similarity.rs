@@ -23,7 +23,8 @@ pub trait Similarity: Send + Sync {
         false
     }
 
-    /// How a score becomes a distance.
+    /// How a score becomes a distance. The default, `1 − score`, suits scores from 0 to 1: with a
+    /// larger one, asking for distances is an error.
     fn to_distance(&self) -> ToDistance {
         ToDistance::OneMinus
     }
@@ -44,6 +45,7 @@ pub trait Scorer: Send + Sync {
 
 /// How the score `s(a, b)` of a [`Similarity`] becomes a distance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ToDistance {
     /// The score is a distance already, as with edit distances.
     Identity,

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use rand::RngExt;
+use rayon::prelude::*;
 
-use crate::{Error, Result, Rng};
+use crate::{Context, Error, Result, Rng};
 
 /// The given weights once checked, or a 1 for each of `rows` rows.
 ///
@@ -77,4 +78,61 @@ impl Sampler {
         drawn.sort_unstable();
         drawn.chunk_by(|a, b| a == b).map(|hits| (hits[0], hits.len() as f64)).unzip()
     }
+}
+
+/// Some rows that stand in for all.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sample {
+    /// The rows drawn, in order. None has weight 0.
+    pub rows: Vec<usize>,
+    /// The weight of each in the sample.
+    pub weights: Vec<f64>,
+}
+
+impl Sample {
+    /// `count` rows without replacement, or all those of positive weight if there are no more:
+    /// priority sampling (Duffield, Lund and Thorup, 2007).
+    ///
+    /// A row's chance is in proportion to its weight, and heavy rows are certain. With the same
+    /// context, a smaller sample is part of a larger one. Time is linear in the rows.
+    /// Weights stay as given if all rows are drawn. Otherwise a row drawn by chance has 1, and a
+    /// heavy one more in proportion.
+    ///
+    /// ```
+    /// use seqlore_core::weights::Sample;
+    ///
+    /// let mut weights = vec![1.0; 1000];
+    /// weights[7] = 5000.0;
+    /// let sample = Sample::draw(&weights, 100, &Default::default())?;
+    /// assert!(sample.rows.len() == 100 && sample.rows.contains(&7));
+    /// # Ok::<(), seqlore_core::Error>(())
+    /// ```
+    pub fn draw(weights: &[f64], count: usize, context: &Context) -> Result<Self> {
+        or_ones(Some(weights), weights.len())?;
+        let mut rng = context.derive("landmarks", 0).rng();
+        let positive = weights.iter().enumerate().filter(|(_, weight)| **weight > 0.0);
+        let mut drawn: Vec<(usize, f64)> =
+            positive.map(|(row, weight)| (row, weight / (1.0 - rng.random::<f64>()))).collect();
+        let mut threshold = None;
+        if count < drawn.len() {
+            let by_priority =
+                |a: &(usize, f64), b: &(usize, f64)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+            threshold = Some(drawn.select_nth_unstable_by(count, by_priority).1.1);
+            drawn.truncate(count);
+        }
+        let mut rows: Vec<usize> = drawn.iter().map(|&(row, _)| row).collect();
+        rows.sort_unstable();
+        let scaled = |weight: f64| threshold.map_or(weight, |least| (weight / least).max(1.0));
+        Ok(Self { weights: rows.iter().map(|&row| scaled(weights[row])).collect(), rows })
+    }
+}
+
+/// The rows of positive weight, as if drawn one by one by weight and not put back.
+pub fn draw_order(weights: &[f64], context: &Context) -> Vec<usize> {
+    let mut rng = context.rng();
+    let positive = weights.iter().enumerate().filter(|(_, weight)| **weight > 0.0);
+    let wait = |(row, weight)| (-(1.0 - rng.random::<f64>()).ln() / weight, row);
+    let mut waits: Vec<(f64, usize)> = positive.map(wait).collect();
+    waits.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    waits.into_iter().map(|(_, row)| row).collect()
 }

@@ -1,11 +1,11 @@
 //! The core types against plain restatements of what they promise.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use seqlore_core::weights::{self, Sampler};
-use seqlore_core::{Condensed, Context, Distinct, Error, Sequences, labels};
+use seqlore_core::{Condensed, Context, Distinct, Error, Examples, Sequences, labels};
 
 #[test]
 fn collapsing_equals_a_map_and_ignores_row_order() {
@@ -117,4 +117,25 @@ fn products_equal_ndarrays_in_any_layout() {
             assert_eq!(linalg::product(view, view.t()).unwrap(), view.dot(&view.t()));
         }
     }
+}
+
+#[test]
+fn many_long_rows_with_shared_starts_collapse_in_order() {
+    for largest in [1, 255, u32::MAX] {
+        let mut rng = Context::default().rng();
+        let mut symbol = || if rng.random_bool(0.95) { 0 } else { largest };
+        let row = |at: usize| Vec::from_iter((0..at % 80).map(|_| symbol()));
+        let rows: Sequences = (0..12_000).map(row).collect();
+        let distinct = Distinct::new(&rows, None).unwrap();
+        assert_eq!(distinct.rows, BTreeSet::from_iter(rows.iter()).into_iter().collect());
+        assert_eq!(distinct.rows.select(&distinct.of_input), rows);
+    }
+}
+
+#[test]
+fn a_classifier_needs_two_classes_with_weight() {
+    let (_, rows) = Sequences::from_chars(["a", "b", "c"]);
+    let fit = |weights: [f64; 3]| Examples::for_classifier(&rows, &[0, 1, 2], Some(&weights));
+    assert_eq!(fit([1.0, 2.0, 0.0]).unwrap().sizes(), [1.0, 2.0, 0.0]);
+    assert!(fit([0.0, 2.0, 0.0]).unwrap_err().to_string().contains("needs two"));
 }

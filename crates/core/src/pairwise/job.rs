@@ -53,6 +53,9 @@ impl<'a> Job<'a> {
     pub(super) fn own_score(&self, row: &[Symbol]) -> Result<f32> {
         let score = self.similarity.score(row, row) as f32;
         check_finite(&[score])?;
+        if self.output != Output::Scores && self.rule == ToDistance::OneMinus {
+            check_at_most_one(&[score])?;
+        }
         Ok(score)
     }
 
@@ -104,7 +107,10 @@ impl<'a> Job<'a> {
         match self.rule {
             _ if self.output == Output::Scores => {}
             ToDistance::Identity => apply(ToDistance::Identity, scores, down, across),
-            ToDistance::OneMinus => apply(ToDistance::OneMinus, scores, down, across),
+            ToDistance::OneMinus => {
+                check_at_most_one(scores)?;
+                apply(ToDistance::OneMinus, scores, down, across);
+            }
             ToDistance::Unshared => apply(ToDistance::Unshared, scores, down, across),
             ToDistance::Kernel => apply(ToDistance::Kernel, scores, down, across),
         }
@@ -126,6 +132,21 @@ fn check_finite(scores: &[f32]) -> Result<()> {
         "the measure gave the score {bad:e}, but scores must be finite and below 8e37; \
          if it is a raw kernel, normalise it"
     )))
+}
+
+/// A larger score would silently become the distance 0. Rounding gets some room.
+#[inline(always)]
+fn check_at_most_one(scores: &[f32]) -> Result<()> {
+    // Finite floats that are not negative order as their bits do, and integers vectorise.
+    let largest =
+        scores.iter().fold(0, |largest, score| score.to_bits().cast_signed().max(largest));
+    match f32::from_bits(largest.cast_unsigned()) {
+        ..=1.001 => Ok(()),
+        score => Err(Error::data(format!(
+            "the measure gave the score {score}, but its distance is 1 − score; \
+             scale its scores to at most 1, or give it another `to_distance`"
+        ))),
+    }
 }
 
 /// Some columns, ready to be scored against.

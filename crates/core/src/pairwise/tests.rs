@@ -70,7 +70,7 @@ fn all_pairs_come_in_input_order() {
 fn rectangles_come_in_input_order() {
     let context = Context::default();
     for (height, width) in [(0, 3), (3, 0), (1, 1), (1, 50), (3, 700), (700, 1), (20, 5000)] {
-        for measure in [mix(true, ToDistance::Unshared), mix(false, ToDistance::OneMinus)] {
+        for measure in [mix(true, ToDistance::Unshared), mix(false, ToDistance::Identity)] {
             let (references, rows) = (rows(width, 4500), rows(height, 13));
             let scores = pairwise::scores(&measure, &references, &rows, &context).unwrap();
             let far = pairwise::cross_distances(&measure, &references, &rows, &context).unwrap();
@@ -149,5 +149,16 @@ fn rows_of_one_length_are_copied_in_runs() {
         let distances = pairwise::distances(&measure, &rows, &Context::default()).unwrap();
         let expected = |i, j| measure.score(&rows[i], &rows[j]) as f32;
         assert!(distances == crate::Condensed::from_fn(rows.len(), expected).unwrap());
+    }
+}
+
+#[test]
+fn a_score_above_one_does_not_become_the_distance_zero() {
+    let (measure, context) = (mix(true, ToDistance::OneMinus), Context::default());
+    for rows in [rows(9, 9), Sequences::from(vec![[3], [3]])] {
+        let error = pairwise::distances(&measure, &rows, &context).unwrap_err();
+        assert!(error.to_string().contains("to_distance"), "{error}");
+        assert!(pairwise::cross_distances(&measure, &rows, &rows, &context).is_err());
+        assert!(pairwise::scores(&measure, &rows, &rows, &context).is_ok());
     }
 }
