@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use seqlore::io::{
     self, Cases, Data, DateOrder, Decimal, Ends, Format, InnerGaps, Itemsets, Layout, LetterCase,
-    Options, Reader, Split,
+    MixedDates, Options, Reader, Split, Ties, Unit,
 };
 
 use crate::session::Session;
@@ -48,7 +48,7 @@ pub(crate) struct InputArgs {
     /// Event log or spells: column of activities or states
     #[arg(long, visible_alias = "state", value_name = "COL")]
     event: Option<String>,
-    /// Event log: column of times to sort by [default: file order]
+    /// Event log: column of times to sort by, two as DATE,CLOCK, or none [default: file order]
     #[arg(long, value_name = "COL")]
     time: Option<String>,
     /// Spells: column in which each begins
@@ -97,6 +97,15 @@ struct RareArgs {
     /// Order of day, month and year in dates such as 01/02/2024
     #[arg(long, value_parser = one_of::<DateOrder>(DateOrder::NAMES), help_heading = RARE, hide_short_help = true)]
     dates: Option<DateOrder>,
+    /// Whether a spreadsheet swapped day and month in the dates that it converted
+    #[arg(long, value_parser = one_of::<MixedDates>(MixedDates::NAMES), help_heading = RARE, hide_short_help = true)]
+    mixed_dates: Option<MixedDates>,
+    /// Earliest year that two digits can stand for [default: 1930]
+    #[arg(long, value_name = "YEAR", help_heading = RARE, hide_short_help = true)]
+    first_year: Option<u16>,
+    /// Offsets of time zones' names, as in CST=-06:00,IST=+05:30
+    #[arg(long, value_name = "LIST", help_heading = RARE, hide_short_help = true)]
+    zones: Option<String>,
     /// Decimal mark in numbers such as 1,234
     #[arg(long, value_parser = one_of::<Decimal>(Decimal::NAMES), help_heading = RARE, hide_short_help = true)]
     decimal: Option<Decimal>,
@@ -124,6 +133,18 @@ struct RareArgs {
     /// Event log: keep start, complete and other lifecycle events alike
     #[arg(long, help_heading = RARE, hide_short_help = true)]
     all_events: bool,
+    /// Event log: keep or reverse the file's order of events at the same time
+    #[arg(long, value_parser = one_of::<Ties>(Ties::NAMES), help_heading = RARE, hide_short_help = true)]
+    ties: Option<Ties>,
+    /// Spells: the time that a token stands for [default: the longest that fits the dates]
+    #[arg(long, value_parser = one_of::<Unit>(Unit::NAMES), help_heading = RARE, hide_short_help = true)]
+    unit: Option<Unit>,
+    /// Spells: where sequences start: a time, earliest (in the file), or own (first spell)
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true, help_heading = RARE, hide_short_help = true)]
+    from: Option<String>,
+    /// Spells: the last time that one without an end covers, or latest (in the file)
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true, help_heading = RARE, hide_short_help = true)]
+    until: Option<String>,
     /// Spells: whether each covers the time at which it ends
     #[arg(long, value_parser = one_of::<Ends>(Ends::NAMES), help_heading = RARE, hide_short_help = true)]
     ends: Option<Ends>,
@@ -173,6 +194,13 @@ impl InputArgs {
             begin: self.begin.clone(),
             end: self.end.clone(),
             ends: rare.ends,
+            ties: rare.ties,
+            unit: rare.unit,
+            from: rare.from.clone(),
+            until: rare.until.clone(),
+            mixed_dates: rare.mixed_dates,
+            first_year: rare.first_year,
+            zones: rare.zones.clone(),
             split: self.split.clone(),
             runs: either(rare.runs, rare.no_runs),
             gaps: self.gaps,

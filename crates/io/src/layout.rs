@@ -39,7 +39,8 @@ macro_rules! saved {
 
 saved! {
     values: format, id, label, weight, sequence, states, case, event, time, lifecycle, begin, end,
-        ends, runs, gaps, itemsets, header, dates, letter_case, cases;
+        ends, runs, gaps, itemsets, header, dates, letter_case, cases, ties, unit, from,
+        first_year, zones;
     switches: all_events, collapse, keep_na
 }
 

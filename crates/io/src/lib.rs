@@ -44,7 +44,8 @@ pub use error::{Error, Result};
 pub use layout::Layout;
 pub use matrix::{Square, read_distances, read_square};
 pub use options::{
-    Cases, DateOrder, Decimal, Ends, Format, InnerGaps, Itemsets, LetterCase, Options, Split,
+    Cases, DateOrder, Decimal, Ends, Format, InnerGaps, Itemsets, LetterCase, MixedDates, Options,
+    Split, Ties, Unit,
 };
 pub use reader::{Reader, read};
 pub use write::{CsvWriter, NpyWriter, Output, check_output, is_npy};

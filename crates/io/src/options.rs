@@ -8,6 +8,7 @@ macro_rules! choices {
     ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $text:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
         pub enum $name { $($(#[$about])* $variant,)* }
 
         impl $name {
@@ -138,8 +139,47 @@ choices! {
     }
 }
 
+choices! {
+    /// The order of a case's events at the same time.
+    Ties {
+        /// As in the file.
+        Keep = "keep",
+        /// From the last row to the first.
+        Reverse = "reverse",
+    }
+}
+
+choices! {
+    /// What becomes of the dates that a spreadsheet converted, where it left others as text.
+    MixedDates {
+        /// They are right.
+        Keep = "keep",
+        /// Their day and month change places.
+        Swap = "swap",
+    }
+}
+
+choices! {
+    /// The time that one token of a spell stands for.
+    Unit {
+        /// A whole number, even one that looks like a date.
+        Number = "number",
+        /// A day.
+        Day = "day",
+        /// Seven days.
+        Week = "week",
+        /// A month.
+        Month = "month",
+        /// Three months.
+        Quarter = "quarter",
+        /// Twelve months.
+        Year = "year",
+    }
+}
+
 /// How a line or a cell is cut into tokens.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Split {
     /// Each character but white space is a token.
     Chars,
@@ -199,8 +239,11 @@ pub struct Options {
     pub case: Option<String>,
     /// The column or XES attribute that names an event, or the state of a spell.
     pub event: Option<String>,
-    /// The column or XES attribute by which events are sorted.
+    /// The column or XES attribute by which events are sorted, or two columns as `DATE,CLOCK`.
+    /// `none` stands for no column.
     pub time: Option<String>,
+    /// The order of events at the same time.
+    pub ties: Option<Ties>,
     /// The column that tells start events from complete ones.
     pub lifecycle: Option<String>,
     /// Keeps start, complete and other lifecycle events alike.
@@ -211,6 +254,12 @@ pub struct Options {
     pub end: Option<String>,
     /// Whether a spell covers its end.
     pub ends: Option<Ends>,
+    /// The time that one token of a spell stands for.
+    pub unit: Option<Unit>,
+    /// Where sequences of spells start: at a time, at the file's `earliest`, or each at its `own`.
+    pub from: Option<String>,
+    /// The last time that a spell without an end covers, or `latest` for the file's.
+    pub until: Option<String>,
     /// How lines and cells are cut into tokens.
     pub split: Option<Split>,
     /// Whether tokens carry run lengths, as in `(a,3)-(b,2)` or `a*3 b*2`.
@@ -241,6 +290,12 @@ pub struct Options {
     pub encoding: Option<String>,
     /// The order of day, month and year.
     pub dates: Option<DateOrder>,
+    /// Whether a spreadsheet swapped day and month in the dates that it converted.
+    pub mixed_dates: Option<MixedDates>,
+    /// The earliest year that two digits can stand for.
+    pub first_year: Option<u16>,
+    /// The offsets of time zones' names, as in `CST=-06:00,IST=+05:30`.
+    pub zones: Option<String>,
     /// The decimal mark of numbers.
     pub decimal: Option<Decimal>,
     /// The layout of earlier data, which fills in what these options leave unset. Its id, label
@@ -276,10 +331,17 @@ impl Options {
     /// Every column that is named, with the ends of `states` apart.
     pub(crate) fn column_names(&self) -> Vec<&str> {
         let ends = self.states.iter().flat_map(|range| range.split(".."));
-        let [sequence, _, rest @ ..] = self.layout_columns();
+        let times = self.time.iter().flat_map(|both| both.split(',')).filter(|&one| one != "none");
+        let [sequence, _, case, event, _, begin, end] = self.layout_columns();
         let others = [sequence, &self.id, &self.label, &self.weight, &self.lifecycle];
-        let names = others.into_iter().chain(rest).flatten().map(String::as_str);
-        names.chain(ends).map(str::trim).filter(|name| !name.is_empty()).collect()
+        let names = others.into_iter().chain([case, event, begin, end]).flatten();
+        names
+            .map(String::as_str)
+            .chain(times)
+            .chain(ends)
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
+            .collect()
     }
 
     /// The table layout that the named columns stand for.
@@ -309,7 +371,7 @@ impl Options {
         macro_rules! fill {
             ($($field:ident),*) => {{ $(filled.$field = filled.$field.or(earlier.$field.clone());)* }};
         }
-        fill!(gaps, itemsets, dates, letter_case, cases);
+        fill!(gaps, itemsets, dates, first_year, zones, letter_case, cases);
         filled.keep_na |= earlier.keep_na;
         filled.collapse |= earlier.collapse;
         filled.all_events |= earlier.all_events;
@@ -320,7 +382,7 @@ impl Options {
         let any_table =
             asked == Some(Format::Table) && earlier.format.is_some_and(Format::is_table);
         if any_table || asked == earlier.format {
-            fill!(sequence, states, case, event, time, begin, end, ends, split, runs);
+            fill!(sequence, states, case, event, time, begin, end, ends, unit, from, split, runs);
         } else if earlier.split == Some(Split::Chars) {
             fill!(split);
         }
