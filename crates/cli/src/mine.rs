@@ -28,7 +28,7 @@ pub(crate) struct Args {
     /// Keep patterns held by at least N rows, or by N% of them
     #[arg(long, value_name = "N|N%", value_parser = parse_support)]
     min_support: Option<Support>,
-    /// Keep the K most frequent patterns [default: 1000, unless --min-support is given]
+    /// Keep the K most frequent patterns; labels only reorder them [default: 1000, unless --min-support is given]
     #[arg(long, value_name = "K")]
     top: Option<usize>,
     /// Fewest tokens in a pattern
@@ -62,8 +62,11 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N")]
     show: Option<usize>,
     /// Cut short a request for more patterns than this
-    #[arg(long, value_name = "N", default_value_t = Miner::DEFAULT_BUDGET)]
+    #[arg(long, value_name = "N", default_value_t = Miner::DEFAULT_MAX_PATTERNS)]
     max_patterns: usize,
+    /// Allow X times the usual work before a search is cut short; inf for no limit
+    #[arg(long, value_name = "X", default_value_t = 1.0)]
+    effort: f64,
     #[command(flatten)]
     input: InputArgs,
 }
@@ -89,7 +92,8 @@ impl Args {
                 (_, true) => Keep::Maximal,
                 _ => Keep::All,
             },
-            budget: self.max_patterns,
+            max_patterns: self.max_patterns,
+            effort: self.effort,
         }
     }
 }
@@ -114,9 +118,10 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     };
     if patterns.truncated {
         session.note(format!(
-            "cut short: the request exceeds the budget of {} patterns, so only the most frequent \
-             are given; raise --min-support, or set --max-length or --max-patterns",
-            miner.budget
+            "cut short at the limit on work or on patterns ({}), so any patterns given are only \
+             the most frequent; set or lower --max-length, raise --min-support, or raise --effort \
+             and --max-patterns",
+            miner.max_patterns
         ));
     }
     let holders = args.matches.then(|| {
@@ -132,9 +137,11 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     }
     let shown = args.show.or(args.top).unwrap_or(DEFAULT_SHOWN);
     let summary = || match mined.patterns.is_empty() {
-        true if mined.patterns.truncated => "The search was cut short before any pattern.".into(),
+        true if mined.patterns.truncated => {
+            "The search was cut short before any pattern; set or lower --max-length.".into()
+        }
         true => "No pattern meets these limits; lower --min-support or --min-length.".into(),
-        false => mined.summary(&title(&miner, &mined), shown),
+        false => mined.summary(&title(&miner, &mined), shown) + caveat(&miner, &mined),
     };
     session.finish(|| mined.json(), summary)
 }
@@ -156,6 +163,15 @@ fn mine_by_class<'a>(
     let supports = table.slice_move(s![.., ..sizes.len()]);
     let ranked = associations(supports.view(), &sizes)?;
     Ok((patterns, Some(Classes { names: &labels.classes, sizes, supports, ranked })))
+}
+
+/// The labels reorder the patterns, but do not choose them.
+fn caveat(miner: &Miner, mined: &Mined) -> &'static str {
+    if mined.classes.is_none() || miner.top != Some(mined.patterns.len()) {
+        return "";
+    }
+    "\nRarer patterns were not tested, and may tell the classes apart better: try a larger --top \
+     with --show 20."
 }
 
 fn title(miner: &Miner, mined: &Mined) -> String {

@@ -39,7 +39,8 @@ mod units;
 
 pub use contrast::{Contrast, contrasts};
 pub use gaps::Gaps;
-pub use matching::{class_supports, map_matches, matching_rows};
+pub(crate) use matching::map_matches;
+pub use matching::{class_supports, matching_rows};
 pub use miner::{Keep, Miner, Pattern, Patterns, Support};
 pub use notation::LEGEND;
 pub use ranking::{Association, associations};

@@ -6,11 +6,13 @@ use seqlore_core::{Scorer, Sequences, Similarity, Symbol};
 use serde::{Deserialize, Serialize};
 
 use crate::Gaps;
+use crate::matching::{Band, Quantity, Trie, scanner};
 
 /// Scores a row by its matches of the reference, which is a pattern: similarity functions 1, 3, 4
 /// and 5 of *Reference-Based Sequence Classification*. A row with no match scores 0.
 ///
-/// A score costs at worst the pattern's length times the row's.
+/// A score costs at worst the pattern's length times the row's. Many patterns are scored in one
+/// pass along the row, and share the work on their common prefixes.
 ///
 /// ```
 /// use seqlore_core::Similarity;
@@ -45,42 +47,65 @@ impl Similarity for PatternSimilarity {
     }
 
     fn prepare<'a>(&'a self, patterns: &'a Sequences) -> Box<dyn Scorer + 'a> {
-        // Larger symbols share the last slot, which only makes the screen let more through.
-        let symbol_bound = patterns.symbol_bound().min(1 << 20);
-        Box::new(Screened { similarity: self, patterns, symbol_bound })
+        Box::new(Prepared { similarity: *self, patterns, trie: Trie::new(patterns.iter()) })
     }
 }
 
-/// Notes where each symbol first and last stands in a row. That rules most patterns out without
-/// a scan, and narrows the scan for the others.
-struct Screened<'a> {
-    similarity: &'a PatternSimilarity,
+struct Prepared<'a> {
+    similarity: PatternSimilarity,
     patterns: &'a Sequences,
-    symbol_bound: usize,
+    trie: Trie,
 }
 
-impl Scorer for Screened<'_> {
+impl Scorer for Prepared<'_> {
     fn score_into(&self, rows: &[&[Symbol]], patterns: Range<usize>, out: &mut [f32]) {
-        let mut extents = vec![0..0; self.symbol_bound + 1];
-        let place = |token: Symbol| self.symbol_bound.min(token as usize);
-        for (row, scores) in rows.iter().zip(out.chunks_mut(patterns.len().max(1))) {
-            for (at, &token) in row.iter().enumerate() {
-                let extent = &mut extents[place(token)];
-                *extent = if extent.end == 0 { at } else { extent.start }..at + 1;
+        use PatternSimilarity::*;
+        let (nodes, width) = (&self.trie.nodes()[patterns.clone()], patterns.len().max(1));
+        let (gaps, quantity) = match self.similarity {
+            Presence(Gaps::ANY) => return self.presence_into(rows, nodes, out),
+            Presence(gaps) | Occurrences(gaps @ Gaps { span: Some(_), .. }) => {
+                (gaps, Quantity::Presence)
             }
-            for (pattern, score) in
-                patterns.clone().map(|number| &self.patterns[number]).zip(scores)
-            {
-                let extent = |symbol: &Symbol| &extents[place(*symbol)];
-                let start = pattern.first().map_or(0, |first| extent(first).start);
-                let end = pattern.last().map_or(0, |last| extent(last).end);
-                let fits = |symbol| extent(symbol).start < end && extent(symbol).end > start;
-                *score = 0.0;
-                if pattern.iter().all(fits) {
-                    *score = self.similarity.score(pattern, &row[start..end]) as f32;
+            Cohesion(gaps) => (gaps, Quantity::Window),
+            Occurrences(gaps) => (gaps, Quantity::Matches),
+            Disjoint(gaps) => (gaps, Quantity::Disjoint),
+        };
+        let mut values = vec![0.0; self.trie.node_count()];
+        let mut scan = scanner(&self.trie, gaps, quantity);
+        for (row, scores) in rows.iter().zip(out.chunks_mut(width)) {
+            values.fill(0.0);
+            scan.matches(row).iter().for_each(|&(node, value)| values[node] = value);
+            let cells = scores.iter_mut().zip(nodes.iter().map(|&node| values[node as usize]));
+            let cells = cells.zip(patterns.clone().map(|number| &self.patterns[number]));
+            match self.similarity {
+                Cohesion(_) => cells.for_each(|((score, window), pattern)| {
+                    let length = pattern.len() * usize::from(window > 0.0);
+                    *score = (length as f64 / window.max(1.0)) as f32;
+                }),
+                Occurrences(Gaps { span: Some(_), .. }) => {
+                    for ((score, held), pattern) in cells {
+                        let count = (held > 0.0).then(|| self.similarity.score(pattern, row));
+                        *score = count.unwrap_or(0.0) as f32;
+                    }
+                }
+                _ => cells.for_each(|((score, value), _)| *score = (value as f32).min(f32::MAX)),
+            }
+        }
+    }
+}
+
+impl Prepared<'_> {
+    fn presence_into(&self, rows: &[&[Symbol]], nodes: &[u32], out: &mut [f32]) {
+        let (mut band, mut outs) = (Band::new(&self.trie), out.chunks_mut(nodes.len().max(1)));
+        for rows in rows.chunks(Band::ROWS) {
+            let mut of_node = vec![0; self.trie.node_count()];
+            band.walk(rows, |node, hits| of_node[node] = hits);
+            let holders: Vec<u64> = nodes.iter().map(|&node| of_node[node as usize]).collect();
+            for (lane, scores) in (0..rows.len()).zip(&mut outs) {
+                for (score, holders) in scores.iter_mut().zip(&holders) {
+                    *score = (holders >> lane & 1) as i32 as f32;
                 }
             }
-            row.iter().for_each(|&token| extents[place(token)] = 0..0);
         }
     }
 }

@@ -41,10 +41,12 @@ fn labels_put_the_telling_patterns_first() {
 }
 
 #[test]
-fn a_request_over_the_budget_says_so() {
+fn a_request_over_a_limit_says_so() {
     let found = Folder::new().json("mine motifs.txt --min-support 2 --max-patterns 50");
     assert_eq!(found["truncated"], true);
     assert_eq!(found["patterns"].as_array().unwrap().len(), 50);
+    let found = Folder::new().json("mine motifs.txt --min-support 20% --effort 0.00001");
+    assert_eq!(found["truncated"], true);
 }
 
 #[test]
@@ -56,6 +58,7 @@ fn awkward_input_gives_patterns_or_a_reason() {
     }
     for (flags, cause) in [
         ("--top 0", "top"),
+        ("--effort 0", "effort"),
         ("--min-support 200%", "support"),
         ("--min-support 0.05", "%"),
         ("--min-length 3 --max-length 2", "length"),

@@ -8,15 +8,20 @@ mod passes;
 mod path;
 mod sets;
 
+use std::ops::Range;
+
+use rayon::prelude::*;
 use seqlore_core::{Error, Result, Sequences, Symbol};
 
-pub(crate) use self::passes::{Children, Extension, Scratch};
+pub(crate) use self::passes::{Children, Extension, Scratch, VISIT_STEPS};
 pub(crate) use self::path::Path;
 use self::sets::Sets;
 use crate::Gaps;
 
 /// The tokens that one comparison searches.
 const STRIDE: usize = 64;
+/// The fewest rows in one piece of parallel work.
+const PART_ROWS: usize = 4096;
 /// The start of a match that has no symbol yet.
 const UNSTARTED: u32 = u32::MAX;
 
@@ -79,20 +84,28 @@ impl Index {
         let mut codes = vec![other; symbols.last().map_or(0, |&last| last as usize + 1)];
         symbols.iter().zip(0..).for_each(|(&symbol, code)| codes[symbol as usize] = code);
 
-        let mut text = vec![other; rows.token_count()];
-        let (mut end, limited) = (0, gaps != Gaps::ANY);
-        let copy = |(row, &weight): (&[Symbol], &u64)| {
-            let start = end as u32;
-            for &symbol in if weight > 0 { row } else { &[] } {
-                let code = codes.get(symbol as usize).copied().unwrap_or(other);
-                text[end] = code;
-                end += usize::from(limited | (code != other));
-            }
-            Row { start, end: end as u32, lasts_end: 0, weight }
+        let code = |&symbol: &Symbol| codes.get(symbol as usize).copied().unwrap_or(other);
+        let limited = gaps != Gaps::ANY;
+        let tokens = |row: usize| if weights[row] > 0 { &rows[row] } else { &[] };
+        let kept = |row| tokens(row).iter().map(code).filter(|&code| limited | (code != other));
+        let numbers = (0..rows.len()).into_par_iter().with_min_len(PART_ROWS);
+        let lengths: Vec<u32> = numbers.map(|row| kept(row).count() as u32).collect();
+        let mut end = 0;
+        let place = |(length, &weight): (&u32, &u64)| {
+            end += length;
+            Row { start: end - length, end, lasts_end: 0, weight }
         };
-        let rows = rows.iter().zip(weights).map(copy).collect();
-        text.truncate(end);
-        let low_bytes = text.iter().map(|&code| code as u8).chain([0; STRIDE]).collect();
+        let rows: Vec<Row> = lengths.iter().zip(weights).map(place).collect();
+        let (mut text, mut low_bytes) = (vec![0; end as usize], vec![0; end as usize + STRIDE]);
+        let parts = cut(&mut text, &rows, |length| length).into_par_iter();
+        let parts = parts.zip(cut(&mut low_bytes, &rows, |length| length));
+        parts.for_each(|((numbers, text), (_, bytes))| {
+            let mut places = text.iter_mut();
+            numbers
+                .flat_map(kept)
+                .for_each(|code| places.next().into_iter().for_each(|at| *at = code));
+            bytes.iter_mut().zip(text).for_each(|(byte, code)| *byte = *code as u8);
+        });
         let mut index = Self { gaps, symbols, text, low_bytes, rows, followers: Followers::InText };
         if !limited {
             index.followers = if index.width() <= sets::MOST_CODES {
@@ -150,6 +163,24 @@ impl Index {
         cursors.iter().map(|cursor| (self.rows[cursor.row as usize].end - cursor.at) as usize).sum()
     }
 
+    /// For each row, how many times over it runs through all the codes. It holds every pattern
+    /// of that length. Empty rows, which are in no projection, get the largest number.
+    pub(crate) fn rounds(&self) -> Vec<u32> {
+        let (mut seen_in, mut stamp) = (vec![0u32; self.width()], 0);
+        let count = |row: &Row| {
+            let (mut rounds, mut seen) = (0, 0);
+            stamp += 1;
+            for &code in &self.text[row.start as usize..row.end as usize] {
+                seen += usize::from(std::mem::replace(&mut seen_in[code as usize], stamp) != stamp);
+                if seen == self.width() {
+                    (rounds, seen, stamp) = (rounds + 1, 0, stamp + 1);
+                }
+            }
+            if row.start == row.end { u32::MAX } else { rounds }
+        };
+        self.rows.iter().map(count).collect()
+    }
+
     /// The projection of the empty pattern.
     pub(crate) fn root(&self) -> Vec<Cursor> {
         let filled = self.rows.iter().zip(0..).filter(|(row, _)| row.start < row.end);
@@ -159,6 +190,20 @@ impl Index {
     }
 }
 
+/// Cuts a `table` with `size(length)` places for each row into pieces of parallel work, each with
+/// the numbers of its rows.
+fn cut<'a, T>(
+    mut table: &'a mut [T],
+    rows: &[Row],
+    size: impl Fn(usize) -> usize,
+) -> Vec<(Range<usize>, &'a mut [T])> {
+    let piece = |(part, rows): (usize, &[Row])| {
+        let places = rows.iter().map(|row| size((row.end - row.start) as usize)).sum();
+        Some((part * PART_ROWS..part * PART_ROWS + rows.len(), table.split_off_mut(..places)?))
+    };
+    rows.chunks(PART_ROWS).enumerate().filter_map(piece).collect()
+}
+
 /// The rows of a projection, each once.
 pub(crate) fn rows_of(cursors: &[Cursor]) -> impl Iterator<Item = usize> + Clone {
     cursors.chunk_by(|a, b| a.row == b.row).map(|same| same[0].row as usize)
@@ -166,15 +211,22 @@ pub(crate) fn rows_of(cursors: &[Cursor]) -> impl Iterator<Item = usize> + Clone
 
 /// For each symbol, the total weight of the rows that hold it.
 pub(crate) fn symbol_supports(rows: &Sequences, weights: &[u64]) -> Vec<u64> {
-    let mut supports = vec![0; rows.symbol_bound()];
-    let mut last_row = vec![usize::MAX; supports.len()];
-    for (number, (row, weight)) in rows.iter().zip(weights).enumerate() {
-        for &symbol in row {
-            let is_new = std::mem::replace(&mut last_row[symbol as usize], number) != number;
-            supports[symbol as usize] += weight * u64::from(is_new);
+    let bound = rows.par_iter().with_min_len(PART_ROWS).filter_map(|row| row.iter().max().copied());
+    let bound = bound.max().map_or(0, |last| last as usize + 1);
+    let size = rows.len().div_ceil(rayon::current_num_threads()).max(PART_ROWS);
+    let count = |(part, weights): (usize, &[u64])| {
+        let mut supports = vec![0; bound];
+        let mut last_row = vec![usize::MAX; bound];
+        for (number, weight) in (part * size..).zip(weights) {
+            for &symbol in &rows[number] {
+                let is_new = std::mem::replace(&mut last_row[symbol as usize], number) != number;
+                supports[symbol as usize] += weight * u64::from(is_new);
+            }
         }
-    }
-    supports
+        supports
+    };
+    let add = |ours: Vec<u64>, theirs| ours.iter().zip(theirs).map(|(a, b)| a + b).collect();
+    weights.par_chunks(size).enumerate().map(count).reduce_with(add).unwrap_or_default()
 }
 
 /// The symbols whose support is at least `min_support`.

@@ -7,6 +7,9 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x64};
 use super::{Code, Cursor, Followers, Index, STRIDE, UNSTARTED};
 use crate::Gaps;
 
+/// The cost of counting or moving one cursor.
+pub(crate) const VISIT_STEPS: usize = 2;
+
 /// A symbol that can follow a prefix.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Extension {
@@ -32,6 +35,8 @@ pub(crate) struct Scratch {
     /// Where a code's next cursor goes, and how far that place then moves. Unwanted codes stay
     /// on place 0, which saves a branch that could not be predicted.
     heads: Vec<[u32; 2]>,
+    /// The work done with it, for a caller to read and reset.
+    pub(crate) steps: usize,
 }
 
 impl Scratch {
@@ -40,6 +45,7 @@ impl Scratch {
         for (ours, theirs) in self.tallies.iter_mut().zip(&other.tallies) {
             *ours = [ours[0] + theirs[0], ours[1] + theirs[1]];
         }
+        self.steps += other.steps;
     }
 
     /// Clears a code's tally. The last place, for symbols that are not kept, gives nothing.
@@ -55,7 +61,7 @@ impl Index {
     pub(crate) fn scratch(&self) -> Scratch {
         let places = self.width() + 1;
         let last_row = vec![u32::MAX; places];
-        Scratch { tallies: vec![[0; 2]; places], last_row, heads: vec![[0; 2]; places] }
+        Scratch { tallies: vec![[0; 2]; places], last_row, heads: vec![[0; 2]; places], steps: 0 }
     }
 
     /// The symbols that follow `cursors` with at least `min_support`, in order.
@@ -82,6 +88,7 @@ impl Index {
         let (tallies, last_row) = (scratch.tallies.as_mut_slice(), scratch.last_row.as_mut_slice());
         if let Followers::Sets(sets) = &self.followers {
             dispatch!(Level::new(), simd => sets.tally(simd, self, cursors, &mut tallies[..self.width()]));
+            scratch.steps += VISIT_STEPS * cursors.len();
             return self.width();
         }
         let limited = self.gaps != Gaps::ANY;
@@ -94,6 +101,7 @@ impl Index {
             tallies[code] = [tallies[code][0] + weight, tallies[code][1] + 1];
             visits += 1;
         });
+        scratch.steps += VISIT_STEPS * (cursors.len() + visits);
         visits
     }
 
@@ -130,6 +138,7 @@ impl Index {
             extension.start = size;
             size += extension.cursors;
         }
+        scratch.steps += VISIT_STEPS * size;
         let mut all = vec![Cursor::default(); size];
         if let Followers::Sets(sets) = &self.followers {
             dispatch!(Level::new(), simd => sets.split(simd, self, cursors, &wanted, heads, &mut all));

@@ -1,8 +1,9 @@
 //! For small alphabets: the codes that still come after each position, as bits.
 
 use fearless_simd::{Simd, mask32x16, prelude::*, u8x64, u32x16};
+use rayon::prelude::*;
 
-use super::{Cursor, Extension, Index, STRIDE};
+use super::{Cursor, Extension, Index, STRIDE, cut};
 
 /// The most codes that sets are kept for.
 pub(super) const MOST_CODES: usize = 4 * WORD;
@@ -28,16 +29,21 @@ impl Sets {
     pub(super) fn new(index: &Index) -> Self {
         let words = index.width().div_ceil(WORD).max(1);
         let mut bits = vec![0; words * (index.token_count() + index.rows.len())];
-        for (number, row) in index.rows.iter().enumerate() {
-            for word in 0..words {
-                let mut set = 0;
-                for at in (row.start as usize..row.end as usize).rev() {
-                    let code = index.text[at] as usize;
-                    set |= u32::from(code / WORD == word) << (code % WORD);
-                    bits[words * (at + number) + word] = set;
+        let parts = cut(&mut bits, &index.rows, |length| words * (length + 1));
+        parts.into_par_iter().for_each(|(numbers, bits)| {
+            let mut first = 0;
+            for row in &index.rows[numbers] {
+                let codes = &index.text[row.start as usize..row.end as usize];
+                for word in 0..words {
+                    let mut set = 0;
+                    for (at, &code) in codes.iter().enumerate().rev() {
+                        set |= u32::from(code as usize / WORD == word) << (code as usize % WORD);
+                        bits[words * (first + at) + word] = set;
+                    }
                 }
+                first += codes.len() + 1;
             }
-        }
+        });
         Self { bits, words, weight_bits: index.rows.iter().fold(0, |bits, row| bits | row.weight) }
     }
 

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use seqlore_core::{Context, Result};
 
+use super::Meter;
 use crate::index::{Code, Cursor, Extension, Index, Path, Scratch};
 
 /// The tokens that stay in the cache while every pattern of a batch passes over them.
@@ -14,6 +15,7 @@ pub(super) fn extensions(
     root: &[Cursor],
     patterns: &[&[Code]],
     floor: u64,
+    meter: &Meter,
     context: &Context,
 ) -> Result<Vec<Vec<Extension>>> {
     let block_rows = (BLOCK_TOKENS * root.len()).div_ceil(index.token_count());
@@ -35,5 +37,7 @@ pub(super) fn extensions(
     let part_rows = root.len().div_ceil(4 * rayon::current_num_threads());
     let tallies: Option<Result<_>> = root.par_chunks(part_rows).map(sweep).try_reduce_with(add);
     let mut tallies = tallies.transpose()?.unwrap_or_default();
+    // Projecting costs about twice as much as counting.
+    meter.spend(3 * tallies.iter().map(|tally| tally.steps).sum::<usize>());
     Ok(tallies.iter_mut().map(|tally| index.drain(floor, tally)).collect())
 }

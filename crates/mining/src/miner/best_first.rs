@@ -9,8 +9,9 @@ use std::rc::Rc;
 
 use seqlore_core::{Context, Result};
 
-use super::{Job, Keep, Patterns, batches};
-use crate::index::{Code, Cursor, Extension};
+use super::closure::Candidate;
+use super::{Job, Keep, Meter, Patterns, batches};
+use crate::index::{Code, Cursor, Extension, VISIT_STEPS};
 
 /// Past this many cursors in memory, projections are made again from a shorter prefix's.
 const HELD_CURSORS: usize = 20_000_000;
@@ -18,7 +19,10 @@ const HELD_CURSORS: usize = 20_000_000;
 const BATCH_FROM_ROWS: usize = 8192;
 /// The most tallies in one batch.
 const BATCH_TALLIES: usize = 1 << 18;
-/// So few waiting patterns fit any budget.
+/// The cost of keeping a pattern waiting, and of each of its symbols. They bound memory too.
+const WAITING_STEPS: usize = 2048;
+const SYMBOL_STEPS: usize = 32;
+/// So few waiting patterns are within any `max_patterns`.
 const FREE_PATTERNS: usize = 1 << 16;
 
 /// Support, then length: smaller is better.
@@ -53,6 +57,7 @@ struct Waiting<'a> {
 
 struct Frontier<'a> {
     job: &'a Job,
+    meter: &'a Meter,
     top: usize,
     waiting: BTreeMap<(Rank, Vec<Code>), Waiting<'a>>,
     /// The best of the patterns that are sure to be reportable, the worst on top.
@@ -101,14 +106,15 @@ impl<'a> Frontier<'a> {
                 self.assured.pop();
             }
         }
+        self.meter.spend(WAITING_STEPS + SYMBOL_STEPS * pattern.len());
         self.met = (self.met.0 + 1, self.met.1 + parent.len() + 1);
         let waiting = Waiting { ancestor: Rc::clone(ancestor), counted: None };
         self.waiting.insert((rank, pattern), waiting);
     }
 
     /// The search may hold several patterns for each one that it could report.
-    fn is_over_budget(&self) -> bool {
-        self.met.0 > FREE_PATTERNS && self.job.exceeds_budget(self.met.0 / 4, self.met.1 / 4)
+    fn holds_too_many(&self) -> bool {
+        self.met.0 > FREE_PATTERNS && self.job.are_too_many(self.met.0 / 4, self.met.1 / 4)
     }
 
     /// Counts the extensions of the next `size` patterns, unless the very next needs none.
@@ -124,7 +130,8 @@ impl<'a> Frontier<'a> {
         let mut due: Vec<(Rank, Vec<Code>)> = due.map(|(key, _)| key.clone()).collect();
         due.sort_unstable_by(|a, b| a.1.cmp(&b.1));
         let patterns: Vec<&[Code]> = due.iter().map(|key| &key.1[..]).collect();
-        let counted = batches::extensions(&self.job.index, root, &patterns, self.floor(), context)?;
+        let (index, floor) = (&self.job.index, self.floor());
+        let counted = batches::extensions(index, root, &patterns, floor, self.meter, context)?;
         for (key, counted) in due.into_iter().zip(counted) {
             self.waiting.entry(key).and_modify(|waiting| waiting.counted = Some(counted));
         }
@@ -132,13 +139,22 @@ impl<'a> Frontier<'a> {
     }
 }
 
-pub(super) fn mine(job: &Job, top: usize, context: &Context) -> Result<Patterns> {
+/// The first `top` patterns. The meter stops the search only once it has examined twice the
+/// patterns that the user `asked` for, since until then its work is in proportion to the answer.
+pub(super) fn mine(
+    job: &Job,
+    top: usize,
+    asked: usize,
+    meter: &Meter,
+    context: &Context,
+) -> Result<Patterns> {
     let (index, held) = (&job.index, Cell::new(0));
     let root = Projection::hold(index.root(), 0, &held);
     let in_batches = job.keep == Keep::All && root.cursors.len() >= BATCH_FROM_ROWS;
     let first = Waiting { ancestor: Rc::clone(&root), counted: None };
     let waiting = BTreeMap::from([(((Reverse(u64::MAX), 0), Vec::new()), first)]);
-    let mut frontier = Frontier { job, top, waiting, assured: BinaryHeap::new(), met: (0, 0) };
+    let mut frontier =
+        Frontier { job, meter, top, waiting, assured: BinaryHeap::new(), met: (0, 0) };
     let (mut scratch, mut found) = (index.scratch(), Patterns::default());
     let stage = context.stage("mining", top);
 
@@ -155,11 +171,13 @@ pub(super) fn mine(job: &Job, top: usize, context: &Context) -> Result<Patterns>
         else {
             break;
         };
-        if frontier.is_over_budget() || found.len() == job.budget {
+        let is_spent = done / 2 > asked && meter.is_spent();
+        if is_spent || frontier.holds_too_many() || found.len() == job.max_patterns {
             found.truncated = true;
             break;
         }
 
+        meter.spend(std::mem::take(&mut scratch.steps));
         let (mut cursors, mut extensions) = (Vec::new(), counted.unwrap_or_default());
         let may_grow = frontier.may_grow(&pattern, support);
         if !in_batches && (may_grow || job.keep != Keep::All) {
@@ -167,17 +185,20 @@ pub(super) fn mine(job: &Job, top: usize, context: &Context) -> Result<Patterns>
             cursors = rest
                 .iter()
                 .fold(Cow::from(&ancestor.cursors), |cursors, &code| {
+                    scratch.steps += VISIT_STEPS * cursors.len();
                     index.extend(&cursors, code).into()
                 })
                 .into_owned();
-            if job.is_dead_end(&pattern, &cursors) {
+            let candidate = Candidate { pattern: &pattern, support, cursors: &cursors };
+            if job.is_dead_end(candidate, &mut scratch.steps) {
                 continue;
             }
             if may_grow {
                 extensions = index.extensions(&cursors, frontier.floor(), &mut scratch);
             }
         }
-        if job.is_reported(&pattern, &cursors, &extensions) {
+        let candidate = Candidate { pattern: &pattern, support, cursors: &cursors };
+        if job.is_reported(candidate, &extensions, &mut scratch.steps) {
             found.push(job.decode(&pattern), job.units.weight(support));
             stage.advance(1)?;
         }

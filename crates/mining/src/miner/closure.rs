@@ -1,11 +1,22 @@
-//! Closed and maximal patterns.
+//! Tells from a pattern's own rows whether it is closed or maximal, without limits on gaps.
 
-use foldhash::HashMap;
-use seqlore_core::{Context, Result, Sequences, Symbol};
+use std::borrow::Cow;
 
-use super::{Job, Keep, Miner, Patterns};
+use super::{Job, Keep};
 use crate::index::{Code, Cursor, Extension};
-use crate::{Gaps, map_matches};
+
+/// The rows that a check for insertions takes first.
+const TIGHTEST: usize = 32;
+/// The cost of a visit to a stretch, beside its tokens.
+const STRETCH_STEPS: usize = 16;
+
+/// A frequent pattern with its projection.
+#[derive(Clone, Copy)]
+pub(super) struct Candidate<'a> {
+    pub(super) pattern: &'a [Code],
+    pub(super) support: u64,
+    pub(super) cursors: &'a [Cursor],
+}
 
 /// Where the part of a pattern after an inserted symbol must end.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,39 +29,53 @@ enum Deadline {
 impl Job {
     /// Whether neither `pattern` nor any extension of it can be closed: BIDE's BackScan. Under a
     /// limit on length it does not hold, as the longest patterns have no room for one more symbol.
-    pub(super) fn is_dead_end(&self, pattern: &[Code], cursors: &[Cursor]) -> bool {
+    pub(super) fn is_dead_end(&self, candidate: Candidate, steps: &mut usize) -> bool {
         self.keep != Keep::All
             && self.max_length == usize::MAX
-            && self.admits_insertion(pattern, cursors, self.support(cursors), Deadline::FirstMatch)
+            && self.admits_insertion(candidate, candidate.support, Deadline::FirstMatch, steps)
     }
 
     /// Whether a frequent pattern with these frequent `extensions` belongs in the result.
     pub(super) fn is_reported(
         &self,
-        pattern: &[Code],
-        cursors: &[Cursor],
+        candidate: Candidate,
         extensions: &[Extension],
+        steps: &mut usize,
     ) -> bool {
         let needed = match self.keep {
-            _ if pattern.len() < self.min_length.max(1) => return false,
-            _ if pattern.len() == self.max_length => return true,
+            _ if candidate.pattern.len() < self.min_length.max(1) => return false,
+            _ if candidate.pattern.len() == self.max_length => return true,
             Keep::All => return true,
-            Keep::Closed => self.support(cursors),
+            Keep::Closed => candidate.support,
             Keep::Maximal => self.min_support,
         };
         extensions.iter().all(|extension| extension.support < needed)
-            && !self.admits_insertion(pattern, cursors, needed, Deadline::RowEnd)
+            && !self.admits_insertion(candidate, needed, Deadline::RowEnd, steps)
     }
 
-    /// Whether one symbol put before some symbol of `pattern` leaves a support of `needed`.
+    /// Whether one symbol put before some symbol of the pattern leaves a support of `needed`.
     fn admits_insertion(
         &self,
-        pattern: &[Code],
-        cursors: &[Cursor],
+        Candidate { pattern, support, cursors }: Candidate,
         needed: u64,
         deadline: Deadline,
+        steps: &mut usize,
     ) -> bool {
-        let spare = self.support(cursors) - needed.min(self.support(cursors));
+        let spare = support.saturating_sub(needed);
+        let mut cursors = Cow::from(cursors);
+        if deadline == Deadline::RowEnd {
+            // Rows with more rounds hold the pattern whatever is put in. Of the others, those
+            // with the least room are the likeliest to refute an insertion.
+            *steps += 2 * cursors.len();
+            let tight = cursors.to_mut();
+            tight.retain(|cursor| self.rounds[cursor.row as usize] as usize <= pattern.len());
+            if tight.len() > TIGHTEST {
+                let room = |cursor: &Cursor| (self.index.tokens_after(&[*cursor]), cursor.row);
+                tight.select_nth_unstable_by_key(TIGHTEST, room);
+                *steps += 8 * tight.len();
+            }
+        }
+        *steps += self.index.width();
         // Row after row, the stretch in which a symbol can stand before each of the pattern's.
         // Most patterns are settled by their first few rows, so these are found on demand.
         let mut stretches: Vec<&[Code]> = Vec::new();
@@ -64,9 +89,13 @@ impl Job {
                 let (row, weight) = self.index.row(cursor);
                 if stretches.len() == place * pattern.len() {
                     push_stretches(pattern, row, deadline, &mut stretches);
+                    let matched = row.len() - self.index.tokens_after(&[cursor]);
+                    *steps += STRETCH_STEPS * pattern.len() + 2 * matched;
                 }
+                let stretch = stretches[place * pattern.len() + slot];
+                *steps += STRETCH_STEPS + stretch.len() + alive.len();
                 stamp += 1;
-                for &code in stretches[place * pattern.len() + slot] {
+                for &code in stretch {
                     let (last_seen, lost) = &mut missed[code as usize];
                     if *last_seen < first_stamp && seen <= spare {
                         *lost = seen;
@@ -84,7 +113,7 @@ impl Job {
                     break;
                 }
             }
-            !alive.is_empty()
+            !alive.is_empty() || seen <= spare
         })
     }
 }
@@ -107,51 +136,4 @@ fn push_stretches<'a>(
         end = row[..end].iter().rposition(|token| token == code).unwrap_or(0);
         *stretch = &row[row.len() - stretch.len()..end];
     }
-}
-
-/// Closed or maximal patterns under limits on gaps, picked from all the frequent ones.
-pub(super) fn mine_then_filter(
-    miner: &Miner,
-    rows: &Sequences,
-    weights: Option<&[f64]>,
-    context: &Context,
-) -> Result<Patterns> {
-    // Closure only compares equal supports, so a long enough head of the list settles the top.
-    let mut head = miner.top.filter(|_| miner.keep == Keep::Closed);
-    loop {
-        head = head.map(|head| head.saturating_mul(4));
-        let all =
-            Miner { keep: Keep::All, top: head, ..miner.clone() }.mine(rows, weights, context)?;
-        let is_cut = all.truncated || head == Some(all.len());
-        let last_support = all.supports.last().copied();
-        let mut kept = undominated(&all, miner.keep, context)?;
-        kept.retain(|&pattern| !is_cut || Some(all.supports[pattern]) != last_support);
-        let top = miner.top.unwrap_or(usize::MAX);
-        let is_settled = !is_cut || miner.keep == Keep::Closed && kept.len() >= top;
-        if is_settled || all.truncated {
-            kept.truncate(top);
-            return Ok(Patterns { truncated: !is_settled, ..all.select(&kept) });
-        }
-    }
-}
-
-/// The patterns that no longer one (of equal support, for closed patterns) holds.
-fn undominated(all: &Patterns, keep: Keep, context: &Context) -> Result<Vec<usize>> {
-    let rivals = |a: usize, b: usize| keep == Keep::Maximal || all.supports[a] == all.supports[b];
-    let places: HashMap<&[Symbol], usize> = all.sequences.iter().zip(0..).collect();
-    let mut dominated = vec![false; all.len()];
-    for (longer, pattern) in all.sequences.iter().enumerate() {
-        for trimmed in [&pattern[1..], &pattern[..pattern.len() - 1]] {
-            if let Some(&shorter) = places.get(trimmed) {
-                dominated[shorter] |= rivals(shorter, longer);
-            }
-        }
-    }
-    let left: Vec<usize> = (0..all.len()).filter(|&pattern| !dominated[pattern]).collect();
-    let sequences = all.sequences.select(&left);
-    let kept = map_matches(&sequences, Gaps::ANY, &sequences, context, |own, holders| {
-        let is_held = holders.iter().any(|&other| other != own && rivals(left[own], left[other]));
-        (!is_held).then_some(left[own])
-    })?;
-    Ok(kept.into_iter().flatten().collect())
 }

@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 use seqlore_core::{Context, Result};
 
-use super::{Job, Keep, Pattern, Patterns};
+use super::closure::Candidate;
+use super::{Job, Keep, Meter, Pattern, Patterns};
 use crate::Gaps;
 use crate::index::{Children, Code, Cursor, Extension, Scratch, rows_of};
 
@@ -17,6 +18,11 @@ const PARALLEL_DEPTH: usize = 6;
 const PARALLEL_CURSORS: usize = 128;
 /// The cursors that one path may hold, unless the rows are so large that it needs more.
 const PATH_CURSORS: usize = 1 << 25;
+
+/// The cost of a pattern, beside its rows.
+const PATTERN_STEPS: usize = 100;
+/// A thread reports its work in lots of this size.
+const UNREPORTED_STEPS: usize = 1 << 16;
 
 /// The lengths of pattern between which a dive is worth making.
 const DIVE_FROM: usize = 16;
@@ -30,7 +36,7 @@ pub(super) struct Found {
 }
 
 impl Found {
-    fn push(&mut self, job: &Job, pattern: &[Code], support: u64, cursors: &[Cursor]) {
+    fn push(&mut self, job: &Job, Candidate { pattern, support, cursors }: Candidate) {
         self.patterns.push(job.decode(pattern), job.units.weight(support));
         if job.classes > 0 {
             let first = self.by_class.len();
@@ -45,25 +51,27 @@ impl Found {
 
 impl Job {
     /// Whether to report `pattern`, and its frequent extensions, if it has any worth following.
-    fn visit(
-        &self,
-        pattern: &[Code],
-        cursors: &[Cursor],
-        scratch: &mut Scratch,
-    ) -> (bool, Option<Children>) {
-        if self.is_dead_end(pattern, cursors) {
+    fn visit(&self, candidate: Candidate, scratch: &mut Scratch) -> (bool, Option<Children>) {
+        let Candidate { pattern, cursors, .. } = candidate;
+        scratch.steps += PATTERN_STEPS;
+        if self.is_dead_end(candidate, &mut scratch.steps) {
             return (false, None);
         }
         let mut extensions = Vec::new();
         if pattern.len() < self.max_length {
             extensions = self.index.extensions(cursors, self.min_support, scratch);
         }
-        let reported = self.is_reported(pattern, cursors, &extensions);
+        let reported = self.is_reported(candidate, &extensions, &mut scratch.steps);
         (reported, (!extensions.is_empty()).then(|| self.index.split(cursors, extensions, scratch)))
     }
 
+    /// The frequent symbols.
+    fn firsts(&self, scratch: &mut Scratch) -> Option<Children> {
+        self.visit(Candidate { pattern: &[], support: 0, cursors: &self.index.root() }, scratch).1
+    }
+
     /// Whether a greedy dive meets a frequent pattern whose subsequences, which are all frequent,
-    /// alone exceed the budget. It spots a hopeless request long before counting would.
+    /// alone are too many. It spots a hopeless request long before counting would.
     fn is_hopeless(&self, mut cursors: Vec<Cursor>, scratch: &mut Scratch) -> bool {
         if self.keep != Keep::All || self.gaps != Gaps::ANY || self.max_length < DIVE_FROM {
             return false;
@@ -86,7 +94,7 @@ impl Job {
             ending_in.insert(code, count + 1.0);
             (count, cursors) = (count + added, next);
             let too_short = (ending_in.len() as f64 + 1.0).powf(self.min_length as f64 - 1.0);
-            if count - too_short > self.budget as f64 {
+            if count - too_short > self.max_patterns as f64 {
                 return true;
             }
         }
@@ -121,9 +129,11 @@ impl Walk {
         let (children, done) = self.path.last_mut()?;
         let extension = children.extensions[*done];
         self.pattern.push(extension.code);
-        let (reported, next) = job.visit(&self.pattern, children.cursors(*done), scratch);
+        let (support, cursors) = (extension.support, children.cursors(*done));
+        let candidate = Candidate { pattern: &self.pattern, support, cursors };
+        let (reported, next) = job.visit(candidate, scratch);
         if reported {
-            found.push(job, &self.pattern, extension.support, children.cursors(*done));
+            found.push(job, candidate);
         }
         *done += 1;
         if let Some(next) = next {
@@ -136,29 +146,32 @@ impl Walk {
 
 pub(super) fn stream(job: Job) -> impl Iterator<Item = Pattern> {
     let mut scratch = job.index.scratch();
-    let mut walk = Walk::new(&[], job.visit(&[], &job.index.root(), &mut scratch).1);
+    let mut walk = Walk::new(&[], job.firsts(&mut scratch));
     std::iter::from_fn(move || {
         let mut found = Found::default();
+        scratch.steps = 0;
         while !walk.step(&job, &mut scratch, &mut found)? {}
         let (symbols, support) = found.patterns.iter().next()?;
         Some(Pattern { symbols: symbols.to_vec(), support })
     })
 }
 
-/// The patterns, or `None` if they exceed the budget.
-pub(super) fn mine(job: &Job, context: &Context) -> Result<Option<Found>> {
-    let (patterns, symbols, over_budget) = Default::default();
-    let search = Search { job, context, patterns, symbols, over_budget };
+/// The patterns, or `None` if they are too many or too much work.
+pub(super) fn mine(job: &Job, meter: &Meter, context: &Context) -> Result<Option<Found>> {
+    let (patterns, symbols, has_failed) = Default::default();
+    let search = Search { job, meter, context, patterns, symbols, has_failed };
     let mut scratch = job.index.scratch();
     if job.is_hopeless(job.index.root(), &mut scratch) {
         return Ok(None);
     }
-    let Some(firsts) = job.visit(&[], &job.index.root(), &mut scratch).1 else {
+    let Some(firsts) = job.firsts(&mut scratch) else {
         return Ok(Some(Found::default()));
     };
     let stage = context.stage("mining", firsts.extensions.len());
     let parts = search.share(&[], &firsts, &|| stage.advance(1))?;
-    if search.over_budget.into_inner() {
+    // Two threads can each miss the other's last count.
+    search.spend(0, 0, &mut scratch);
+    if search.has_failed.into_inner() {
         return Ok(None);
     }
 
@@ -182,10 +195,11 @@ pub(super) fn mine(job: &Job, context: &Context) -> Result<Option<Found>> {
 /// What the threads share.
 struct Search<'a> {
     job: &'a Job,
+    meter: &'a Meter,
     context: &'a Context,
     patterns: AtomicUsize,
     symbols: AtomicUsize,
-    over_budget: AtomicBool,
+    has_failed: AtomicBool,
 }
 
 impl Search<'_> {
@@ -199,16 +213,18 @@ impl Search<'_> {
         let job = self.job;
         let follow = |scratch: &mut Scratch, child: usize| {
             let mut parts = vec![Found::default()];
-            if self.over_budget.load(Relaxed) {
+            if self.has_failed.load(Relaxed) {
                 return Ok(parts);
             }
             let extension = children.extensions[child];
             let pattern = [prefix, &[extension.code]].concat();
-            let (reported, next) = job.visit(&pattern, children.cursors(child), scratch);
+            let (support, cursors) = (extension.support, children.cursors(child));
+            let candidate = Candidate { pattern: &pattern, support, cursors };
+            let (reported, next) = job.visit(candidate, scratch);
             if reported {
-                parts[0].push(job, &pattern, extension.support, children.cursors(child));
-                self.spend(1, pattern.len());
+                parts[0].push(job, candidate);
             }
+            self.spend(reported.into(), usize::from(reported) * pattern.len(), scratch);
             match next {
                 Some(next)
                     if pattern.len() < PARALLEL_DEPTH
@@ -234,25 +250,27 @@ impl Search<'_> {
             if reported {
                 (patterns, symbols) = (patterns + 1, symbols + walk.pattern.len());
             }
-            if symbols > 4096 {
-                self.spend(std::mem::take(&mut patterns), std::mem::take(&mut symbols));
+            if scratch.steps + symbols > UNREPORTED_STEPS {
+                self.spend(std::mem::take(&mut patterns), std::mem::take(&mut symbols), scratch);
             }
             if walk.cursors_held > most_cursors {
-                self.over_budget.store(true, Relaxed);
+                self.has_failed.store(true, Relaxed);
             }
-            if self.over_budget.load(Relaxed) {
+            if self.has_failed.load(Relaxed) {
                 break;
             }
             self.context.check()?;
         }
-        self.spend(patterns, symbols);
+        self.spend(patterns, symbols, scratch);
         Ok(())
     }
 
-    fn spend(&self, patterns: usize, symbols: usize) {
+    fn spend(&self, patterns: usize, symbols: usize, scratch: &mut Scratch) {
+        self.meter.spend(std::mem::take(&mut scratch.steps));
         let patterns = patterns + self.patterns.fetch_add(patterns, Relaxed);
-        if self.job.exceeds_budget(patterns, symbols + self.symbols.fetch_add(symbols, Relaxed)) {
-            self.over_budget.store(true, Relaxed);
+        let symbols = symbols + self.symbols.fetch_add(symbols, Relaxed);
+        if self.job.are_too_many(patterns, symbols) || self.meter.is_spent() {
+            self.has_failed.store(true, Relaxed);
         }
     }
 }

@@ -4,16 +4,24 @@ mod batches;
 mod best_first;
 mod closure;
 mod depth_first;
+mod filter;
+mod meter;
 mod patterns;
 
 use seqlore_core::ndarray::Array2;
 use seqlore_core::{Context, Distinct, Error, Result, Sequences, Symbol, labels};
 
 use self::depth_first::Found;
+use self::meter::Meter;
 pub use self::patterns::{Pattern, Patterns};
-use crate::index::{Code, Cursor, Index, frequent_symbols, rows_of, symbol_supports};
+use crate::index::{Code, Index, frequent_symbols, symbol_supports};
 use crate::units::Units;
 use crate::{Gaps, class_supports};
+
+/// The most patterns that a request for all gives when it is cut short.
+const TRUNCATED_SIZE: usize = 100_000;
+/// Up to this many top closed patterns are first sought among the most frequent ones.
+const SMALL_TOP: usize = 1 << 14;
 
 /// A threshold on support, which is the total weight of the rows that hold a pattern.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,16 +77,18 @@ pub struct Miner {
     /// All, closed or maximal patterns.
     pub keep: Keep,
     /// The most patterns to hold in memory, with 32 symbols each on average. A request for more
-    /// gives the most frequent ones, at most [`TRUNCATED_SIZE`](Self::TRUNCATED_SIZE) of them,
-    /// marked as [`truncated`](Patterns::truncated).
-    pub budget: usize,
+    /// gives the most frequent ones, at most 100,000 unless it has a [`top`](Self::top), marked as
+    /// [`truncated`](Patterns::truncated).
+    pub max_patterns: usize,
+    /// Scales the limit on work, which at 1 is 10¹⁰ steps and 2,000 more for each token of the
+    /// rows. A step is about the work of reading one token, and their count is the same on every
+    /// machine. A search that needs more is cut short in the same way. Infinity lifts the limit.
+    pub effort: f64,
 }
 
 impl Miner {
-    /// The default [`budget`](Self::budget).
-    pub const DEFAULT_BUDGET: usize = 5_000_000;
-    /// The most patterns that a request over its budget gives.
-    pub const TRUNCATED_SIZE: usize = 100_000;
+    /// The default for [`max_patterns`](Self::max_patterns).
+    pub const DEFAULT_MAX_PATTERNS: usize = 5_000_000;
 
     /// Every pattern with at least this support.
     pub fn frequent(min_support: Support) -> Self {
@@ -89,7 +99,8 @@ impl Miner {
             min_length: 1,
             max_length: None,
             keep: Keep::All,
-            budget: Self::DEFAULT_BUDGET,
+            max_patterns: Self::DEFAULT_MAX_PATTERNS,
+            effort: 1.0,
         }
     }
 
@@ -106,20 +117,28 @@ impl Miner {
         context: &Context,
     ) -> Result<Patterns> {
         if self.filters_afterwards() {
-            return closure::mine_then_filter(self, rows, weights, context);
+            return filter::mine(self, rows, weights, context);
+        }
+        let meter = self.meter(rows);
+        if let (Some(top @ 1..=SMALL_TOP), Keep::Closed) = (self.top, self.keep) {
+            let (found, _) = filter::closed_in_head(self, 2 * top, rows, weights, &meter, context)?;
+            if !found.truncated {
+                return Ok(found);
+            }
         }
         let job = self.job(rows, None, weights)?;
-        match self.top {
-            Some(top) => best_first::mine(&job, top, context),
-            None => match depth_first::mine(&job, context)? {
+        match (self.top, self.keep) {
+            (Some(top), Keep::All) => best_first::mine(&job, top, top, &meter, context),
+            (Some(top), _) => best_first::mine(&job, top, 0, &meter, context),
+            (None, _) => match depth_first::mine(&job, &meter, context)? {
                 Some(found) => Ok(found.patterns),
-                None => job.cut_short(context),
+                None => job.cut_short(&meter, context),
             },
         }
     }
 
     /// The patterns of [`mine`](Self::mine), and their supports in each class as a
-    /// `patterns × classes` table. In the budget, each such support counts as two symbols.
+    /// `patterns × classes` table. Against `max_patterns`, each such support counts as two symbols.
     pub fn mine_by_class(
         &self,
         rows: &Sequences,
@@ -130,12 +149,12 @@ impl Miner {
         let patterns = if self.top.is_some() || self.filters_afterwards() {
             self.mine(rows, weights, context)?
         } else {
-            let job = self.job(rows, Some(labels), weights)?;
-            if let Some(Found { patterns, by_class }) = depth_first::mine(&job, context)? {
+            let (job, meter) = (self.job(rows, Some(labels), weights)?, self.meter(rows));
+            if let Some(Found { patterns, by_class }) = depth_first::mine(&job, &meter, context)? {
                 let table = Array2::from_shape_vec((patterns.len(), job.classes), by_class);
                 return Ok((patterns, table.map_err(|error| Error::Other(error.into()))?));
             }
-            job.cut_short(context)?
+            job.cut_short(&meter, context)?
         };
         let table = class_supports(&patterns.sequences, self.gaps, rows, labels, weights, context)?;
         Ok((patterns, table))
@@ -151,11 +170,12 @@ impl Miner {
         if self.top.is_some() || self.filters_afterwards() {
             return Ok(Some(self.mine(rows, weights, context)?).filter(|found| !found.truncated));
         }
-        Ok(depth_first::mine(&self.job(rows, None, weights)?, context)?.map(|found| found.patterns))
+        let job = self.job(rows, None, weights)?;
+        Ok(depth_first::mine(&job, &self.meter(rows), context)?.map(|found| found.patterns))
     }
 
-    /// The patterns one at a time, in the order of their symbols. None is kept, so there is no
-    /// budget.
+    /// The patterns one at a time, in the order of their symbols. None is kept, and neither
+    /// `max_patterns` nor `effort` applies.
     ///
     /// It refuses what can only be known at the end: [`top`](Self::top), and closed or maximal
     /// patterns under limits on gaps.
@@ -186,6 +206,10 @@ impl Miner {
         self.keep != Keep::All && self.gaps != Gaps::ANY
     }
 
+    fn meter(&self, rows: &Sequences) -> Meter {
+        Meter::new(rows.token_count(), self.effort)
+    }
+
     fn job(
         &self,
         rows: &Sequences,
@@ -196,8 +220,11 @@ impl Miner {
         if max_length < self.min_length.max(1) {
             return Err(Error::parameter("max-length", "it must be at least 1, and min-length"));
         }
-        if self.top == Some(0) || self.budget == 0 {
+        if self.top == Some(0) || self.max_patterns == 0 {
             return Err(Error::parameter("top and max-patterns", "they must be at least 1"));
+        }
+        if self.effort.is_nan() || self.effort <= 0.0 {
+            return Err(Error::parameter("effort", "it must be above 0"));
         }
         rows.check_symbols()?;
         let classes = labels.map_or(0, labels::count);
@@ -224,7 +251,11 @@ impl Miner {
         }
         let index =
             Index::new(&rows, &units.of_row, self.gaps, frequent_symbols(&supports, floor))?;
-        let Self { min_length, keep, budget, gaps, .. } = *self;
+        let Self { mut min_length, keep, max_patterns, gaps, .. } = *self;
+        let rounds = if keep == Keep::All { Vec::new() } else { index.rounds() };
+        // Every row holds every extension of a shorter pattern, which is therefore not closed.
+        let shortest_closed = rounds.iter().min().map_or(0, |&rounds| rounds as usize);
+        min_length = min_length.max(shortest_closed.min(max_length));
         Ok(Job {
             index,
             units,
@@ -234,7 +265,8 @@ impl Miner {
             min_length,
             max_length,
             keep,
-            budget,
+            max_patterns,
+            rounds,
             gaps,
         })
     }
@@ -251,7 +283,9 @@ struct Job {
     min_length: usize,
     max_length: usize,
     keep: Keep,
-    budget: usize,
+    max_patterns: usize,
+    /// Each row's [rounds](Index::rounds), unless all patterns are kept.
+    rounds: Vec<u32>,
     gaps: Gaps,
 }
 
@@ -260,17 +294,14 @@ impl Job {
         pattern.iter().map(|&code| self.index.symbol(code))
     }
 
-    fn support(&self, cursors: &[Cursor]) -> u64 {
-        rows_of(cursors).map(|row| self.units.of_row[row]).sum()
+    fn are_too_many(&self, patterns: usize, symbols: usize) -> bool {
+        patterns.max((symbols + 2 * self.classes * patterns) / 32) > self.max_patterns
     }
 
-    fn exceeds_budget(&self, patterns: usize, symbols: usize) -> bool {
-        patterns.max((symbols + 2 * self.classes * patterns) / 32) > self.budget
-    }
-
-    /// The answer to a request that exceeds the budget.
-    fn cut_short(&self, context: &Context) -> Result<Patterns> {
-        let first = best_first::mine(self, self.budget.min(Miner::TRUNCATED_SIZE), context)?;
+    /// The answer to a request for all patterns that were too many or too much work.
+    fn cut_short(&self, meter: &Meter, context: &Context) -> Result<Patterns> {
+        let top = self.max_patterns.min(TRUNCATED_SIZE);
+        let first = best_first::mine(self, top, 0, &meter.second_chance(), context)?;
         Ok(Patterns { truncated: true, ..first })
     }
 }

@@ -18,7 +18,8 @@ pub struct Patterns {
     pub sequences: Sequences,
     /// The total weight of the rows that hold each.
     pub supports: Vec<f64>,
-    /// Whether the [`budget`](crate::Miner::budget) cut the search short.
+    /// Whether [`max_patterns`](crate::Miner::max_patterns) or [`effort`](crate::Miner::effort) cut
+    /// the search short. The patterns are then the first of the full result.
     pub truncated: bool,
 }
 

@@ -1,11 +1,11 @@
 //! The constraints and discriminative functions of *Reference-Based Sequence Classification*.
 
-use seqlore_core::{Error, Result, Symbol};
+use seqlore_core::{Error, Result};
 use seqlore_stats::chi_squared;
 
-use super::{Level, Rule};
-use crate::Gaps;
-use crate::sample::Labelled;
+use super::Level;
+use super::evidence::Evidence;
+use crate::matching::Quantity;
 
 /// A condition on a pattern and a class. Where the paper has two classes, the second is all the
 /// other rows. Supports are shares of a class, and DF stands for discriminative function.
@@ -89,6 +89,15 @@ impl Constraint {
         }
     }
 
+    /// What it must know of the matches, beside which rows have any.
+    pub(super) fn needs(&self) -> Option<Quantity> {
+        match self {
+            Self::Interestingness(_) => Some(Quantity::Window),
+            Self::RepeatedOnlyInClass(_) | Self::FRatio(_) => Some(Quantity::Disjoint),
+            _ => None,
+        }
+    }
+
     pub(super) fn holds(&self, evidence: &Evidence, level: &Level) -> bool {
         let Evidence { pattern, hits, sizes, .. } = *evidence;
         let [inside, outside] = evidence.supports();
@@ -96,8 +105,8 @@ impl Constraint {
             Self::Unique => (1..pattern.len()).all(|at| !pattern[..at].contains(&pattern[at])),
             Self::NotRedundant => inside >= outside,
             Self::Confidence(least) => reaches(evidence.confidence(), least),
-            Self::Interestingness(least) => evidence.interestingness(least).is_some(),
-            Self::Level => level.rate(pattern, &evidence.holders.by_class) > 0.0,
+            Self::Interestingness(least) => reaches(evidence.interestingness(), least),
+            Self::Level => level.rate(pattern, &evidence.hits_by_class()) > 0.0,
             Self::FrequentOnlyInClass(share) => inside > share && outside <= share,
             Self::RepeatedOnlyInClass(count) => {
                 let [inside, outside] = evidence.occurrences().0;
@@ -123,89 +132,4 @@ impl Constraint {
 /// Forgives rounding, so that 0.3 over 0.1 reaches 3.
 fn reaches(value: f64, least: f64) -> bool {
     value >= least * (1.0 - 1e-12)
-}
-
-/// The rows that hold a pattern, weighed once for all the classes in which it is frequent.
-pub(super) struct Holders<'a> {
-    rows: &'a [usize],
-    by_class: Vec<f64>,
-    weight: f64,
-    /// The weight of these and all other rows.
-    total: f64,
-}
-
-impl<'a> Holders<'a> {
-    pub(super) fn new(rows: &'a [usize], data: &Labelled) -> Self {
-        let mut by_class = vec![0.0; data.sizes.len()];
-        rows.iter().for_each(|&row| by_class[data.labels[row]] += data.weights[row]);
-        Self { rows, weight: by_class.iter().sum(), by_class, total: data.total() }
-    }
-}
-
-/// A pattern with the rows that hold it, seen from one class. Pairs are the class, then the rest.
-pub(super) struct Evidence<'a> {
-    pattern: &'a [Symbol],
-    gaps: Gaps,
-    class: usize,
-    holders: &'a Holders<'a>,
-    data: &'a Labelled,
-    hits: [f64; 2],
-    sizes: [f64; 2],
-}
-
-impl<'a> Evidence<'a> {
-    pub(super) fn new(
-        pattern: &'a [Symbol],
-        gaps: Gaps,
-        class: usize,
-        holders: &'a Holders<'a>,
-        data: &'a Labelled,
-    ) -> Self {
-        let hits = [holders.by_class[class], holders.weight - holders.by_class[class]];
-        let sizes = [data.sizes[class], (holders.total - data.sizes[class]).max(f64::MIN_POSITIVE)];
-        Self { pattern, gaps, class, holders, data, hits, sizes }
-    }
-
-    pub(super) fn rule(&self) -> Rule {
-        let [support, outside] = self.supports();
-        let (class, confidence, growth_rate) = (self.class, self.confidence(), support / outside);
-        Rule { pattern: self.pattern.to_vec(), class, support, confidence, growth_rate }
-    }
-
-    fn supports(&self) -> [f64; 2] {
-        [0, 1].map(|side| self.hits[side] / self.sizes[side])
-    }
-
-    fn confidence(&self) -> f64 {
-        self.hits[0] / (self.hits[0] + self.hits[1])
-    }
-
-    /// The holders that are of the class.
-    pub(super) fn own_rows(&self) -> impl Iterator<Item = usize> {
-        self.holders.rows.iter().copied().filter(|&row| self.data.labels[row] == self.class)
-    }
-
-    /// Support times cohesion, or `None` as soon as that is sure to be below `least`.
-    pub(super) fn interestingness(&self, least: f64) -> Option<f64> {
-        let scale = self.supports()[0] * self.pattern.len() as f64 * self.hits[0];
-        let windows = self.own_rows().try_fold(0.0, |windows, row| {
-            let window = self.gaps.shortest_window(self.pattern, &self.data.rows[row])?;
-            Some(windows + window as f64 * self.data.weights[row])
-                .filter(|windows| reaches(scale / windows, least))
-        })?;
-        Some(scale / windows)
-    }
-
-    /// The mean numbers of disjoint matches, and the sum of squares around those means.
-    fn occurrences(&self) -> ([f64; 2], f64) {
-        let (mut sums, mut squares) = ([0.0; 2], 0.0);
-        for &row in self.holders.rows {
-            let count = self.gaps.count_disjoint(self.pattern, &self.data.rows[row]) as f64;
-            sums[usize::from(self.data.labels[row] != self.class)] +=
-                self.data.weights[row] * count;
-            squares += self.data.weights[row] * count * count;
-        }
-        let means = [0, 1].map(|side| sums[side] / self.sizes[side]);
-        (means, (squares - sums[0] * means[0] - sums[1] * means[1]).max(0.0))
-    }
 }

@@ -1,6 +1,7 @@
 //! Patterns that speak for a class.
 
 mod constraints;
+mod evidence;
 mod level;
 mod scip;
 
@@ -9,7 +10,7 @@ use seqlore_core::{Context, Distinct, Error, Result, Sequences, Symbol, labels};
 use serde::{Deserialize, Serialize};
 
 pub use self::constraints::Constraint;
-use self::constraints::{Evidence, Holders};
+use self::evidence::map_holders;
 pub use self::level::Level;
 pub use self::scip::{Scip, ScipModel, ScipScore};
 use crate::sample::Labelled;
@@ -34,7 +35,7 @@ pub struct Rule {
 /// against all the others: section III-A of *Reference-Based Sequence Classification*.
 ///
 /// Of its eight constraints, gap, minimum support and closedness are the [`Miner`]'s, and the
-/// others are [`Constraint`]s. Past mining, a candidate costs a pass over the rows that hold it.
+/// others are [`Constraint`]s. Past mining, all candidates are matched in one pass over the rows.
 ///
 /// ```
 /// use seqlore_core::{Context, Sequences};
@@ -52,10 +53,10 @@ pub struct Rule {
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct RuleMiner {
-    /// Runs on each class, so a share is a share of the class. Its budget is for all classes
-    /// together, and to exceed it is an error.
+    /// Runs on each class, so a share is a share of the class. Its `max_patterns` is for all
+    /// classes together, and a search that is cut short is an error.
     pub miner: Miner,
-    /// Checked in this order, so put first those that only count rows.
+    /// A rule meets every one.
     pub constraints: Vec<Constraint>,
 }
 
@@ -72,14 +73,31 @@ impl RuleMiner {
         self.rules(&Labelled::new(rows, labels, weights)?, context)
     }
 
+    /// The patterns of the rules, each once, in the order of their symbols.
+    pub fn patterns(
+        &self,
+        rows: &Sequences,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Sequences> {
+        let data = Labelled::new(rows, labels, weights)?;
+        if self.constraints.is_empty() {
+            return Ok(self.candidates(&data, context)?.0);
+        }
+        let rules = self.rules(&data, context)?;
+        Ok(rules.chunk_by(|a, b| a.pattern == b.pattern).map(|same| &same[0].pattern).collect())
+    }
+
     fn rules(&self, data: &Labelled, context: &Context) -> Result<Vec<Rule>> {
         self.constraints.iter().try_for_each(Constraint::check)?;
         let (candidates, classes) = self.candidates(data, context)?;
         let (gaps, level) = (self.miner.gaps, Level::of(&data.rows, &data.sizes));
-        let verdicts = map_matches(&candidates, gaps, &data.rows, context, |number, holders| {
-            let (holders, mut rules, mut hurdle) = (Holders::new(holders, data), Vec::new(), None);
+        let needs: Vec<_> = self.constraints.iter().filter_map(Constraint::needs).collect();
+        let verdicts = map_holders(&candidates, gaps, &needs, data, context, |number, holders| {
+            let (mut rules, mut hurdle) = (Vec::new(), None);
             for &class in &classes[number] {
-                let evidence = Evidence::new(&candidates[number], gaps, class, &holders, data);
+                let evidence = holders.evidence_for(class);
                 match self.constraints.iter().position(|it| !it.holds(&evidence, &level)) {
                     None => rules.push(evidence.rule()),
                     failed => hurdle = hurdle.max(failed),
@@ -111,12 +129,13 @@ impl RuleMiner {
         let (mut candidates, mut classes) = (Sequences::new(), Vec::new());
         for (class, members) in labels::members(&data.labels).iter().enumerate() {
             let Labelled { rows, weights, .. } = data.select(members);
-            let budget = self.miner.budget.saturating_sub(candidates.len()).max(1);
-            let miner = Miner { budget, ..self.miner.clone() };
+            let max_patterns = self.miner.max_patterns.saturating_sub(candidates.len()).max(1);
+            let miner = Miner { max_patterns, ..self.miner.clone() };
             let Some(found) = miner.mine_in_full(&rows, Some(&weights), &context.silent())? else {
                 return Err(Error::data(format!(
-                    "over {} patterns are frequent; raise min-support or lower max-length",
-                    self.miner.budget
+                    "the frequent patterns are over {}, or too much work to find; raise \
+                     min-support or lower max-length",
+                    self.miner.max_patterns
                 )));
             };
             candidates.extend(found.sequences.iter());

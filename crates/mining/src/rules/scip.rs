@@ -5,8 +5,9 @@ use seqlore_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::constraints::{Evidence, Holders};
+use super::evidence::map_holders;
 use super::{Constraint, Rule, RuleMiner};
+use crate::matching::Quantity;
 use crate::sample::Labelled;
 use crate::{Gaps, Miner, PatternSimilarity, Support, map_matches};
 
@@ -117,12 +118,15 @@ fn rank(
     let matches = matches as usize / data.labels_present();
     context.check_memory::<u32>(matches, "the rules' matches", "raise min-support")?;
     let patterns: Sequences = rules.iter().map(|rule| &rule.pattern).collect();
-    let details = map_matches(&patterns, gaps, &data.rows, context, |number, holders| {
-        let holders = &Holders::new(holders, data);
-        let evidence = Evidence::new(&patterns[number], gaps, rules[number].class, holders, data);
-        let own_rows: Vec<u32> = evidence.own_rows().map(|row| row as u32).collect();
-        (evidence.interestingness(0.0).unwrap_or(0.0), own_rows)
+    let interests =
+        map_holders(&patterns, gaps, &[Quantity::Window], data, context, |at, held| {
+            held.evidence_for(rules[at].class).interestingness()
+        })?;
+    let own_rows = map_matches(&patterns, gaps, &data.rows, context, |at, holders| {
+        let own = holders.iter().filter(|&&row| data.labels[row] == rules[at].class);
+        Vec::from_iter(own.map(|&row| row as u32))
     })?;
+    let details = interests.into_iter().zip(own_rows);
     let mut ranked: Vec<_> = rules.into_iter().zip(details).collect();
     ranked.sort_by(|(a, (a_interest, _)), (b, (b_interest, _))| {
         let by_merit = b.confidence.total_cmp(&a.confidence).then(b_interest.total_cmp(a_interest));

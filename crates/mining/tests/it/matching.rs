@@ -1,5 +1,5 @@
-use seqlore_core::{Context, Sequences};
-use seqlore_mining::{Gaps, Test, matching_rows};
+use seqlore_core::{Context, Sequences, pairwise};
+use seqlore_mining::{Gaps, PatternSimilarity, Similarity, Test, class_supports, matching_rows};
 
 use crate::oracle::{placements, random_gaps, random_rows, spell};
 
@@ -35,6 +35,33 @@ fn matches_windows_and_counts_equal_brute_force() {
                 }
                 assert_eq!(gaps.count_disjoint(pattern, row), disjoint);
             }
+        }
+    }
+}
+
+#[test]
+fn many_patterns_at_once_equal_one_at_a_time() {
+    use PatternSimilarity::*;
+    let context = Context::default();
+    for seed in 0..120 {
+        let rng = &mut Context::seeded(seed).rng();
+        let (symbols, gaps) = ([2, 4, 12][seed as usize % 3], random_gaps(rng));
+        let rows = random_rows(rng, [3, 150][seed as usize % 2], 30, symbols + 1);
+        let patterns = random_rows(rng, [4, 300][seed as usize / 2 % 2], 5, symbols);
+        for similarity in [Presence, Cohesion, Occurrences, Disjoint].map(|of| of(gaps)) {
+            let table = pairwise::scores(&similarity, &patterns, &rows, &context).unwrap();
+            for ((row, pattern), &score) in table.indexed_iter() {
+                let expected = similarity.score(&patterns[pattern], &rows[row]) as f32;
+                assert_eq!(score, expected, "{similarity:?}, seed {seed}");
+            }
+        }
+        let labels = Vec::from_iter((0..rows.len()).map(|row| row % 2));
+        let weights = Vec::from_iter((0..rows.len()).map(|row| (row % 5) as f64 / 4.0));
+        let table = class_supports(&patterns, gaps, &rows, &labels, Some(&weights), &context);
+        for ((pattern, class), &support) in table.unwrap().indexed_iter() {
+            let holds = |row: &usize| gaps.matches(&patterns[pattern], &rows[*row]);
+            let holders = (class..rows.len()).step_by(2).filter(holds);
+            assert_eq!(support, holders.map(|row| weights[row]).sum::<f64>());
         }
     }
 }

@@ -137,22 +137,72 @@ fn row_order_and_thread_count_change_nothing() {
 }
 
 #[test]
-fn a_request_over_budget_gives_the_most_frequent_and_says_so() {
+fn a_request_for_too_many_gives_the_most_frequent_and_says_so() {
     let rows = random_rows(&mut Context::default().rng(), 30, 12, 3);
     let miner = Miner::frequent(Support::Count(2.0));
     let all = mine(&miner, &rows);
-    assert_eq!(mine(&Miner { budget: all.len(), ..miner.clone() }, &rows), all);
+    assert_eq!(mine(&Miner { max_patterns: all.len(), ..miner.clone() }, &rows), all);
     for top in [None, Some(1000)] {
-        let cut = mine(&Miner { budget: 50, top, ..miner.clone() }, &rows);
+        let cut = mine(&Miner { max_patterns: 50, top, ..miner.clone() }, &rows);
         assert!(cut.truncated);
         assert_eq!(listed(&cut), listed(&all)[..50]);
     }
 }
 
 #[test]
+fn a_search_out_of_work_gives_the_start_of_the_full_result_on_any_threads() {
+    let rows = random_rows(&mut Context::default().rng(), 200, 16, 2);
+    let mut partial = 0;
+    for keep in [Keep::All, Keep::Closed, Keep::Maximal] {
+        for (gaps, top) in
+            [Gaps::ANY, Gaps::up_to(1)].into_iter().flat_map(|it| [(it, None), (it, Some(300))])
+        {
+            let miner = Miner { keep, gaps, top, ..Miner::frequent(Support::Count(4.0)) };
+            let all = mine(&miner, &rows);
+            for effort in [1e-6, 1e-5, 3e-5, 1e-4] {
+                let [cut, same] = [1, 3].map(|threads| {
+                    let pool =
+                        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+                    pool.install(|| mine(&Miner { effort, ..miner.clone() }, &rows))
+                });
+                assert_eq!(cut, same);
+                assert_eq!(listed(&cut), listed(&all)[..cut.len()], "{miner:?}");
+                assert!(cut.truncated || cut == all);
+                partial += usize::from((1..all.len()).contains(&cut.len()));
+            }
+        }
+    }
+    assert!(partial >= 10, "{partial}");
+}
+
+#[test]
+fn closed_and_maximal_patterns_of_many_binary_rows_equal_brute_force() {
+    let rng = &mut Context::default().rng();
+    let mut row = |_| Vec::from_iter((0..11).map(|_| rng.random_range(0..2)));
+    let rows: Sequences = (0..150).map(&mut row).collect();
+    for (keep, top) in [(Keep::Closed, None), (Keep::Closed, Some(3)), (Keep::Maximal, Some(40))] {
+        for gaps in [Gaps::ANY, Gaps::up_to(2)] {
+            let miner = Miner { keep, top, gaps, ..Miner::frequent(Support::Count(10.0)) };
+            assert_eq!(listed(&mine(&miner, &rows)), oracle::mine(&miner, &rows, &[1.0; 150]));
+        }
+    }
+}
+
+#[test]
+fn closed_patterns_of_long_rows_need_a_limit_on_length() {
+    let rng = &mut Context::default().rng();
+    let mut row = |_| Vec::from_iter((0..2000).map(|_| rng.random_range(0..8)));
+    let rows: Sequences = (0..5).map(&mut row).collect();
+    let miner = Miner { keep: Keep::Closed, effort: 0.002, ..Miner::top(50) };
+    assert!(mine(&miner, &rows).truncated);
+    let bounded = mine(&Miner { max_length: Some(20), ..miner }, &rows);
+    assert_eq!(bounded, mine(&Miner { min_length: 20, ..Miner::top(50) }, &rows));
+}
+
+#[test]
 fn one_long_row_is_hopeless_in_full_but_has_one_closed_pattern() {
     let rows = Sequences::from_iter([Vec::from_iter(0..200)]);
-    let miner = Miner { budget: 1000, ..Miner::frequent(Support::Count(1.0)) };
+    let miner = Miner { max_patterns: 1000, ..Miner::frequent(Support::Count(1.0)) };
     assert!(mine(&miner, &rows).truncated);
     assert_eq!(mine(&Miner { keep: Keep::Closed, ..miner }, &rows).sequences, rows);
 }
@@ -174,6 +224,7 @@ fn bad_requests_are_errors_and_empty_input_is_not() {
     let rows = Sequences::from_iter([[0, 1]]);
     let bad = [
         Miner::top(0),
+        Miner { effort: f64::NAN, ..Miner::top(1) },
         Miner::frequent(Support::Count(f64::NAN)),
         Miner::frequent(Support::Share(1.5)),
         Miner { min_length: 3, max_length: Some(2), ..Miner::top(1) },

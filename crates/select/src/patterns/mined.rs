@@ -3,7 +3,7 @@
 use seqlore_core::{
     Context, Error, References, Result, SelectReferences, Sequences, Similarity, labels,
 };
-use seqlore_mining::{Constraint, Rule, RuleMiner};
+use seqlore_mining::{Constraint, RuleMiner};
 
 /// The patterns of a [`RuleMiner`]'s rules, each once, in the order of their symbols. Without
 /// labels, all rows are one class. The time is the miner's.
@@ -57,18 +57,17 @@ impl SelectReferences for MinedPatterns {
         let (labels, mut miner) = (labels.unwrap_or(&one_class), self.rules.clone());
         if miner.constraints.is_empty() {
             // Every candidate will pass, so a hopeless search can stop sooner.
-            miner.miner.budget =
-                miner.miner.budget.min(self.most.saturating_mul(labels::count(labels)));
+            miner.miner.max_patterns =
+                miner.miner.max_patterns.min(self.most.saturating_mul(labels::count(labels)));
         }
-        let mut rules = miner.mine(rows, labels, weights, context)?;
-        rules.dedup_by(|a, b| a.pattern == b.pattern);
-        if rules.len() > self.most {
+        let patterns = miner.patterns(rows, labels, weights, context)?;
+        if patterns.len() > self.most {
             return Err(Error::data(format!(
                 "{} patterns pass, over the limit of {}; raise min-support or lower max-length",
-                rules.len(),
+                patterns.len(),
                 self.most
             )));
         }
-        Ok(rules.iter().map(|Rule { pattern, .. }| pattern).collect::<Sequences>().into())
+        Ok(patterns.into())
     }
 }

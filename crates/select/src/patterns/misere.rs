@@ -1,11 +1,12 @@
 //! Random subsequences of positive level.
 
 use rand::RngExt;
+use rayon::prelude::*;
 use seqlore_core::{
     Context, Distinct, Error, References, Result, SelectReferences, Sequences, Similarity, labels,
     weights,
 };
-use seqlore_mining::{Gaps, Level, map_matches};
+use seqlore_mining::{Gaps, Level, class_supports};
 
 use crate::random::RandomSubsequences;
 
@@ -72,12 +73,11 @@ impl SelectReferences for Misere {
 
         let sizes = labels::sizes(&classes, &weights);
         let level = Level::of(&rows, &sizes);
-        let rated = map_matches(&candidates, Gaps::ANY, &rows, context, |number, holders| {
-            let mut hits = vec![0.0; sizes.len()];
-            holders.iter().for_each(|&row| hits[classes[row]] += weights[row]);
-            (level.rate(&candidates[number], &hits), number)
-        })?;
-        let mut best: Vec<(f64, usize)> = rated.into_iter().filter(|it| it.0 > 0.0).collect();
+        let hits =
+            class_supports(&candidates, Gaps::ANY, &rows, &classes, Some(&weights), context)?;
+        let rate = |number| (level.rate(&candidates[number], &hits.row(number).to_vec()), number);
+        let rated = (0..candidates.len()).into_par_iter().map(rate);
+        let mut best: Vec<(f64, usize)> = rated.filter(|it| it.0 > 0.0).collect();
         if best.is_empty() {
             return Err(Error::data(
                 "no pattern has a positive level: the rows are too few, or their classes too alike; \

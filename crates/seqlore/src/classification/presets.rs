@@ -120,7 +120,7 @@ impl Thresholds {
         Miner {
             max_length: Some(or(&mut self.max_length, max_length)),
             gaps: self.max_gap.take().or(max_gap).map_or(Gaps::ANY, Gaps::up_to),
-            budget: MOST_CANDIDATES,
+            max_patterns: MOST_CANDIDATES,
             ..Miner::frequent(Support::Share(or(&mut self.min_support, min_support)))
         }
     }

@@ -1,18 +1,23 @@
 //! Matches many patterns against many rows, sharing the work on common prefixes.
 
-use rayon::prelude::*;
-use seqlore_core::ndarray::Array2;
-use seqlore_core::{Context, Result, Sequences, Symbol, labels, weights};
+mod band;
+mod scan;
+mod sums;
+mod trie;
 
+use rayon::prelude::*;
+use seqlore_core::{Context, Result, Sequences, Symbol};
+
+pub(crate) use self::band::Band;
+pub(crate) use self::scan::{Quantity, scanner};
+pub use self::sums::class_supports;
+pub(crate) use self::sums::{Parts, Sums};
+pub(crate) use self::trie::Trie;
 use crate::Gaps;
 use crate::index::{Index, Path, rows_of};
-use crate::units::Units;
 
 /// Patterns in one piece of parallel work.
 const BATCH: usize = 128;
-/// Supports are summed over blocks of rows that stay in the cache while every pattern passes.
-const BLOCK_TOKENS: usize = 60_000;
-const BLOCK_ROWS: usize = 1024;
 
 /// For each pattern, the rows that hold it, in order. [`Gaps::find`] gives the positions.
 ///
@@ -34,55 +39,11 @@ pub fn matching_rows(
     map_matches(patterns, gaps, rows, context, |_, rows| rows.to_vec())
 }
 
-/// The weight of each class's rows that hold each pattern: a `patterns × classes` table.
-///
-/// ```
-/// use seqlore_core::{Context, Sequences, ndarray::array};
-/// use seqlore_mining::{Gaps, class_supports};
-///
-/// let (_, rows) = Sequences::from_chars(["acb", "ba", "ab"]);
-/// let (patterns, context) = (Sequences::from_iter([[0, 1]]), Context::default());
-/// let table = class_supports(&patterns, Gaps::ADJACENT, &rows, &[0, 0, 1], None, &context)?;
-/// assert_eq!(table, array![[0.0, 1.0]]);
-/// # Ok::<(), seqlore_core::Error>(())
-/// ```
-pub fn class_supports(
-    patterns: &Sequences,
-    gaps: Gaps,
-    rows: &Sequences,
-    labels: &[usize],
-    weights: Option<&[f64]>,
-    context: &Context,
-) -> Result<Array2<f64>> {
-    labels::check(labels, rows.len())?;
-    let units = Units::new(&weights::or_ones(weights, rows.len())?);
-    let classes = labels::count(labels);
-    let cells = patterns.len().saturating_mul(classes);
-    context.check_memory::<[f64; 2]>(cells, "the table of supports", "ask for fewer patterns")?;
-    let block_rows = (BLOCK_TOKENS * rows.len()).div_ceil(rows.token_count().max(1));
-    let stage = context.stage("matching", rows.len());
-    let mut table = Array2::zeros((patterns.len(), classes));
-    for block in Vec::from_iter(0..rows.len()).chunks(block_rows.max(BLOCK_ROWS)) {
-        let silent = context.silent();
-        let supports = map_matches(patterns, gaps, &rows.select(block), &silent, |_, holders| {
-            let mut supports = vec![0; classes];
-            for row in holders.iter().map(|holder| block[0] + holder) {
-                supports[labels[row]] += units.of_row[row];
-            }
-            supports
-        })?;
-        let cells = table.iter_mut().zip(supports.into_iter().flatten());
-        cells.for_each(|(cell, support): (&mut f64, _)| *cell += units.weight(support));
-        stage.advance(block.len())?;
-    }
-    Ok(table)
-}
-
 /// For each pattern, what `summarise` makes of its number and of the rows that hold it. Only one
 /// such list of rows a thread exists at a time.
 ///
 /// The time is that of one step along each distinct prefix, in the rows that hold that prefix.
-pub fn map_matches<T: Send>(
+pub(crate) fn map_matches<T: Send>(
     patterns: &Sequences,
     gaps: Gaps,
     rows: &Sequences,
