@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use seqlore::io::{
     self, Cases, Data, DateOrder, Decimal, Ends, Format, InnerGaps, Itemsets, Layout, LetterCase,
-    MixedDates, Options, Reader, Split, Ties, Unit,
+    MixedDates, Options, Reader, Split, StrayRows, Ties, Unit,
 };
 
 use crate::session::Session;
@@ -39,7 +39,7 @@ pub(crate) struct InputArgs {
     /// Column with a whole sequence in each cell
     #[arg(long, value_name = "COL")]
     sequence: Option<String>,
-    /// Columns of a wide table, one for each position
+    /// Columns of a wide table, one for each position: a range, or a list with commas
     #[arg(long, value_name = "FIRST..LAST")]
     states: Option<String>,
     /// Event log: column of case ids
@@ -88,6 +88,9 @@ struct RareArgs {
     /// Pass over the first N lines of each file
     #[arg(long, value_name = "N", help_heading = RARE, hide_short_help = true)]
     skip: Option<u64>,
+    /// Rows that may be totals, footers or a second header
+    #[arg(long, value_parser = one_of::<StrayRows>(StrayRows::NAMES), help_heading = RARE, hide_short_help = true)]
+    stray_rows: Option<StrayRows>,
     /// Worksheet of an xlsx workbook
     #[arg(long, value_name = "NAME", help_heading = RARE, hide_short_help = true)]
     sheet: Option<String>,
@@ -118,7 +121,7 @@ struct RareArgs {
     /// NA, NULL, . and the like are names, and mark no missing value
     #[arg(long, help_heading = RARE, hide_short_help = true)]
     keep_na: bool,
-    /// Keep apart the states or labels that differ only in letter case, or put all in lower case
+    /// States or labels that look alike: keep them apart, put all in lower case, or merge them
     #[arg(long, value_parser = one_of::<LetterCase>(LetterCase::NAMES), help_heading = RARE, hide_short_help = true)]
     letter_case: Option<LetterCase>,
     /// Event log or spells: whether an id in several files is one case
@@ -213,6 +216,7 @@ impl InputArgs {
             delimiter: rare.delimiter,
             header: either(rare.header, rare.no_header),
             skip: rare.skip.unwrap_or(0),
+            stray_rows: rare.stray_rows,
             sheet: rare.sheet.clone(),
             encoding: rare.encoding.clone(),
             dates: rare.dates,
@@ -221,15 +225,17 @@ impl InputArgs {
         }
     }
 
-    /// Fails if the file of `-o` cannot be written or is one of these inputs.
-    fn check_output(&self, session: &Session) -> Result<()> {
-        Ok(session.output().map_or(Ok(()), |output| io::check_output(output, &self.paths))?)
+    /// Whether some input may come slowly, and only once.
+    pub(crate) fn has_pipe(&self) -> bool {
+        self.paths.iter().any(|path| path == "-" || !path.is_file() && !path.is_dir())
     }
 
     /// Reads everything, on the session's clock, and shows the notes.
     pub(crate) fn read(&self, session: &Session) -> Result<Data> {
-        self.check_output(session)?;
-        let data = session.reading(|| io::read(&self.paths, &self.options(None)))?;
+        session.before_reading(self)?;
+        // From inside the pool, each block's tasks start without a thread having to be woken.
+        let read = || rayon::scope(|_| io::read(&self.paths, &self.options(None)));
+        let data = session.reading(read)?;
         data.notes.iter().for_each(|note| session.note(note));
         Ok(data)
     }
@@ -242,11 +248,38 @@ impl InputArgs {
         like: Option<&Layout>,
         mut take: impl FnMut(Data) -> Result<()>,
     ) -> Result<()> {
-        self.check_output(session)?;
+        session.before_reading(self)?;
         let mut reader = Reader::open(&self.paths, &self.options(like))?;
         while let Some(batch) = session.reading(|| reader.next()) {
             take(batch?)?;
         }
+        reader.notes().iter().for_each(|note| session.note(note));
+        Ok(())
+    }
+
+    /// As [`batches`](Self::batches), and `take` also gets what `work` makes of each. While one batch
+    /// of a file is worked on, the one before is taken and the next is read.
+    pub(crate) fn map_batches<T: Send>(
+        &self,
+        session: &Session,
+        like: Option<&Layout>,
+        work: impl Fn(Data) -> Result<T> + Sync,
+        mut take: impl FnMut(T) -> Result<()> + Send,
+    ) -> Result<()> {
+        if self.has_pipe() {
+            return self.batches(session, like, |batch| take(work(batch)?));
+        }
+        session.before_reading(self)?;
+        let mut reader = Reader::open(&self.paths, &self.options(like))?;
+        let (mut read, mut done) = (session.reading(|| reader.next()), None);
+        while let Some(Ok(batch)) = read {
+            let transfer =
+                || done.map_or(Ok(()), &mut take).map(|()| session.reading(|| reader.next()));
+            let (next, result) = session.overlap(transfer, || work(batch));
+            (read, done) = (next?, Some(result?));
+        }
+        done.map_or(Ok(()), take)?;
+        read.transpose()?;
         reader.notes().iter().for_each(|note| session.note(note));
         Ok(())
     }

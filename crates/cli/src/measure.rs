@@ -84,7 +84,7 @@ impl MeasureArgs {
 }
 
 fn read_costs(path: &Path, alphabet: &Alphabet) -> Result<CostTable> {
-    let (io::Square { names, values }, file) = (io::read_square(path)?, path.display());
+    let (io::Square { names, values, .. }, file) = (io::read_square(path)?, path.display());
     let states = names.with_context(|| {
         format!("{file}: the costs name no states; put the states above the columns")
     })?;

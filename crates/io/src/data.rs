@@ -11,6 +11,7 @@ pub const GAP: &str = "(gap)";
 
 /// What was read: every column has one entry for each sequence, in input order.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Data {
     /// The tokens, sorted by their text.
     pub alphabet: Alphabet,

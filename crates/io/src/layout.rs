@@ -6,14 +6,22 @@ use seqlore_core::Alphabet;
 use serde::{Deserialize, Serialize};
 
 use crate::error::quoted;
-use crate::{Error, Options, Result, Split};
+use crate::spelling::likeness;
+use crate::{Error, LetterCase, Options, Result, Split};
 
 /// How data was laid out and split. A model stores it, and hands it to [`Options::like`].
 ///
-/// It is saved as its [`settings`](Self::settings), so a new option breaks no saved model.
+/// It is saved as names and values, like its [`settings`](Self::settings), so
+/// a new option breaks no saved model.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(into = "Settings", try_from = "Settings")]
-pub struct Layout(pub(crate) Box<Options>);
+pub struct Layout {
+    pub(crate) options: Box<Options>,
+    /// The names of a wide table's state columns, in order of time.
+    pub(crate) columns: Vec<String>,
+    /// The states that are spelled like a mark of a missing value.
+    pub(crate) odd_names: Vec<String>,
+}
 
 type Settings = Vec<(String, String)>;
 
@@ -39,7 +47,7 @@ macro_rules! saved {
 
 saved! {
     values: format, id, label, weight, sequence, states, case, event, time, lifecycle, begin, end,
-        ends, runs, gaps, itemsets, header, dates, letter_case, cases, ties, unit, from,
+        ends, runs, gaps, itemsets, header, dates, letter_case, cases, stray_rows, encoding, ties, unit, from,
         first_year, zones;
     switches: all_events, collapse, keep_na
 }
@@ -47,46 +55,57 @@ saved! {
 impl Layout {
     /// The options as they were given or worked out.
     pub fn options(&self) -> &Options {
-        &self.0
+        &self.options
     }
 
-    /// `theirs`, with each name of a state that `known` has only in another letter case spelled as
-    /// it is there. Words, single letters and data read with `--letter-case` stay as they are.
+    /// `theirs`, with each state that `known` has only in another spelling spelled as it is there:
+    /// `Part time` as `part-time`, or `1` as `01`. Words, single letters and data read with
+    /// `--letter-case keep` stay as they are.
     pub fn respell(&self, theirs: &Alphabet, known: &Alphabet) -> Alphabet {
-        if !self.0.has_named_states() || self.0.letter_case.is_some() {
+        let is_known = |name: &String| known.symbol(name).is_some();
+        if !self.options.has_named_states()
+            || self.options.letter_case == Some(LetterCase::Keep)
+            || theirs.tokens().iter().all(is_known)
+        {
             return theirs.clone();
         }
-        let mut by_lower_case = HashMap::new();
-        for name in known.tokens().iter().filter(|name| name.chars().count() > 1) {
-            by_lower_case
-                .entry(name.to_lowercase())
-                .and_modify(|one| *one = None)
-                .or_insert(Some(name));
+        // A spreadsheet drops the zeros at the start of a code.
+        let key = |name: &str| {
+            let name = likeness(name);
+            name.parse::<u64>().map_or(name, |number| number.to_string())
+        };
+        let mut alike = HashMap::new();
+        for name in known.tokens() {
+            alike.entry(key(name)).and_modify(|one| *one = None).or_insert(Some(name));
         }
-        let respelled = theirs.tokens().iter().map(|name| {
-            by_lower_case.get(&name.to_lowercase()).copied().flatten().unwrap_or(name).clone()
-        });
+        let respelled = theirs
+            .tokens()
+            .iter()
+            .map(|name| alike.get(&key(name)).copied().flatten().unwrap_or(name).clone());
         respelled.collect::<Vec<_>>().into()
     }
 
     /// The options that are set and bear on later files, as names and values. Those that belong
-    /// to one file, such as its delimiter or encoding, are left out.
+    /// to one file, such as its delimiter, are left out.
     pub fn settings(&self) -> Vec<(String, String)> {
-        let split = self.0.split.as_ref().map(|split| match split {
+        let split = self.options.split.as_ref().map(|split| match split {
             Split::Chars => ("split", "chars".to_owned()),
             Split::Spaces => ("split", "spaces".to_owned()),
             Split::List => ("split", "list".to_owned()),
             Split::At(separator) => ("separator", separator.clone()),
         });
-        let missing = self.0.missing.iter().map(|text| ("missing", text.clone()));
-        let all = plain_settings(&self.0).chain(split).chain(missing);
+        let missing = self.options.missing.iter().map(|text| ("missing", text.clone()));
+        let all = plain_settings(&self.options).chain(split).chain(missing);
         all.map(|(name, value)| (name.to_owned(), value)).collect()
     }
 }
 
 impl From<Layout> for Settings {
     fn from(layout: Layout) -> Self {
-        layout.settings()
+        let settings = layout.settings().into_iter();
+        let columns = layout.columns.into_iter().map(|name| ("column".to_owned(), name));
+        let names = layout.odd_names.into_iter().map(|name| ("odd_name".to_owned(), name));
+        settings.chain(columns).chain(names).collect()
     }
 }
 
@@ -95,18 +114,20 @@ impl TryFrom<Settings> for Layout {
 
     /// An unknown setting is an error: without it, new data would be read unlike the old.
     fn try_from(settings: Settings) -> Result<Self> {
-        let mut options = Options::default();
+        let Self { mut options, mut columns, mut odd_names } = Self::default();
         for (name, value) in settings {
             match name.as_str() {
                 "split" => options.split = Some(value.parse()?),
                 "separator" => options.split = Some(Split::At(value)),
                 "missing" => options.missing.push(value),
+                "column" => columns.push(value),
+                "odd_name" => odd_names.push(value),
                 _ => set_plain(&mut options, &name, &value).ok_or_else(|| {
                     let setting = quoted(&format!("{name} {value}"));
                     Error::new(format!("its input setting {setting} needs a newer seqlore"))
                 })?,
             }
         }
-        Ok(Self(Box::new(options)))
+        Ok(Self { options, columns, odd_names })
     }
 }

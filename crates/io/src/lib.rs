@@ -13,7 +13,7 @@
 //! std::fs::write(&path, "name;day\nann;wake > eat > work\nbo;wake > run\n")?;
 //!
 //! let (id, sequence) = (Some("name".into()), Some("day".into()));
-//! let data = read(&[path], &Options { id, sequence, ..Options::default() })?;
+//! let data = read(&path, &Options { id, sequence, ..Options::default() })?;
 //! assert_eq!(&data.ids[1], "bo");
 //! assert_eq!(data.alphabet.join(&data.sequences[1], " "), "wake run");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -30,6 +30,7 @@ pub mod model;
 mod numbers;
 mod options;
 mod reader;
+mod separator;
 mod sniff;
 mod source;
 mod spelling;
@@ -45,7 +46,7 @@ pub use layout::Layout;
 pub use matrix::{Square, read_distances, read_square};
 pub use options::{
     Cases, DateOrder, Decimal, Ends, Format, InnerGaps, Itemsets, LetterCase, MixedDates, Options,
-    Split, Ties, Unit,
+    Split, StrayRows, Ties, Unit,
 };
-pub use reader::{Reader, read};
+pub use reader::{Paths, Reader, read};
 pub use write::{CsvWriter, NpyWriter, Output, check_output, is_npy};

@@ -19,6 +19,7 @@ const ROUNDING: f64 = 1e-5;
 
 /// A square table of numbers that are finite and not negative.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Square {
     /// The names of the rows and columns, if the table has them.
     pub names: Option<Vec<String>>,

@@ -85,3 +85,10 @@ fn plain(cell: &str, mark: Decimal) -> Option<Cow<'_, str>> {
 pub(crate) fn is_number(cell: &str) -> bool {
     plain(cell, Decimal::Point).or_else(|| plain(cell, Decimal::Comma)).is_some()
 }
+
+/// `3` for `3.0`: pandas writes the columns that have padding as floats, and the others not.
+#[inline]
+pub(crate) fn whole_number(state: &str) -> &str {
+    let whole = state.strip_suffix(".0").or_else(|| state.strip_suffix(",0"));
+    whole.filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(state)
+}

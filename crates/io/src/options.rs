@@ -120,12 +120,24 @@ choices! {
 }
 
 choices! {
-    /// What becomes of names that differ only in letter case.
+    /// What becomes of names that differ only in letter case, or otherwise look alike.
     LetterCase {
         /// They are different names.
         Keep = "keep",
         /// Tokens and labels are put in lower case.
         Lower = "lower",
+        /// Names that differ only in letter case, accents or hyphens get one spelling.
+        Merge = "merge",
+    }
+}
+
+choices! {
+    /// What becomes of a table's rows that may be totals, footers or a second header.
+    StrayRows {
+        /// They are passed over.
+        Drop = "drop",
+        /// They are sequences.
+        Keep = "keep",
     }
 }
 
@@ -194,12 +206,13 @@ pub enum Split {
 impl FromStr for Split {
     type Err = Error;
 
-    /// `chars`, `spaces`, `list`, or the separator itself.
+    /// `chars`, `spaces`, `list`, `\n` for line breaks, or the separator itself.
     fn from_str(text: &str) -> Result<Self, Error> {
         Ok(match text {
             "" | "chars" => Self::Chars,
             " " | "space" | "spaces" => Self::Spaces,
             "list" => Self::List,
+            r"\n" => Self::At("\n".into()),
             separator => Self::At(separator.to_owned()),
         })
     }
@@ -233,7 +246,8 @@ pub struct Options {
     pub weight: Option<String>,
     /// The column that holds a whole sequence in each cell.
     pub sequence: Option<String>,
-    /// The columns of a wide table, as `FIRST..LAST`; either end may be left out.
+    /// The columns of a wide table, as `FIRST..LAST` in order of time, of which either end may
+    /// be left out, or as a list with commas.
     pub states: Option<String>,
     /// The column of an event log that says which case an event belongs to.
     pub case: Option<String>,
@@ -282,6 +296,8 @@ pub struct Options {
     pub delimiter: Option<u8>,
     /// Whether a table has a row of column names.
     pub header: Option<bool>,
+    /// What becomes of rows that may be totals, footers or a second header.
+    pub stray_rows: Option<StrayRows>,
     /// The lines, or a worksheet's rows, to pass over at the start of each file.
     pub skip: u64,
     /// The worksheet of a workbook.
@@ -330,7 +346,10 @@ impl Options {
 
     /// Every column that is named, with the ends of `states` apart.
     pub(crate) fn column_names(&self) -> Vec<&str> {
-        let ends = self.states.iter().flat_map(|range| range.split(".."));
+        let ends = self
+            .states
+            .iter()
+            .flat_map(|range| range.split(if range.contains("..") { ".." } else { "," }));
         let times = self.time.iter().flat_map(|both| both.split(',')).filter(|&one| one != "none");
         let [sequence, _, case, event, _, begin, end] = self.layout_columns();
         let others = [sequence, &self.id, &self.label, &self.weight, &self.lifecycle];
@@ -371,7 +390,7 @@ impl Options {
         macro_rules! fill {
             ($($field:ident),*) => {{ $(filled.$field = filled.$field.or(earlier.$field.clone());)* }};
         }
-        fill!(gaps, itemsets, dates, first_year, zones, letter_case, cases);
+        fill!(gaps, itemsets, dates, first_year, zones, letter_case, cases, stray_rows);
         filled.keep_na |= earlier.keep_na;
         filled.collapse |= earlier.collapse;
         filled.all_events |= earlier.all_events;

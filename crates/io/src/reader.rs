@@ -12,14 +12,39 @@ pub(crate) trait Parser: Send {
     fn step(&mut self, out: &mut Collector) -> Result<bool>;
 }
 
-/// Reads all rows of `paths`, in order. A path may be a folder, or `-` for standard input.
+/// One path, or a list of them: `"rows.txt"`, `&path` or `&["a.fa", "b.fa"]`.
+pub trait Paths {
+    /// Each path, in order.
+    fn paths(&self) -> Vec<&Path>;
+}
+
+macro_rules! impl_paths {
+    (one: $($one:ty),*; many: $([$($generics:tt)*] $many:ty),*) => {
+        $(impl Paths for $one {
+            fn paths(&self) -> Vec<&Path> {
+                vec![self.as_ref()]
+            }
+        })*
+        $(impl<P: AsRef<Path>, $($generics)*> Paths for $many {
+            fn paths(&self) -> Vec<&Path> {
+                self.iter().map(AsRef::as_ref).collect()
+            }
+        })*
+    };
+}
+
+impl_paths!(one: str, String, Path, PathBuf; many: [] [P], [] Vec<P>, [const N: usize] [P; N]);
+
+/// Reads all rows of one path or of several, in order.
+/// A path may be a folder, or `-` for standard input.
 ///
 /// Time and memory are linear in the input, but for sorting each case's events. Input with no
 /// row, or with no token in any row, is an error.
-pub fn read(paths: &[impl AsRef<Path>], options: &Options) -> Result<Data> {
-    let mut reader = Reader::new(paths, options, false)?;
+pub fn read(paths: &(impl Paths + ?Sized), options: &Options) -> Result<Data> {
+    let paths = paths.paths();
+    let mut reader = Reader::new(&paths, options, false)?;
     while reader.step()? {}
-    let place = if paths.len() == 1 { paths[0].as_ref() } else { Path::new("the input") };
+    let place = if paths.len() == 1 { paths[0] } else { Path::new("the input") };
     let data = about(place, || reader.out.take())?;
     if data.sequences.token_count() == 0 {
         let advice =
@@ -40,7 +65,7 @@ pub fn read(paths: &[impl AsRef<Path>], options: &Options) -> Result<Data> {
 /// let path = folder.path().join("rows.txt");
 /// std::fs::write(&path, "a b\nb c\n")?;
 /// let mut rows = 0;
-/// for batch in seqlore_io::Reader::open(&[path], &Default::default())? {
+/// for batch in seqlore_io::Reader::open(&path, &Default::default())? {
 ///     rows += batch?.sequences.len();
 /// }
 /// assert_eq!(rows, 2);
@@ -58,8 +83,8 @@ pub struct Reader {
 
 impl Reader {
     /// Prepares to read `paths`; each is opened when its turn comes.
-    pub fn open(paths: &[impl AsRef<Path>], options: &Options) -> Result<Self> {
-        Self::new(paths, options, true)
+    pub fn open(paths: &(impl Paths + ?Sized), options: &Options) -> Result<Self> {
+        Self::new(&paths.paths(), options, true)
     }
 
     /// What the user should hear about the rows so far.
@@ -67,7 +92,7 @@ impl Reader {
         self.out.notes()
     }
 
-    fn new(paths: &[impl AsRef<Path>], options: &Options, flowing: bool) -> Result<Self> {
+    fn new(paths: &[&Path], options: &Options, flowing: bool) -> Result<Self> {
         options.table_format()?;
         let files = source::files(paths)?;
         if files.iter().filter(|path| **path == Path::new("-")).count() > 1 {

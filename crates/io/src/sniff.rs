@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::collector::Collector;
 use crate::source::{extension, unpacked_name};
 use crate::table::is_usual_name;
-use crate::{Error, Format, Options, Result, Split, split};
+use crate::{Error, Format, Options, Result, Split, separator};
 
 const SAMPLE_LINES: usize = 200;
 
@@ -114,7 +114,7 @@ fn looks_like_table(lines: &[&str]) -> Result<bool> {
     let tight = lines.iter().all(|line| !line.contains(", ") && !line.contains("; "));
     let same_fields =
         tight && lines.len() > 2 && lines.iter().all(|line| fields(line) == fields(&first));
-    let separator = split::separator(lines, !tight);
+    let separator = separator::find(lines, !tight);
     Ok(same_fields
         || matches!(separator?, Split::At(separator) if separator == "," || separator == ";"))
 }

@@ -89,7 +89,11 @@ impl Source {
                 Error::new(format!("{name:?} is not an encoding; try windows-1252 or utf-16le"))
             })
         });
-        let encoding = named.transpose()?;
+        // UTF-16 would make nonsense of any other text, and names itself by its mark.
+        let earlier = (options.earlier().and_then(|earlier| earlier.encoding.as_ref()))
+            .and_then(|name| Encoding::for_label_no_replacement(name.as_bytes()))
+            .filter(|encoding| named.is_none() && encoding.is_ascii_compatible());
+        let encoding = named.transpose()?.or(earlier);
         let marked = Encoding::for_bom(&start).map(|(encoding, _)| encoding);
         let mut decoder = DecodeReaderBytesBuilder::new();
         let encoding = marked.or(encoding).filter(|&encoding| encoding != encoding_rs::UTF_8);
@@ -97,6 +101,7 @@ impl Source {
         Ok(Self::Text(Text {
             bytes: Box::new(bytes),
             encoding,
+            is_inherited: earlier.is_some() && marked.is_none(),
             flowing: flowing && (path == "-" || !path.is_file()),
             // Without an earlier layout, the first block must be full enough to show the layout.
             fill: options.like.is_none(),
@@ -184,6 +189,8 @@ pub(crate) fn count_lines(text: &[u8]) -> u64 {
 pub(crate) struct Text {
     bytes: Bytes,
     encoding: Option<&'static Encoding>,
+    /// The encoding is that of a model's data, and nobody has said that it is this file's.
+    is_inherited: bool,
     flowing: bool,
     fill: bool,
     skip: u64,
@@ -298,6 +305,14 @@ impl Text {
         {
             let message = format!("the text is not valid {}; save it as UTF-8", encoding.name());
             return Err(refuse(&text.as_bytes()[..place], &message));
+        }
+        if let Some(encoding) = self.encoding.filter(|_| self.is_inherited && !text.is_ascii())
+            && str::from_utf8(&encoding.encode(&text).0).is_ok()
+        {
+            return Err(Error::new(format!(
+                "the model's data was {}, but this text looks like UTF-8; add --encoding utf-8",
+                encoding.name()
+            )));
         }
         // Files that were joined end to end have a byte-order mark at each seam.
         Ok(if text.is_ascii() { text } else { text.replace('\u{feff}', "") })

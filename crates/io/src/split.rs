@@ -1,16 +1,7 @@
-//! Works out how lines or cells are cut into tokens, and reads run lengths.
-
-use std::collections::HashSet;
+//! Cuts lines or cells into tokens, and reads run lengths.
 
 use crate::error::quoted;
 use crate::{Error, Result, Split};
-
-/// Longer separators come before the ones that they contain.
-const SEPARATORS: [&str; 10] = ["-->", "->", "=>", "→", ">", "|", ";", ",", " - ", "-"];
-const SAMPLE_TOKENS: usize = 20_000;
-
-/// How much more often one separator's tokens must recur than another's for it to win.
-const CLEAR_MARGIN: f64 = 1.5;
 
 pub(crate) fn is_blank(character: char) -> bool {
     character <= ' ' || character.is_whitespace()
@@ -18,12 +9,13 @@ pub(crate) fn is_blank(character: char) -> bool {
 
 pub(crate) fn has_separator(cell: &str) -> bool {
     cell.contains(|character| {
-        is_blank(character) || matches!(character, '-' | '>' | '|' | ';' | ',' | '→')
+        is_blank(character)
+            || matches!(character, '-' | '>' | '|' | ';' | ',' | '→' | '»' | '›' | '⇒')
     })
 }
 
 /// What is between the brackets of a printed list. `[CLS] a [SEP]` is none.
-fn inside_list(cell: &str) -> Option<&str> {
+pub(crate) fn inside_list(cell: &str) -> Option<&str> {
     let inside = |open, close| cell.strip_prefix(open)?.strip_suffix(close);
     let inside = inside("[", "]").or_else(|| inside("c(", ")"))?;
     (inside.starts_with(['\'', '"']) || !inside.contains(['[', ']'])).then_some(inside)
@@ -48,7 +40,7 @@ fn items(cell: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Whether `cells` are lists, beside which R writes a list of one item as that item.
-fn are_lists(cells: &[&str]) -> Result<bool> {
+pub(crate) fn are_lists(cells: &[&str]) -> Result<bool> {
     let is_list = |cell: &&str| inside_list(cell).is_some();
     let has_r_list = cells.iter().any(|cell| cell.starts_with("c(\"") && is_list(cell));
     if !has_r_list && !cells.iter().filter(|cell| has_separator(cell)).all(is_list) {
@@ -76,127 +68,6 @@ pub(crate) fn pieces<'a>(
     }
 }
 
-/// The separator of `cells`, some of which hold one. In `lines`, spaces win unless all of them
-/// only pad another separator.
-pub(crate) fn separator(cells: &[&str], lines: bool) -> Result<Split> {
-    if cells.iter().all(|cell| cell.is_empty() || bracketed_runs(cell).is_some()) {
-        return Ok(Split::At("-".into()));
-    } else if cells.iter().any(|cell| inside_list(cell).is_some()) && are_lists(cells)? {
-        return Ok(Split::List);
-    }
-    let mut found: Vec<&str> = Vec::new();
-    for separator in SEPARATORS {
-        let apart = |cell: &&str| {
-            let longer = found.iter().filter(|longer| longer.contains(separator));
-            cell.contains(separator)
-                && longer
-                    .fold(cell.to_string(), |cell, longer| cell.replace(longer, ""))
-                    .contains(separator)
-        };
-        if cells.iter().any(apart) {
-            found.push(separator);
-        }
-    }
-    let spaced = cells.iter().any(|cell| cell.contains(is_blank));
-    // In lines, only a comma or semicolon has a space on one side alone.
-    let pads = |separator: &str| {
-        let spaced = format!(" {} ", separator.trim());
-        matches!(separator, "," | ";")
-            || cells
-                .iter()
-                .all(|cell| cell.matches(separator).count() == cell.matches(&spaced).count())
-    };
-    let mut splits: Vec<Split> = (found.iter())
-        .filter(|&&separator| !(lines && spaced) || separator != "-" && pads(separator))
-        .map(|&separator| Split::At(separator.into()))
-        .collect();
-    let takes_spaces = |split: &Split| {
-        cells.iter().all(|cell| pieces(cell, split).all(|piece| !piece.contains(is_blank)))
-    };
-    if spaced && !splits.iter().any(takes_spaces) {
-        if lines {
-            splits.clear();
-        }
-        splits.push(Split::Spaces);
-    }
-    let split = most_recurrent(cells, splits)?;
-    if split == Split::At("-".into()) && !spaced && is_alignment(cells, &split, lines) {
-        return Ok(Split::Chars);
-    }
-    refuse_stray(cells, &split)?;
-    Ok(split)
-}
-
-/// Whether hyphens are the gaps among aligned letters, and not separators.
-fn is_alignment(cells: &[&str], hyphens: &Split, lines: bool) -> bool {
-    let lengths: HashSet<usize> =
-        cells.iter().flat_map(|cell| pieces(cell, hyphens)).map(str::len).collect();
-    let has_long_gap = cells.iter().any(|cell| cell.contains("--"));
-    let same_length = cells.iter().all(|cell| cell.len() == cells[0].len());
-    let are_letters = lengths.iter().all(|&length| length <= 1);
-    same_length
-        && cells.len() > 1
-        && !are_letters
-        && (has_long_gap || lines && lengths.len() > 1 && recurrence(cells, hyphens) < CLEAR_MARGIN)
-}
-
-/// How often the mean token occurs.
-fn recurrence(cells: &[&str], split: &Split) -> f64 {
-    let tokens = cells.iter().flat_map(|cell| pieces(cell, split));
-    let tokens: Vec<&str> = tokens.filter(|token| !token.is_empty()).take(SAMPLE_TOKENS).collect();
-    tokens.len() as f64 / tokens.iter().collect::<HashSet<_>>().len().max(1) as f64
-}
-
-/// The true separator gives tokens that recur; a wrong one gives ever new fragments.
-fn most_recurrent(cells: &[&str], mut splits: Vec<Split>) -> Result<Split> {
-    if splits.len() <= 1 {
-        return Ok(splits.pop().unwrap_or(Split::Spaces));
-    }
-    let mut ranked: Vec<(f64, &Split)> =
-        splits.iter().map(|split| (recurrence(cells, split), split)).collect();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    // Spaces and hyphens often stand inside a name; the other separators seldom do.
-    let is_strong = |split: &&Split| matches!(split, Split::At(separator) if separator != "-");
-    let best = ranked[0].0;
-    let close: Vec<&Split> = ranked
-        .iter()
-        .filter(|(score, _)| CLEAR_MARGIN * score > best)
-        .map(|entry| entry.1)
-        .collect();
-    let strong: Vec<&Split> = close.iter().copied().filter(is_strong).collect();
-    if let ([only], _) | (_, [only]) = (&close[..], &strong[..]) {
-        return Ok((*only).clone());
-    }
-    let flags: Vec<String> = ranked.iter().map(|(_, split)| flag(split)).collect();
-    Err(Error::new(format!(
-        "it is not clear what separates the tokens in {}; add {}",
-        quoted(cells.iter().find(|cell| has_separator(cell)).unwrap_or(&"")),
-        flags.join(" or ")
-    )))
-}
-
-fn flag(split: &Split) -> String {
-    match split {
-        Split::At(separator) => format!("--split '{separator}'"),
-        _ => "--split spaces".into(),
-    }
-}
-
-/// One stray separator must not turn every row of letters into a single token.
-fn refuse_stray(cells: &[&str], split: &Split) -> Result<()> {
-    let (cut, whole): (Vec<&str>, Vec<&str>) =
-        cells.iter().partition(|cell| pieces(cell, split).nth(1).is_some());
-    let distinct: HashSet<&str> = whole.iter().copied().filter(|cell| cell.len() >= 8).collect();
-    match cut.first() {
-        Some(example) if distinct.len() > 2 * cut.len() => Err(Error::new(format!(
-            "most rows hold no separator, but {} does; add --split chars or {}",
-            quoted(example),
-            flag(split)
-        ))),
-        _ => Ok(()),
-    }
-}
-
 type Runs<'a> = Vec<(&'a str, u64)>;
 
 /// Digits as a number, or the largest one if they overflow.
@@ -206,7 +77,7 @@ fn length(digits: &str) -> Option<u64> {
 }
 
 /// The runs of `(a,3)-(b,2)`.
-fn bracketed_runs(cell: &str) -> Option<Runs<'_>> {
+pub(crate) fn bracketed_runs(cell: &str) -> Option<Runs<'_>> {
     let (mut runs, mut rest) = (Vec::new(), cell);
     while !rest.is_empty() {
         let (run, after) = rest.strip_prefix('(')?.split_once(')')?;

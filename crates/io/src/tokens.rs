@@ -232,7 +232,7 @@ impl Tokens {
         let mut rows = Sequences::from_parts(symbols, offsets)?;
         let letter_case = options.letter_case.filter(|_| options.format != Some(Format::Fasta));
         let is_spaced = |token: &String| token.contains(char::is_whitespace);
-        if letter_case == Some(LetterCase::Lower) || alphabet.tokens().iter().any(is_spaced) {
+        if letter_case.is_some_and(|case| case != LetterCase::Keep) || alphabet.tokens().iter().any(is_spaced) {
             let places;
             (alphabet, places) = spelling::tidied(&alphabet, letter_case);
             rows.map_symbols(|symbol| places[symbol as usize]);

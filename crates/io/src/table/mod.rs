@@ -21,8 +21,9 @@ pub(crate) use self::rows::{Row, Rows};
 use crate::collector::Collector;
 use crate::error::quoted;
 use crate::events::{Log, Spells};
-use crate::numbers::Numbers;
+use crate::numbers::{Numbers, whole_number};
 use crate::reader::Parser;
+use crate::write::unguarded;
 use crate::{Error, Format, Options, Result};
 
 const SAMPLE_ROWS: usize = 1000;
@@ -236,7 +237,7 @@ impl Body for Records {
                 roles.label.map_or("", |place| row.get(place)),
             );
             for ((place, _), &column) in roles.others.iter().zip(&self.carried) {
-                out.columns[column].values.push(row.get(*place));
+                out.columns[column].values.push(unguarded(row.get(*place)));
             }
         }
         match &self.shape {
@@ -257,11 +258,4 @@ impl Body for Records {
             }
         }
     }
-}
-
-/// `3` for `3.0`: pandas writes the columns that have padding as floats, and the others not.
-#[inline]
-fn whole_number(state: &str) -> &str {
-    let whole = state.strip_suffix(".0").or_else(|| state.strip_suffix(",0"));
-    whole.filter(|whole| whole.parse::<i64>().is_ok()).unwrap_or(state)
 }

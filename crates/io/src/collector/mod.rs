@@ -1,24 +1,21 @@
 //! Gathers the rows that any parser finds, and turns them into [`Data`].
 
+mod cells;
+mod notes;
+
 use std::collections::HashMap;
 use std::mem::take;
 use std::path::Path;
 
 use seqlore_core::{Alphabet, Sequences};
 
-use crate::error::quoted;
+use crate::numbers::whole_number;
 use crate::source::unpacked_name;
 use crate::spelling::{self, Markers};
 use crate::table::Body;
 use crate::tokens::Tokens;
 use crate::write::unguarded;
-use crate::{
-    Cases, Column, Data, Error, Format, GAP, InnerGaps, Labels, Layout, Options, Result, Split,
-    Texts,
-};
-use crate::{limits, split};
-
-const SAMPLE_CELLS: usize = 2000;
+use crate::{Cases, Column, Data, Error, Format, Labels, Layout, Options, Result, Split, Texts};
 
 /// Among more classes than this, `a` and `A` are letters to tell apart.
 const FEW_CLASSES: usize = 20;
@@ -28,6 +25,8 @@ pub(crate) struct Collector {
     /// The current file's options, with what has been worked out.
     pub(crate) options: Options,
     pub(crate) tokens: Tokens,
+    /// The names of a wide table's state columns, in order of time.
+    pub(crate) state_columns: Vec<String>,
     /// Cells that wait until it is known how to split them.
     held: Texts,
     ids: Texts,
@@ -129,14 +128,10 @@ impl Collector {
         Ok(())
     }
 
-    /// Ends the input: cells in which no separator ever showed are split into characters.
+    /// Ends the input.
     pub(crate) fn end(&mut self) -> Result<()> {
         self.finish_body()?;
-        if self.held.is_empty() {
-            return Ok(());
-        }
-        self.options.split = Some(Split::Chars);
-        self.release()
+        self.split_held()
     }
 
     fn pad_columns(&mut self) {
@@ -171,6 +166,7 @@ impl Collector {
             Some(id) => self.ids.push(unguarded(id)),
             None => self.ids.push_shown(self.rows),
         }
+        let label = unguarded(label);
         // Nothing fills the names of files or FASTA headers with markers.
         let is_cell = self.file_label.is_none() && self.options.format != Some(Format::Fasta);
         let marker = Markers::of(label, &self.options).filter(|_| is_cell);
@@ -180,129 +176,6 @@ impl Collector {
             .then(|| self.classes.intern(label) as usize);
         self.labelled += u64::from(label.is_some());
         self.labels.push(label);
-    }
-
-    /// The cell of a whole sequence, or nothing if it marks a missing one.
-    pub(crate) fn present<'a>(&mut self, cell: &'a str) -> &'a str {
-        let marker = Markers::of(cell, &self.options);
-        self.cell_markers.add(marker.unwrap_or_default());
-        if marker.is_some() || self.options.is_missing(cell) { "" } else { cell }
-    }
-
-    /// Adds the tokens of rows that are whole lines or cells, each with its line number.
-    pub(crate) fn cells(&mut self, cells: &[(u64, &str)]) -> Result<()> {
-        if self.options.runs.is_some() && self.options.split.is_some() {
-            return self.tokenise(cells);
-        }
-        let texts = cells.iter().map(|cell| cell.1);
-        if self.options.split.is_none() {
-            if texts.clone().any(split::has_separator) {
-                let (cut, whole): (Vec<&str>, Vec<&str>) = self
-                    .held
-                    .iter()
-                    .chain(texts.clone())
-                    .partition(|cell| split::has_separator(cell));
-                // A sample that keeps their proportions, and at least one separator.
-                let step = (cut.len() + whole.len()).div_ceil(SAMPLE_CELLS);
-                let sample: Vec<&str> = cut.into_iter().chain(whole).step_by(step).collect();
-                let lines = self.options.format == Some(Format::Lines);
-                self.options.split = Some(split::separator(&sample, lines)?);
-            } else if self.options.like.is_some() {
-                self.options.split = Some(Split::Spaces);
-            } else {
-                self.held.extend(texts);
-                return Ok(());
-            }
-        }
-        self.settle_runs(&cells.iter().map(|cell| cell.1).take(SAMPLE_CELLS).collect::<Vec<_>>());
-        self.release()?;
-        self.tokenise(cells)
-    }
-
-    fn settle_runs(&mut self, sample: &[&str]) {
-        let Some(split) = self.options.split.clone().filter(|_| self.options.runs.is_none()) else {
-            return;
-        };
-        if sample.iter().all(|cell| cell.is_empty()) {
-            return;
-        }
-        let runs = !matches!(split, Split::Chars | Split::List) && split::has_runs(sample, &split);
-        if runs {
-            self.note(
-                "the numbers in the tokens were read as run lengths; --no-runs keeps them as text",
-            );
-        } else if split::all_marked(sample, &split, &['/', ':', '^']) {
-            self.note("every token ends in a number; if those are run lengths, add --runs");
-        }
-        self.options.runs = Some(runs);
-    }
-
-    fn release(&mut self) -> Result<()> {
-        let held = take(&mut self.held);
-        self.tokenise(&held.iter().map(|cell| (0, cell)).collect::<Vec<_>>())
-    }
-
-    fn tokenise(&mut self, cells: &[(u64, &str)]) -> Result<()> {
-        let Self { tokens, options, expanded, .. } = self;
-        let split = options.split.as_ref().unwrap_or(&Split::Spaces);
-        let on = |line: u64| move |error: Error| if line > 0 { error.on_line(line) } else { error };
-        if options.runs != Some(true) {
-            let bytes = cells.iter().map(|cell| cell.1.len()).sum();
-            return tokens.extend(cells, bytes, |tokens, &(line, cell)| {
-                tokens.push_cell(cell, split, options).map_err(on(line))
-            });
-        }
-        let rows: Vec<_> =
-            cells.iter().map(|&(line, cell)| (line, split::runs(cell, split))).collect();
-        for (line, runs) in &rows {
-            runs.iter().try_for_each(|run| limits::expand(expanded, run.1)).map_err(on(*line))?;
-        }
-        for (line, runs) in rows {
-            for (state, length) in runs.into_iter().filter(|run| run.1 > 0) {
-                tokens.push_state(state, length as usize, options).map_err(on(line))?;
-            }
-            tokens.end_row();
-        }
-        Ok(())
-    }
-
-    pub(crate) fn describe(&mut self, phrase: impl Into<String>) {
-        let phrase = phrase.into();
-        if !self.description.contains(&phrase) {
-            self.description.push(phrase);
-        }
-    }
-
-    pub(crate) fn note(&mut self, text: &str) {
-        if !self.notes.iter().any(|note| note.0 == text) {
-            self.notes.push((text.to_owned(), None));
-        }
-    }
-
-    /// Adds to the number that ends the note about `what`.
-    pub(crate) fn count(&mut self, what: &str, more: u64) {
-        match self.notes.iter_mut().find(|note| note.0 == what) {
-            Some((_, count)) => *count = Some(count.unwrap_or(0) + more),
-            None if more > 0 => self.notes.push((what.to_owned(), Some(more))),
-            None => {}
-        }
-    }
-
-    pub(crate) fn notes(&self) -> Vec<String> {
-        let shown = |(text, count): &(String, Option<u64>)| {
-            count.map_or_else(|| text.clone(), |count| format!("{text}: {count}"))
-        };
-        let mut notes: Vec<String> = self.notes.iter().map(shown).collect();
-        if self.labelled < self.rows && (self.labelled > 0 || self.options.label.is_some()) {
-            notes.push(format!("rows without a label: {}", self.rows - self.labelled));
-        }
-        if self.gaps > 0 && self.options.gaps.is_none() {
-            let gaps = self.gaps;
-            notes.push(format!(
-                "gaps kept as the token {GAP} (--gaps drop leaves them out): {gaps}"
-            ));
-        }
-        notes
     }
 
     /// Whether there are rows, and all of them are whole.
@@ -324,6 +197,7 @@ impl Collector {
             self.refuse_doubtful_tokens(&alphabet, &sequences, inner_markers)?;
             self.refuse_doubtful_classes(classes)?;
         }
+        let odd_names = self.refuse_placeholders(&alphabet, &sequences)?;
         markers.add(self.label_markers);
         markers.add(self.cell_markers);
         for marker in markers.iter() {
@@ -342,7 +216,11 @@ impl Collector {
             labels,
             weights,
             columns,
-            layout: Layout(Box::new(Options { like: None, ..self.options.clone() })),
+            layout: Layout {
+                options: Box::new(Options { like: None, ..self.options.clone() }),
+                columns: self.state_columns.clone(),
+                odd_names,
+            },
             description: self.description(),
             notes: self.notes(),
         })
@@ -351,10 +229,15 @@ impl Collector {
     fn take_labels(&mut self) -> Option<Labels> {
         let (met, mut of_row) = (take(&mut self.classes), take(&mut self.labels));
         let (met, merged) = spelling::tidied(&met, self.options.letter_case);
-        let mut classes = met.tokens().to_vec();
+        // A tool that meets an empty label writes the whole numbers of that file as floats.
+        let names = met.tokens().iter().map(|name| {
+            Some(whole_number(name)).filter(|whole| met.symbol(whole).is_some()).unwrap_or(name)
+        });
+        let mut classes: Vec<String> = names.clone().map(str::to_owned).collect();
         classes.sort_unstable();
+        classes.dedup();
         let places: Vec<usize> =
-            met.tokens().iter().map(|name| classes.partition_point(|other| other < name)).collect();
+            names.map(|name| classes.partition_point(|other| other.as_str() < name)).collect();
         of_row.iter_mut().flatten().for_each(|label| *label = places[merged[*label] as usize]);
         (!classes.is_empty()).then_some(Labels { classes, of_row })
     }
@@ -378,27 +261,34 @@ impl Collector {
         marker.map_or(Ok(()), |marker| Err(spelling::missing_or("sequence", marker)))
     }
 
+    /// Refuses states such as `-` that may mark a missing one, unless a model knows them as names.
+    /// Gives those that are spelled so and are names.
+    fn refuse_placeholders(&self, alphabet: &Alphabet, rows: &Sequences) -> Result<Vec<String>> {
+        if !self.options.has_named_states() {
+            return Ok(Vec::new());
+        }
+        let known = self.options.like.as_ref().map_or(&[][..], |layout| &layout.odd_names);
+        let mut marks = spelling::placeholders(alphabet.tokens(), &self.options);
+        marks.retain(|mark| !known.contains(mark));
+        // Among single letters, a sign inside a row is the gap of an alignment.
+        let is_letter = |name: &String| name.len() == 1 && !name.as_bytes()[0].is_ascii_digit();
+        if alphabet.tokens().iter().all(is_letter) {
+            let pads = |symbol| spelling::only_ends_rows(symbol, rows);
+            marks.retain(|mark| alphabet.symbol(mark).is_some_and(pads));
+        }
+        spelling::refuse_marks("state", &marks)?;
+        Ok(alphabet
+            .tokens()
+            .iter()
+            .filter(|name| spelling::is_placeholder(name))
+            .cloned()
+            .collect())
+    }
+
     fn refuse_doubtful_classes(&self, classes: &[String]) -> Result<()> {
+        spelling::refuse_marks("class", &spelling::placeholders(classes, &self.options))?;
         self.label_markers.refuse_among("class", classes)?;
         let letters = if classes.len() > FEW_CLASSES { 2 } else { 1 };
         spelling::refuse_slips("class", classes, letters, &self.options)
-    }
-
-    fn description(&self) -> Vec<String> {
-        let Options { format, split, runs, gaps, collapse, label, .. } = &self.options;
-        let has_gaps = matches!(format, Some(Format::Wide | Format::Spells)) || self.gaps > 0;
-        let gaps = match gaps.unwrap_or(InnerGaps::Keep) {
-            InnerGaps::Keep => format!("a gap is the token {GAP}"),
-            InnerGaps::Drop => "gaps are left out".into(),
-            InnerGaps::Refuse => "gaps are refused".into(),
-        };
-        let more = [
-            split.as_ref().map(Split::to_string),
-            (*runs == Some(true)).then(|| "run lengths are expanded".into()),
-            has_gaps.then_some(gaps),
-            collapse.then(|| "repeats are collapsed".into()),
-            label.as_ref().map(|label| format!("labels from {}", quoted(label))),
-        ];
-        self.description.iter().cloned().chain(more.into_iter().flatten()).collect()
     }
 }
