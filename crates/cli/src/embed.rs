@@ -132,7 +132,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     session.check_outputs([], &args.input, args.measure.costs())?;
     let most = if args.exact { usize::MAX } else { args.method(&Alphabet::new())?.most_rows() };
     // Files can be read twice, so their sample is from all rows. A pipe's is from its start.
-    let is_pipe = args.input.paths.iter().any(|path| !path.is_file() && !path.is_dir());
+    let is_pipe = args.input.has_pipe();
     let begin = |sample: Sample, held: &mut Vec<Data>| {
         if sample.seen() > most {
             let rows = if is_pipe { "near the start" } else { "drawn at random" };

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use seqlore::io::Texts;
+use seqlore::io::{Data, Texts};
 use seqlore::{Fitted, Model};
 use serde::{Serialize, Serializer};
 
@@ -76,12 +76,11 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let mut tally = Tally { sizes: vec![0; names.len()], ..Tally::default() };
     let kept = if session.wants_json() { usize::MAX } else { ROWS_SHOWN };
 
-    args.input.batches(session, model.layout.as_ref(), |mut data| {
-        let found = model.predict(
-            &data.alphabet,
-            std::mem::take(&mut data.sequences),
-            session.context(),
-        )?;
+    let predict = |mut data: Data| {
+        let rows = std::mem::take(&mut data.sequences);
+        Ok((model.predict(&data.alphabet, rows, session.context())?, data))
+    };
+    args.input.map_batches(session, model.layout.as_ref(), predict, |(found, data)| {
         for (row, id) in data.ids.iter().enumerate() {
             tally.sizes[found.labels[row]] += 1;
             tally.unknown += usize::from(found.unknown[row]);

@@ -1,9 +1,9 @@
 //! What every command shares: the common flags, the clock, notes, and how a result is printed.
 
-use std::cell::Cell;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
@@ -56,7 +56,7 @@ impl Serialize for Clock<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Session { started, reading, writing, .. } = self.session;
         let (read, write) =
-            (reading.get(), writing.get() + self.printing_since.elapsed().as_secs_f64());
+            (reading.seconds(), writing.seconds() + self.printing_since.elapsed().as_secs_f64());
         let compute = (started.elapsed().as_secs_f64() - read - write).max(0.0);
         serializer.collect_map([("read", read), ("compute", compute), ("write", write)])
     }
@@ -66,8 +66,9 @@ pub(crate) struct Session {
     args: CommonArgs,
     context: Context,
     started: Instant,
-    reading: Cell<f64>,
-    writing: Cell<f64>,
+    reading: Stopwatch,
+    writing: Stopwatch,
+    outputs_checked: AtomicBool,
 }
 
 impl Session {
@@ -82,8 +83,9 @@ impl Session {
         if !args.quiet && io::stderr().is_terminal() {
             context = context.with_progress(Bars::default());
         }
-        let (reading, writing) = Default::default();
-        let session = Self { args, context, started: Instant::now(), reading, writing };
+        let (reading, writing, outputs_checked) = Default::default();
+        let session =
+            Self { args, context, started: Instant::now(), reading, writing, outputs_checked };
         if session.args.json && session.table_is_on_stdout() {
             bail!("--json and -o - would both write to standard output; give -o a file");
         }
@@ -120,7 +122,13 @@ impl Session {
             ensure!(!taken.contains(&place), "{} is named for two outputs", output.display());
             taken.push(place);
         }
+        self.outputs_checked.store(true, Relaxed);
         Ok(())
+    }
+
+    /// Checks `-o`, unless the command has done so together with files of its own.
+    pub(crate) fn before_reading(&self, input: &InputArgs) -> Result<()> {
+        if self.outputs_checked.load(Relaxed) { Ok(()) } else { self.check_outputs([], input, []) }
     }
 
     fn table_is_on_stdout(&self) -> bool {
@@ -129,12 +137,28 @@ impl Session {
 
     /// Counts the time of `work` as reading. What is neither reading nor writing is computing.
     pub(crate) fn reading<T>(&self, work: impl FnOnce() -> T) -> T {
-        timed(&self.reading, work)
+        self.reading.time(work)
     }
 
     /// Counts the time of `work` as writing.
     pub(crate) fn writing<T>(&self, work: impl FnOnce() -> T) -> T {
-        timed(&self.writing, work)
+        self.writing.time(work)
+    }
+
+    /// Computes while another thread, if there is one, reads and writes. That thread's time counts
+    /// as its share of all threads, so the parts still add up to the wall time.
+    pub(crate) fn overlap<A: Send, B: Send>(
+        &self,
+        transfer: impl FnOnce() -> A + Send,
+        compute: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        let watches = [&self.reading, &self.writing].map(|watch| (&watch.0, watch.0.load(Relaxed)));
+        let results = rayon::join(transfer, compute);
+        for (total, before) in watches {
+            let share = (total.load(Relaxed) - before) / rayon::current_num_threads() as u64;
+            total.store(before + share, Relaxed);
+        }
+        results
     }
 
     /// Tells the user something on standard error, unless `--quiet` is given.
@@ -164,9 +188,19 @@ impl Session {
     }
 }
 
-fn timed<T>(total: &Cell<f64>, work: impl FnOnce() -> T) -> T {
-    let start = Instant::now();
-    let result = work();
-    total.set(total.get() + start.elapsed().as_secs_f64());
-    result
+/// A total of nanoseconds.
+#[derive(Default)]
+struct Stopwatch(AtomicU64);
+
+impl Stopwatch {
+    fn time<T>(&self, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = work();
+        self.0.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
+        result
+    }
+
+    fn seconds(&self) -> f64 {
+        self.0.load(Relaxed) as f64 / 1e9
+    }
 }

@@ -56,6 +56,9 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let data = args.input.read(session)?;
     let (method, context) = (args.classifier.method(&data.alphabet)?, session.context());
     let Labelled { classes, rows, labels, weights, .. } = Labelled::new(&data, session)?;
+    if save.is_none() {
+        session.note("the model will be described and not kept; --save MODEL keeps it");
+    }
     let model = method.fit(&rows, &labels, weights.as_deref(), context)?;
 
     let (name, notes) = (model.name(), model.notes());
@@ -78,8 +81,6 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
         parameters.extend(explanation.choices.iter().cloned());
         let fitted = Fitted::Classifier { model, classes: classes.to_vec() };
         session.writing(|| Model::of(fitted, &data, parameters, context).save(path))?;
-    } else {
-        session.note("the model was not saved; give --save MODEL to keep it");
     }
     if let Some(path) = session.output() {
         session.writing(|| write_evidence(path, &explanation, classes))?;
