@@ -46,9 +46,10 @@ pub mod simd;
 mod ssk;
 mod substring;
 mod table;
+mod window_match;
 
 pub use any::{AnyMeasure, AnySimilarity, MeasureOptions};
-pub use edit::{Levenshtein, WindowMatch, levenshtein, window_match};
+pub use edit::{Levenshtein, levenshtein};
 pub use hamming::{Hamming, hamming};
 pub use jaro::{Jaro, JaroWinkler, jaro, jaro_winkler};
 pub use kmers::{
@@ -61,6 +62,7 @@ pub use matching::{CostTable, Costs, Matching, Normalisation, OptimalMatching, o
 pub use seqlore_segment::vectors::VectorDistance;
 pub use ssk::{Ssk, ssk};
 pub use substring::{Substring, longest_common_substring};
+pub use window_match::{WindowMatch, window_match};
 
 #[doc(no_inline)]
 pub use seqlore_core::{

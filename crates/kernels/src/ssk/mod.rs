@@ -1,5 +1,6 @@
 //! The string subsequence kernel.
 
+mod profiles;
 mod sums;
 
 use std::ops::Range;
@@ -9,6 +10,7 @@ use rayon::prelude::*;
 use seqlore_core::{Error, Result, Scorer, Sequences, Similarity, Symbol, ToDistance};
 use serde::{Deserialize, Serialize};
 
+use self::profiles::{Space, dot};
 use self::sums::{Logs, Plain, transposed};
 use crate::kmers::check_k;
 use crate::kmers::terms::{self, Term};
@@ -34,7 +36,8 @@ pub fn ssk(a: &[Symbol], b: &[Symbol], n: usize, lambda: f64, scale: Scale) -> R
 /// `lambda` to the power of their two spans.
 ///
 /// A pair takes O(n |a| |b|) time (Lodhi et al., *Text classification using string kernels*,
-/// 2002), and linear time if `n` is 1. The normalised kernel neither overflows nor underflows.
+/// 2002), or over σ symbols O(σⁿ⁻¹ (|a| + |b| + σ)) if that is less. The normalised kernel neither
+/// overflows nor underflows.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ssk {
     n: usize,
@@ -70,12 +73,23 @@ impl Ssk {
         if a.len().min(b.len()) < self.n {
             return f64::NEG_INFINITY;
         }
-        let columns = transposed::<1>(&[a]);
         if self.needs_logs(a.len().max(b.len())) {
-            self.sums::<1, Logs>(&columns, b, &mut Vec::new())[0]
-        } else {
-            self.sums::<1, Plain>(&columns, b, &mut Vec::new())[0].ln()
+            return self.sums::<1, Logs>(&transposed(&[a]), b, &mut Vec::new())[0];
         }
+        let cells = self.n.saturating_mul(a.len()).saturating_mul(b.len());
+        match Space::new(*self, a, 2).filter(|space| space.cost(a.len() + b.len()) < cells) {
+            Some(space) => dot(&space.profile(a), &space.profile(b)).ln(),
+            None => self.sums::<1, Plain>(&transposed(&[a]), b, &mut Vec::new())[0].ln(),
+        }
+    }
+
+    /// The references' space, if a dot product in it is quicker than aligning two usual rows.
+    fn space(&self, references: &Sequences) -> Option<Space> {
+        let usual = references.token_count() / references.len().max(1);
+        let cells = self.n.saturating_mul(usual).saturating_mul(usual);
+        let space = Space::new(*self, references.symbols(), references.len())?;
+        let is_quicker = space.size + space.cost(usual) / references.len().min(LANES) < cells;
+        (is_quicker && !self.needs_logs(references.max_len())).then_some(space)
     }
 
     /// The score, from the log sums of a pair and of each of its rows with itself.
@@ -108,7 +122,11 @@ impl Similarity for Ssk {
             return terms::prepare(terms, self.scale, references);
         }
         let own = references.par_iter().map(|row| self.own(row)).collect();
-        Box::new(Prepared { kernel: self, references, own })
+        let profiles = self.space(references).map(|space| {
+            let profiles = references.par_iter().map(|row| space.profile(row)).collect();
+            (space, profiles)
+        });
+        Box::new(Prepared { kernel: self, references, own, profiles })
     }
 
     fn is_symmetric(&self) -> bool {
@@ -124,16 +142,24 @@ struct Prepared<'a> {
     kernel: &'a Ssk,
     references: &'a Sequences,
     own: Vec<f64>,
+    profiles: Option<(Space, Vec<Vec<f64>>)>,
 }
 
-impl Scorer for Prepared<'_> {
-    fn score_into(&self, sequences: &[&[Symbol]], wanted: Range<usize>, out: &mut [f32]) {
-        let Self { kernel, references, own } = self;
-        let own_of_texts: Vec<f64> = sequences.iter().map(|text| kernel.own(text)).collect();
-        let mut slots: Vec<usize> = wanted.clone().collect();
+/// Hears of a sequence's row, a reference's slot, and their [`Ssk::log_sum`].
+type Found<'a> = &'a mut dyn FnMut(usize, usize, f64);
+
+impl Prepared<'_> {
+    fn align(&self, sequences: &[&[Symbol]], wanted: Range<usize>, found: Found) {
+        let Self { kernel, references, .. } = self;
+        let mut slots: Vec<usize> = wanted.collect();
         slots.sort_by_key(|&slot| std::cmp::Reverse(references[slot].len()));
-        let mut levels = Vec::new();
-        for pack in slots.chunks(LANES) {
+        let (mut levels, mut rest) = (Vec::new(), &slots[..]);
+        while let Some(&longest) = rest.first() {
+            // Every lane takes as long as the longest, so a far longer reference goes alone.
+            let tokens = rest.iter().take(LANES).map(|&slot| references[slot].len()).sum::<usize>();
+            let count = if 2 * tokens < 3 * references[longest].len() { 1 } else { LANES };
+            let pack;
+            (pack, rest) = rest.split_at(count.min(rest.len()));
             let rows: Vec<&[Symbol]> = pack.iter().map(|&slot| &references[slot]).collect();
             let columns = transposed::<LANES>(&rows);
             let fits = kernel.n * columns.len() <= 1 << 20 && !kernel.needs_logs(columns.len());
@@ -145,12 +171,34 @@ impl Scorer for Prepared<'_> {
                     })
                 });
                 for (lane, (&slot, reference)) in pack.iter().zip(&rows).enumerate() {
-                    let shared =
-                        sums.map_or_else(|| kernel.log_sum(reference, text), |s| s[lane].ln());
-                    let score =
-                        kernel.finish(shared, own[slot] + own_of_texts[row], reference, text);
-                    out[row * wanted.len() + slot - wanted.start] = score as f32;
+                    let alone = || kernel.log_sum(reference, text);
+                    found(row, slot, sums.map_or_else(alone, |sums| sums[lane].ln()));
                 }
+            }
+        }
+    }
+}
+
+impl Scorer for Prepared<'_> {
+    fn score_into(&self, sequences: &[&[Symbol]], wanted: Range<usize>, out: &mut [f32]) {
+        let Self { kernel, references, own, profiles } = self;
+        let own_of_texts: Vec<f64> = sequences.iter().map(|text| kernel.own(text)).collect();
+        let mut found = |row: usize, slot: usize, shared: f64| {
+            let own = own[slot] + own_of_texts[row];
+            let score = kernel.finish(shared, own, &references[slot], sequences[row]);
+            out[row * wanted.len() + slot - wanted.start] = score as f32;
+        };
+        let Some((space, profiles)) = profiles else {
+            return self.align(sequences, wanted.clone(), &mut found);
+        };
+        for (row, &text) in sequences.iter().enumerate() {
+            let profile = (!kernel.needs_logs(text.len())).then(|| space.profile(text));
+            for slot in wanted.clone() {
+                let shared = match &profile {
+                    Some(profile) => dot(profile, &profiles[slot]).ln(),
+                    None => kernel.log_sum(&references[slot], text),
+                };
+                found(row, slot, shared);
             }
         }
     }

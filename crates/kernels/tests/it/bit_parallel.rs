@@ -130,7 +130,10 @@ fn the_subsequence_is_common_and_longest() {
 fn window_match_tries_every_window() {
     for (alphabet, quarters) in [(2, 0), (3, 1), (5, 1), (5, 2), (300, 2), (3, 4)] {
         let measure = WindowMatch::new(quarters as f64 / 4.0).unwrap();
-        let references = rows([0, 1, 2, 3, 4, 5, 8, 9, 16, 33, 66], alphabet, 15);
+        // References of one length are searched together.
+        let lengths =
+            [0, 1, 2, 3, 4, 5, 8, 9, 16, 33, 66].into_iter().chain([12; 40]).chain([20; 9]);
+        let references = rows(lengths, alphabet, 15);
         check(&measure, &references, &rows([0, 3, 4, 20, 40, 90], alphabet, 16), 0.0, |r, row| {
             let near = |window| 4.0 * naive_levenshtein(r, window) <= (quarters * r.len()) as f64;
             f64::from(r.is_empty() || row.windows(r.len()).any(near))

@@ -113,6 +113,20 @@ fn ssk_sums_over_every_subsequence() {
 }
 
 #[test]
+fn ssk_of_long_rows_sums_over_every_pair_of_places() {
+    let pairs = |row: &[u32]| {
+        let places = (0..row.len()).flat_map(|last| (0..last).map(move |first| (first, last)));
+        tally(places.map(|(i, j)| (vec![row[i], row[j]], 0.7f64.powi((j - i + 1) as i32))))
+    };
+    let kernel = Ssk::new(2, 0.7, Scale::Raw).unwrap();
+    for alphabet in [2, 20, 300] {
+        let references = rows([0, 1, 5, 9, 30, 31, 150], alphabet, 6);
+        let texts = rows([0, 2, 40, 120], alphabet + 3, 7);
+        check(&kernel, &references, &texts, 1e-6, |a, b| dot(&pairs(a), &pairs(b)));
+    }
+}
+
+#[test]
 fn ssk_neither_overflows_nor_underflows() {
     // With no decay, p zeros and then q ones hold C(p, i) C(q, n − i) copies of 0ⁱ1ⁿ⁻ⁱ.
     let row = |p: usize, q: usize| [vec![0; p], vec![1; q]].concat();
