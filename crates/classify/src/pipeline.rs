@@ -2,11 +2,10 @@
 
 use seqlore_core::ndarray::{Axis, s};
 use seqlore_core::{
-    Classifier, Context, Dense, Distinct, Encode, Encoder, Error, Predict, Result, Sequences,
+    Classifier, Context, Dense, Distinct, Encode, Encoder, Error, Examples, Predict, Result,
+    Sequences,
 };
 use serde::{Deserialize, Serialize};
-
-use crate::Examples;
 
 /// Rows encoded at a time in prediction.
 const BATCH: usize = 2000;
@@ -52,7 +51,8 @@ impl<E: Encoder, C: Classifier<FeaturesOf<E>>> Classifier<Sequences> for Pipelin
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<Self::Model> {
-        let Examples { rows, labels, weights } = Examples::new(rows, labels, weights, context)?;
+        let Examples { rows, labels, weights, .. } =
+            Examples::for_classifier(rows, labels, weights)?;
         let encoder = self.encoder.fit(&rows, Some(&labels), Some(&weights), context)?;
         let features = encoder.encode(&rows, context)?;
         let classifier = self.classifier.fit(&features, &labels, Some(&weights), context)?;

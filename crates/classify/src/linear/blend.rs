@@ -90,18 +90,18 @@ impl<E: Encoder<Model: View>> Blend<E> {
         self.views[candidate].fit(&sample.rows, None, Some(&sample.weights), &context)
     }
 
-    /// The views worth keeping, fitted, and the penalty.
-    fn choose(
+    /// Every view fitted on `sample`, and their weights, which are 0 for those not worth keeping.
+    fn weigh(
         &self,
-        training: &Training,
+        sample: &Sample,
+        tokens: usize,
         context: &Context,
-    ) -> Result<(Vec<Chosen<E::Model>>, f64)> {
-        let sample = training.sample(self.sample.max(1), self.sample.saturating_mul(64));
+    ) -> Result<(Vec<E::Model>, Mixture)> {
         let cells = sample.rows.len().pow(2).saturating_mul(self.views.len());
         context.check_memory::<f32>(cells, "weighing the views", "use a smaller sample")?;
         let stage = context.stage("weighing views", self.views.len());
         let compare = |candidate: usize| {
-            let view = self.fit_view(candidate, &sample, context)?;
+            let view = self.fit_view(candidate, sample, context)?;
             let joined = Joined::new([(&view, 1.0)]);
             let features = Features::new(&joined, &sample.rows, usize::MAX, context)?;
             let products = dot_products(&features.stored().collect::<Vec<_>>(), joined.width);
@@ -116,15 +116,33 @@ impl<E: Encoder<Model: View>> Blend<E> {
             Mixture::fit(&products, &sample.labels, Some(&sample.weights), context)?
         };
         // With many tokens each view takes long, so it has to earn its place.
-        let mixture = match training.rows.token_count() {
+        let mixture = match tokens {
             ..MANY_TOKENS => mixture.hedged().pruned(0.25, self.essential),
             MANY_TOKENS.. => mixture.pruned(0.5, self.essential).hedged(),
         };
+        Ok((views, mixture))
+    }
 
+    /// The views worth keeping, fitted, and the penalty.
+    fn choose(
+        &self,
+        training: &Training,
+        context: &Context,
+    ) -> Result<(Vec<Chosen<E::Model>>, f64)> {
+        let sample = training.sample(self.sample.max(1), self.sample.saturating_mul(64));
         let larger = training.sample(ENCODER_SAMPLE.0, ENCODER_SAMPLE.1);
+        let on_larger = |candidate| self.fit_view(candidate, &larger, context);
+        // Weighing leaves threads idle, so the views that are sure to be kept are refitted meanwhile.
+        let sure = if sample.is_whole { 0 } else { self.essential.min(self.views.len()) };
+        let (weighed, refitted) = rayon::join(
+            || self.weigh(&sample, training.rows.token_count(), context),
+            || (0..sure).map(on_larger).collect::<Result<Vec<_>>>(),
+        );
+        let (mut views, mixture) = weighed?;
+        views.splice(..sure, refitted?);
         let refit = |(candidate, (view, weight)): (usize, (E::Model, f64))| {
             let view =
-                if sample.is_whole { view } else { self.fit_view(candidate, &larger, context)? };
+                if sample.is_whole || candidate < sure { view } else { on_larger(candidate)? };
             Ok(Chosen { candidate, weight, view })
         };
         let weighed = views.into_par_iter().zip(mixture.weights).enumerate().with_max_len(1);

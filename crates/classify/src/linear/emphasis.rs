@@ -1,6 +1,8 @@
 //! Finds the features whose tie to a class is beyond chance, so that they can be penalised less.
 
-use super::contrast::{self, Contrast};
+use rayon::prelude::*;
+
+use super::contrast::{Contrast, Contrasts};
 use super::table::Row;
 use super::targets::Targets;
 
@@ -16,13 +18,19 @@ pub(super) fn emphasis(rows: &[Row<'_>], width: usize, targets: &Targets) -> Vec
     // Copies of a row are no further proof.
     let total = |row: usize| targets.of(row).iter().map(|entry| entry.1).sum::<f64>();
     let once = targets.first(rows.len()).reweighed(|row, _, weight| weight / total(row));
-    let mut excess = vec![0.0f32; width];
-    let overall = contrast::for_each(rows, width, &once, |contrast| {
-        excess[contrast.column] = excess[contrast.column].max(g_statistic(&contrast) - CHANCE);
+    let contrasts = Contrasts::new(rows, width, &once);
+    let ties = contrasts.by_class().flat_map_iter(|class| {
+        class.map(|one| (one.column, g_statistic(&one) - CHANCE)).filter(|tie| tie.1 > 0.0)
     });
+    let mut excess = vec![0.0f32; width];
+    for (column, tie) in ties.collect::<Vec<_>>() {
+        excess[column] = excess[column].max(tie);
+    }
     // A feature's say should follow its excess, whatever the size of its values.
     let mut length = 0.0;
-    for (excess, sums) in excess.iter_mut().zip(&overall).filter(|(excess, _)| **excess > 0.0) {
+    for (excess, sums) in
+        excess.iter_mut().zip(&contrasts.overall).filter(|(excess, _)| **excess > 0.0)
+    {
         length += *excess * sums.holders;
         *excess *= sums.holders / sums.squares;
     }

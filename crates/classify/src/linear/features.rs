@@ -48,24 +48,13 @@ impl<'a> Joined<'a> {
             part.clear();
             write(&rows, part)?;
             Error::check_len("rows of features", part.len(), rows.len())?;
-            if part.width() > *width {
+            if !part.is_within(*width) {
                 return Err(Error::data(format!("a view of {width} columns wrote past them")));
             }
         }
         table.join(rows.len(), &parts, &self.placings);
         PARTS.set(parts);
         Ok(())
-    }
-
-    fn write_all(
-        &self,
-        rows: &Sequences,
-        wave: &[&[usize]],
-        tables: &mut Vec<Table>,
-    ) -> Result<()> {
-        tables.resize_with(wave.len(), Table::default);
-        let tasks = wave.par_iter().zip(tables).with_max_len(1);
-        tasks.try_for_each(|(chunk, table)| self.write(rows, chunk, table))
     }
 }
 
@@ -103,8 +92,9 @@ impl<'a> Features<'a> {
         let (mut tables, mut cells) = (Vec::new(), 0);
         for wave in chunks(rows, &numbers).chunks(WAVE) {
             context.check()?;
-            let mut written = Vec::new();
-            joined.write_all(rows, wave, &mut written)?;
+            let mut written = vec![Table::default(); wave.len()];
+            let tasks = wave.par_iter().zip(&mut written).with_max_len(1);
+            tasks.try_for_each(|(chunk, table)| joined.write(rows, chunk, table))?;
             cells += written.iter().map(Table::cells).sum::<usize>();
             tables.append(&mut written);
             if cells >= budget {
@@ -122,24 +112,37 @@ impl<'a> Features<'a> {
 }
 
 impl Source for Features<'_> {
-    fn visit(&self, order: &[usize], visitor: Visitor<'_>) -> Result<()> {
+    fn visit(&self, order: &[usize], mut visitors: Vec<Visitor<'_>>) -> Result<()> {
         let (stored, rest): (Vec<usize>, Vec<usize>) =
             order.iter().partition(|&&row| row < self.places.len());
-        let row = |&row: &usize| self.tables[self.places[row].0].row(self.places[row].1);
-        let mut numbers = stored;
-        let mut visit = |numbers: &[usize], tables: &[Table]| match tables {
-            [] => visitor(numbers, &numbers.iter().map(row).collect::<Vec<_>>()),
-            _ => visitor(numbers, &tables.iter().flat_map(Table::rows).collect::<Vec<_>>()),
-        };
-        // The visitor works through one wave while the other threads make the next.
-        let (mut ready, mut next) = (Vec::new(), Vec::new());
-        for wave in chunks(self.rows, &rest).chunks(WAVE) {
-            let write = || self.joined.write_all(self.rows, wave, &mut next);
-            let (visited, written) = rayon::join(|| visit(&numbers, &ready), write);
-            visited.and(written)?;
-            numbers = wave.concat();
+        let chunks = chunks(self.rows, &rest);
+        let mut waves = chunks.chunks(WAVE);
+        // The visitors work through one wave while the other threads make the next. Stored rows are
+        // dealt among the rounds, since they alone would leave those threads nothing to do.
+        let rounds = waves.len() + 1;
+        let (mut made, mut ready, mut next) = (&chunks[..0], Vec::new(), Vec::new());
+        for round in 0..rounds {
+            let share = &stored[stored.len() * round / rounds..stored.len() * (round + 1) / rounds];
+            let numbers = [share, &made.concat()].concat();
+            let row = |&row: &usize| self.tables[self.places[row].0].row(self.places[row].1);
+            let rows = share.iter().map(row).chain(ready.iter().flat_map(Table::rows));
+            let rows: Vec<_> = rows.collect();
+            made = waves.next().unwrap_or_default();
+            next.resize_with(made.len(), Table::default);
+            let mut outcomes: Vec<_> = (0..visitors.len() + made.len()).map(|_| Ok(())).collect();
+            let (visits, writes) = outcomes.split_at_mut(visitors.len());
+            // The long tasks go first, and the short ones fill the gaps.
+            rayon::scope_fifo(|scope| {
+                for (visitor, outcome) in visitors.iter_mut().zip(visits) {
+                    scope.spawn_fifo(|_| *outcome = visitor(&numbers, &rows));
+                }
+                for ((chunk, table), outcome) in made.iter().zip(&mut next).zip(writes) {
+                    scope.spawn_fifo(|_| *outcome = self.joined.write(self.rows, chunk, table));
+                }
+            });
+            outcomes.into_iter().collect::<Result<()>>()?;
             std::mem::swap(&mut ready, &mut next);
         }
-        visit(&numbers, &ready)
+        Ok(())
     }
 }

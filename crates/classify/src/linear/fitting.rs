@@ -7,7 +7,7 @@ use super::calibration::Calibration;
 use super::emphasis::emphasis;
 use super::features::Features;
 use super::model::LinearModel;
-use super::solver::{Effort, Solver, Source};
+use super::solver::{Effort, Solver, Source, Visitor};
 use super::targets::Targets;
 
 const FOLDS: usize = 5;
@@ -52,11 +52,14 @@ impl Problem<'_> {
         parts.truncate((HELD_OUT.0 * FOLDS).div_ceil(self.targets.len()));
         let hold_out = |(fold, part): (usize, &Targets)| {
             let context = if fold == 0 { context.clone() } else { context.silent() };
-            let rest = self.targets.without(part);
+            let (rest, emphasis) = rayon::join(
+                || self.scaled(&self.targets.without(part)),
+                || self.emphasis(&self.targets.first(EMPHASIS_SAMPLE).without(part)),
+            );
             let mut solvers =
                 [self.solver(1.0, &context)?, self.solver(FOCUSED_PENALTY, &context)?];
-            solvers[1].emphasise(self.emphasis(&rest));
-            Solver::run(&mut solvers, self.features, &self.scaled(&rest), effort, &context)?;
+            solvers[1].emphasise(emphasis);
+            Solver::run(&mut solvers, self.features, &rest, effort, &context)?;
             let scored = self.score(&solvers, part)?;
             Ok(((fold == 0).then_some(solvers), scored))
         };
@@ -97,7 +100,7 @@ impl Problem<'_> {
     fn score(&self, solvers: &[Solver; 2], part: &Targets) -> Result<Vec<Scored>> {
         let held: Vec<usize> = (0..part.len()).filter(|&row| !part.of(row).is_empty()).collect();
         let mut scored = Vec::new();
-        self.features.visit(&held, &mut |numbers, rows| {
+        let score: Visitor<'_> = Box::new(|numbers, rows| {
             for (&number, &row) in numbers.iter().zip(rows) {
                 let scores = solvers.each_ref().map(|solver| solver.scores(row));
                 for &(class, weight) in part.of(number) {
@@ -106,7 +109,8 @@ impl Problem<'_> {
                 }
             }
             Ok(())
-        })?;
+        });
+        self.features.visit(&held, vec![score])?;
         Ok(scored)
     }
 

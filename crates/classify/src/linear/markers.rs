@@ -1,8 +1,9 @@
 //! Finds the features that speak most for each class.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::contrast::{self, Contrast};
+use super::contrast::{Contrast, Contrasts};
 use super::model::LinearModel;
 use super::table::Row;
 use super::targets::Targets;
@@ -32,17 +33,27 @@ pub(super) fn find(
     rows: &[Row<'_>],
     targets: &Targets,
 ) -> Vec<Vec<Marker>> {
-    let mut kept = vec![vec![Vec::<Marker>::new(); starts.len()]; targets.classes];
-    contrast::for_each(rows, model.width, targets, |contrast| {
-        let Contrast { class, column, inside, overall, sizes: (own, total) } = contrast;
+    let contrasts = Contrasts::new(rows, model.width, targets);
+    let classes = contrasts.by_class().enumerate();
+    classes.map(|(class, contrasts)| of_class(model, starts, class, contrasts)).collect()
+}
+
+fn of_class(
+    model: &LinearModel,
+    starts: &[usize],
+    class: usize,
+    contrasts: impl Iterator<Item = Contrast>,
+) -> Vec<Marker> {
+    let mut kept = vec![Vec::<Marker>::new(); starts.len()];
+    for Contrast { column, inside, overall, sizes: (own, total) } in contrasts {
         let others = (total - own).max(f32::MIN_POSITIVE);
         let surplus = inside.values / own - (overall.values - inside.values) / others;
         if surplus <= 0.0 {
-            return;
+            continue;
         }
         let strength = model.weight(class, column) * surplus;
         let view = starts.partition_point(|&start| start <= column) - 1;
-        let best = &mut kept[class][view];
+        let best = &mut kept[view];
         if strength > best.get(KEPT - 1).map_or(0.0, |weakest| weakest.strength) {
             let (column, outside) =
                 (column - starts[view], (overall.holders - inside.holders) / others);
@@ -50,8 +61,8 @@ pub(super) fn find(
             best.insert(best.partition_point(|other| other.strength >= strength), marker);
             best.truncate(KEPT);
         }
-    });
-    let mut markers: Vec<Vec<Marker>> = kept.iter().map(|views| views.concat()).collect();
-    markers.iter_mut().for_each(|class| class.sort_by(|a, b| b.strength.total_cmp(&a.strength)));
+    }
+    let mut markers = kept.concat();
+    markers.sort_by(|a, b| b.strength.total_cmp(&a.strength));
     markers
 }

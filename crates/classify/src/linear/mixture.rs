@@ -63,12 +63,13 @@ impl Mixture {
         for _ in 0..ROUNDS {
             context.check()?;
             let mut covariance = Dense::ones((size, size));
-            for (row, mut sums) in covariance.rows_mut().into_iter().enumerate() {
+            let rows = covariance.outer_iter_mut().into_par_iter().with_min_len(64);
+            rows.enumerate().for_each(|(row, mut sums)| {
                 for (view, &weight) in products.iter().zip(&mixture.weights) {
                     sums.scaled_add(weight as f32, &view.row(row));
                 }
                 sums[row] += (mixture.penalty * noise[row]) as f32;
-            }
+            });
             let chance = inverse(covariance.view())?;
             let seen = linalg::gram(linalg::product(chance.view(), targets.view())?.view());
 

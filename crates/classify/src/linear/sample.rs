@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use rayon::prelude::*;
-use seqlore_core::{Context, Distinct, Result, Sequences};
+use seqlore_core::{Context, Distinct, Result, Sequences, labels};
 
 use super::targets::{Targets, count_classes};
 
@@ -40,15 +40,16 @@ impl Training {
     ) -> Result<Self> {
         let (pairs, labels) = Distinct::labelled(rows, labels, weights)?;
         let classes = count_classes(&labels, &pairs.weights)?;
-        let numbers: Vec<usize> = (0..labels.len()).collect();
-        let equal: Vec<_> = numbers.chunk_by(|&a, &b| pairs.rows[a] == pairs.rows[b]).collect();
-        let total = |pairs_of_row: &&[usize]| pairs_of_row.iter().map(|&p| pairs.weights[p]).sum();
-        let totals: Vec<f64> = equal.iter().map(total).collect();
+        let is_first = |&pair: &usize| pair == 0 || pairs.rows[pair] != pairs.rows[pair - 1];
+        let mut starts: Vec<usize> = (0..labels.len()).into_par_iter().filter(is_first).collect();
+        starts.push(labels.len());
+        let total = |ends: &[usize]| pairs.weights[ends[0]..ends[1]].iter().sum();
+        let totals: Vec<f64> = starts.windows(2).map(total).collect();
         let order = draw_order(&totals, &context.derive("order", 0));
-        let entries = |&row: &usize| equal[row].iter().map(|&p| (labels[p], pairs.weights[p]));
-        let firsts: Vec<usize> = order.iter().map(|&row| equal[row][0]).collect();
+        let entries =
+            |&row: &usize| (starts[row]..starts[row + 1]).map(|p| (labels[p], pairs.weights[p]));
         let (rows, targets) = rayon::join(
-            || pairs.rows.select(&firsts),
+            || pairs.rows.select(&labels::select(&starts, &order)),
             || Targets::new(classes, order.iter().map(entries)),
         );
         Ok(Self { rows, targets })
@@ -56,16 +57,24 @@ impl Training {
 
     /// The first `most` rows, or as few as 256 if they hold `tokens` tokens.
     pub(super) fn sample(&self, most: usize, tokens: usize) -> Sample {
-        let (mut rows, mut labels, mut weights) = (Sequences::new(), Vec::new(), Vec::new());
+        let (mut rows, mut labels, mut weights) = (Vec::new(), Vec::new(), Vec::new());
         let all = 0..self.rows.len();
-        for (row, entry) in all.flat_map(|row| self.targets.of(row).iter().map(move |e| (row, e))) {
-            if rows.len() >= most || (rows.len() >= 256 && rows.token_count() >= tokens) {
-                return Sample { rows, labels, weights, is_whole: false };
-            }
-            rows.push(&self.rows[row]);
-            labels.push(entry.0);
-            weights.push(entry.1);
+        let mut entries = all.flat_map(|row| self.targets.of(row).iter().map(move |e| (row, e)));
+        let mut held = 0;
+        while rows.len() < most
+            && (rows.len() < 256 || held < tokens)
+            && let Some((row, &(label, weight))) = entries.next()
+        {
+            held += self.rows[row].len();
+            rows.push(row);
+            labels.push(label);
+            weights.push(weight);
         }
-        Sample { rows, labels, weights, is_whole: true }
+        Sample {
+            rows: self.rows.select(&rows),
+            labels,
+            weights,
+            is_whole: entries.next().is_none(),
+        }
     }
 }

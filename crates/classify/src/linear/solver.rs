@@ -2,7 +2,6 @@
 
 use fearless_simd::{Level, dispatch};
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 use seqlore_core::{Context, Result};
 
 use super::model::{LinearModel, Panel, dot, with_lanes};
@@ -15,12 +14,12 @@ const BIAS: f32 = 0.5;
 const MOST_IDLE: u8 = 2;
 
 /// Hears of some rows' numbers and features.
-pub(super) type Visitor<'a> = &'a mut (dyn FnMut(&[usize], &[Row<'_>]) -> Result<()> + Send);
+pub(super) type Visitor<'a> = Box<dyn FnMut(&[usize], &[Row<'_>]) -> Result<()> + Send + 'a>;
 
 /// Where the solver gets its rows.
 pub(super) trait Source: Sync {
-    /// Shows each row of `order` to `visitor` once, in an order that no thread count changes.
-    fn visit(&self, order: &[usize], visitor: Visitor<'_>) -> Result<()>;
+    /// Shows each row of `order` to each visitor once, in an order that no thread count changes.
+    fn visit(&self, order: &[usize], visitors: Vec<Visitor<'_>>) -> Result<()>;
 }
 
 /// When the solver stops.
@@ -117,16 +116,17 @@ impl Solver {
             let mut order: Vec<usize> = (0..targets.len()).filter(is_due).collect();
             order.shuffle(&mut rng);
             open.iter_mut().for_each(|(group, _)| (group.gap, group.objective) = (0.0, 0.0));
-            let stage = context.stage("fitting", order.len());
-            source.visit(&order, &mut |numbers, rows| {
-                open.par_iter_mut().with_max_len(1).for_each(|(group, terms)| {
+            let stage = &context.stage("fitting", order.len() * open.len());
+            let visitors = open.iter_mut().map(|(group, terms)| -> Visitor<'_> {
+                Box::new(move |numbers, rows| {
                     let lanes = group.panel.lanes();
                     with_lanes!(lanes, L => dispatch!(Level::new(), _ => {
                         group.sweep::<L>(numbers, rows, *terms, pass);
                     }));
-                });
-                stage.advance(numbers.len())
-            })?;
+                    stage.advance(numbers.len())
+                })
+            });
+            source.visit(&order, visitors.collect())?;
             open.retain(|(group, _)| group.gap > effort.tolerance * group.objective);
             if open.is_empty() {
                 break;

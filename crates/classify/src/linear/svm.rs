@@ -1,5 +1,6 @@
 //! The linear support vector machine on a sparse matrix.
 
+use rayon::prelude::*;
 use seqlore_core::{Classifier, Context, Error, Result, Sparse, labels, weights};
 
 use super::model::LinearModel;
@@ -65,8 +66,9 @@ impl Classifier<Sparse> for LinearSvm {
 }
 
 impl Source for Vec<Row<'_>> {
-    fn visit(&self, order: &[usize], visitor: Visitor<'_>) -> Result<()> {
-        visitor(order, &labels::select(self, order))
+    fn visit(&self, order: &[usize], visitors: Vec<Visitor<'_>>) -> Result<()> {
+        let rows = labels::select(self, order);
+        visitors.into_par_iter().with_max_len(1).try_for_each(|mut visitor| visitor(order, &rows))
     }
 }
 

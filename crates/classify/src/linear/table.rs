@@ -63,9 +63,11 @@ impl Table {
         (0..self.len()).map(|row| self.row(row))
     }
 
-    /// The fewest columns that hold every row.
-    pub(super) fn width(&self) -> usize {
-        self.columns.iter().copied().max().map_or(0, |largest| largest as usize + 1)
+    /// Whether every column is below `width`.
+    pub(super) fn is_within(&self, width: usize) -> bool {
+        let width = u32::try_from(width).unwrap_or(u32::MAX);
+        // Unlike `all` and `max`, this vectorises on every processor.
+        self.columns.iter().fold(true, |within, &column| within & (column < width))
     }
 
     pub(super) fn clear(&mut self) {

@@ -32,7 +32,7 @@ impl Targets {
     }
 
     pub(super) fn first(&self, rows: usize) -> Self {
-        Self::new(self.classes, (0..rows).map(|row| self.of(row).iter().copied()))
+        Self::new(self.classes, (0..rows.min(self.len())).map(|row| self.of(row).iter().copied()))
     }
 
     /// The same rows with the weights that `weigh(row, class, weight)` gives.
@@ -91,8 +91,5 @@ pub(super) fn count_classes(labels: &[usize], weights: &[f64]) -> Result<usize> 
     if classes > MOST {
         return Err(Error::data(format!("{classes} classes are more than the limit of {MOST}")));
     }
-    match labels::sizes(labels, weights).iter().filter(|&&size| size > 0.0).count() {
-        0 | 1 => Err(Error::data("a classifier needs rows of at least two classes")),
-        _ => Ok(classes),
-    }
+    labels::check_two_classes(labels, weights).map(|()| classes)
 }

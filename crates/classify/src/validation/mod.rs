@@ -12,7 +12,6 @@ use seqlore_core::{
 };
 
 use self::evaluation::{Outcome, Tally};
-use crate::Examples;
 use crate::training::Training;
 
 /// The most folds that are fitted at once, which fills the gaps that serial steps leave.
@@ -34,7 +33,7 @@ pub enum KeepTogether {
 
 /// Stratified, repeated cross-validation of any classifier of sequences.
 ///
-/// Folds are drawn over the rows, and each training part is then collapsed into its [`Examples`].
+/// Folds are drawn over the rows, and each training part is then collapsed into its [`Examples`](seqlore_core::Examples).
 /// A class smaller than the number of folds goes into as many as it can. If only one class is left
 /// for training, that class is predicted. Weights count in both fitting and scoring. The scores do
 /// not depend on the order of the rows. The [crate's front page](crate) has an example.
@@ -161,17 +160,16 @@ impl Data<'_> {
         };
         let unseen = rows.iter().map(is_unseen).collect();
 
-        let examples = self.collapse(&training);
+        let (seen, labels, weights) = self.collapse(&training);
         let mut scores = Dense::zeros((rows.len(), self.class_count));
-        let first = examples.labels.first().ok_or_else(|| {
+        let first = labels.first().ok_or_else(|| {
             Error::data("one fold holds every row of positive weight, which leaves none to fit")
         })?;
-        if examples.labels.iter().all(|label| label == first) {
+        if labels.iter().all(|label| label == first) {
             scores.column_mut(*first).fill(1.0);
             return Ok(Outcome { rows, unseen, scores, notes: Vec::new() });
         }
 
-        let Examples { rows: seen, labels, weights } = examples;
         let model = classifier.fit(&seen, &labels, Some(&weights), context)?;
         let held_out = rows.iter().map(|&row| &self.distinct.rows[sequence(row)]).collect();
         let known = model.scores(&held_out, context)?;
@@ -187,14 +185,15 @@ impl Data<'_> {
         Ok(Outcome { rows, unseen, scores, notes: notes(&model) })
     }
 
-    /// The examples of rows that are in `order`, where copies are neighbours already.
-    fn collapse(&self, rows: &[usize]) -> Examples {
+    /// The distinct pairs, with their weights, of rows that are in `order`, where copies are neighbours already.
+    fn collapse(&self, rows: &[usize]) -> (Sequences, Vec<usize>, Vec<f64>) {
         let pair = |row: usize| (self.distinct.of_input[row], self.labels[row]);
         let copies = || rows.chunk_by(|&a, &b| pair(a) == pair(b));
-        Examples {
-            rows: copies().map(|copies| &self.distinct.rows[pair(copies[0]).0]).collect(),
-            labels: copies().map(|copies| self.labels[copies[0]]).collect(),
-            weights: copies().map(|rows| rows.iter().map(|&row| self.weights[row]).sum()).collect(),
-        }
+        let firsts: Vec<usize> = copies().map(|copies| copies[0]).collect();
+        (
+            self.distinct.rows.select(&labels::select(&self.distinct.of_input, &firsts)),
+            labels::select(self.labels, &firsts),
+            copies().map(|rows| rows.iter().map(|&row| self.weights[row]).sum()).collect(),
+        )
     }
 }

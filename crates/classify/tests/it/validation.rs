@@ -1,8 +1,8 @@
 //! Folds, samples and cross-validation.
 
 use rand::RngExt;
-use seqlore_classify::{CrossValidation, Evaluation, Examples, KeepTogether, draw_folds};
-use seqlore_core::{Classifier, Context, Dense, Predict, Result, Sequences, labels};
+use seqlore_classify::{CrossValidation, Evaluation, KeepTogether, draw_folds};
+use seqlore_core::{Classifier, Context, Dense, Examples, Predict, Result, Sequences, labels};
 
 /// Gives each sequence the classes of its copies in training, and so class 0 to a new one.
 struct Memory;
@@ -17,9 +17,9 @@ impl Classifier<Sequences> for Memory {
         rows: &Sequences,
         labels: &[usize],
         weights: Option<&[f64]>,
-        context: &Context,
+        _: &Context,
     ) -> Result<Remembered> {
-        let examples = Examples::new(rows, labels, weights, context)?;
+        let examples = Examples::for_classifier(rows, labels, weights)?;
         assert_eq!(&examples.rows, rows, "folds arrive collapsed and sorted");
         Ok(Remembered(examples))
     }
@@ -27,7 +27,7 @@ impl Classifier<Sequences> for Memory {
 
 impl Predict<Sequences> for Remembered {
     fn scores(&self, rows: &Sequences, _: &Context) -> Result<Dense> {
-        let Examples { rows: seen, labels, weights } = &self.0;
+        let Examples { rows: seen, labels, weights, .. } = &self.0;
         Ok(Dense::from_shape_fn((rows.len(), labels::count(labels)), |(row, class)| {
             let copy = (0..seen.len()).find(|&at| seen[at] == rows[row] && labels[at] == class);
             copy.map_or(0.0, |at| weights[at] as f32)
@@ -134,7 +134,7 @@ fn a_sample_keeps_rare_classes_and_the_proportions_of_weight() {
     weights[0] = 50_000.0;
     for seed in 0..10 {
         let context = Context::seeded(seed);
-        let all = Examples::new(&singles(0..2000), &labels, Some(&weights), &context).unwrap();
+        let all = Examples::new(&singles(0..2000), &labels, Some(&weights)).unwrap();
         assert_eq!(all.clone().sample(2000, &context), all);
         let sample = all.sample(200, &context);
         assert!(sample.rows.len().abs_diff(200) <= 3);
@@ -147,7 +147,7 @@ fn a_sample_keeps_rare_classes_and_the_proportions_of_weight() {
 fn a_sample_is_not_in_step_with_periodic_rows() {
     let rows: Sequences = (0..4000).map(|row| [row / 10, row % 10]).collect();
     let (labels, context) = (Vec::from_iter((0..4000).map(|row| row / 2000)), Context::default());
-    let sample = Examples::new(&rows, &labels, None, &context).unwrap().sample(400, &context);
+    let sample = Examples::new(&rows, &labels, None).unwrap().sample(400, &context);
     let endings: Vec<usize> = sample.rows.iter().map(|row| row[1] as usize).collect();
     let counts = labels::sizes(&endings, &sample.weights);
     assert!(counts.len() == 10 && counts.iter().all(|count| (20.0..60.0).contains(count)));

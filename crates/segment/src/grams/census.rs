@@ -60,7 +60,7 @@ pub(super) fn census(
     } else {
         // Making a key costs far less than storing it, so each shard reads every row and keeps its
         // share: no maps are merged, and each is small enough to stay near the processor.
-        let shards = (parts * (grams / parts / (1 << 18) + 1).min(4)) as u64;
+        let shards = (grams / (1 << 18) + 1).min(4).next_multiple_of(parts) as u64;
         let count_shard = |shard: u64| {
             let mut map: HashMap<u64, Tally, RandomState> = HashMap::with_capacity_and_hasher(
                 (grams / shards as usize / 4).min(1 << 16),
@@ -87,7 +87,8 @@ pub(super) fn census(
             let found = map.into_iter().map(|(key, tally)| (key, tally.weight));
             Ok(found.filter(|&(_, weight)| weight >= least).collect::<Vec<_>>())
         };
-        let shards: Vec<_> = (0..shards).into_par_iter().map(count_shard).collect::<Result<_>>()?;
+        let tasks = (0..shards as usize).into_par_iter().with_max_len(1);
+        let shards: Vec<_> = tasks.map(|shard| count_shard(shard as u64)).collect::<Result<_>>()?;
         shards.concat()
     };
     Ok(found.into_iter().map(|(key, weight)| (key, weight as f64 * unit)).collect())

@@ -68,7 +68,10 @@ impl Vocabulary {
             .then(|| found.iter().map(|&(_, holders)| idf_of(holders)).collect());
         let absent_idf = if grams.weighting == Weighting::OpenTfIdf { idf_of(1.0) } else { 0.0 };
         let columns = found.iter().map(|&(key, _)| key).collect();
-        Ok(Self { keys, columns, idf, absent_idf, index: OnceLock::new() })
+        let vocabulary = Self { keys, columns, idf, absent_idf, index: OnceLock::new() };
+        // Built on first use, it would keep every other encoding thread waiting.
+        vocabulary.index();
+        Ok(vocabulary)
     }
 
     /// The number of columns.

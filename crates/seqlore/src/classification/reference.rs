@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use seqlore_classify::PipelineModel;
-use seqlore_classify::{AnyClassifier, AnyModel, CrossValidation, Evaluation, Examples};
+use seqlore_classify::{AnyClassifier, AnyModel, CrossValidation, Evaluation};
 use seqlore_core::{
-    Classifier, Context, Dense, Distinct, Error, Measure, Predict, Result, SelectReferences,
-    Sequences, Similarity,
+    Classifier, Context, Dense, Distinct, Error, Examples, Measure, Predict, Result,
+    SelectReferences, Sequences, Similarity,
 };
 use seqlore_kernels::{AnyMeasure, AnySimilarity};
 use seqlore_select::{AnySelector, Cached, ReferenceEncoder, ReferenceFeatures, Sampled};
@@ -122,9 +122,9 @@ where
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<ReferenceModel<M::Fitted, C::Model>> {
-        let examples = Examples::new(rows, labels, weights, context)?;
+        let examples = Examples::for_classifier(rows, labels, weights)?;
         let classifier_sampled = !self.exact && examples.rows.len() > MOST_ROWS;
-        let Examples { rows, labels, weights } =
+        let Examples { rows, labels, weights, .. } =
             if classifier_sampled { examples.sample(MOST_ROWS, context) } else { examples };
         let count = if self.exact { rows.len() } else { MOST_CANDIDATES.pow(2) / rows.len() };
         let count = if classifier_sampled { count.min(candidates) } else { count };
