@@ -30,6 +30,15 @@ pub(crate) struct Tokens {
     pending: Markers,
     pub(crate) markers: Markers,
     pub(crate) inner_markers: Markers,
+    /// What other threads fill, kept from block to block for their memory and alphabets.
+    parts: Vec<Part>,
+}
+
+#[derive(Default)]
+struct Part {
+    tokens: Tokens,
+    /// The whole's symbol for each of this part's.
+    symbols: Vec<Symbol>,
 }
 
 impl Default for Tokens {
@@ -45,6 +54,7 @@ impl Default for Tokens {
             pending: Markers::default(),
             markers: Markers::default(),
             inner_markers: Markers::default(),
+            parts: Vec::new(),
         }
     }
 }
@@ -205,23 +215,26 @@ impl Tokens {
         if theirs.is_empty() {
             return fill(self, ours);
         }
-        let apart = |items| {
-            let mut part = Self::default();
-            fill(&mut part, items).map(|()| part)
-        };
-        let (first, parts): (_, Vec<Result<Self>>) =
-            rayon::join(|| fill(self, ours), || theirs.par_chunks(ours.len()).map(apart).collect());
-        first?;
-        parts.into_iter().try_for_each(|part| part.map(|part| self.append(&part)))
+        let (mut parts, shares) = (std::mem::take(&mut self.parts), theirs.par_chunks(ours.len()));
+        parts.resize_with(shares.len(), Part::default);
+        let apart = shares.zip(&mut parts).map(|(items, part)| fill(&mut part.tokens, items));
+        let (first, others): (_, Vec<_>) = rayon::join(|| fill(self, ours), || apart.collect());
+        first.and(others.into_iter().collect::<Result<()>>())?;
+        parts.iter_mut().for_each(|part| self.drain(part));
+        self.parts = parts;
+        Ok(())
     }
 
-    fn append(&mut self, other: &Self) {
-        let ours: Vec<Symbol> =
-            other.alphabet.tokens().iter().map(|token| self.intern(token)).collect();
+    /// Moves a part's rows to the end of these.
+    fn drain(&mut self, Part { tokens: other, symbols: ours }: &mut Part) {
+        let new = &other.alphabet.tokens()[ours.len()..];
+        ours.extend(new.iter().map(|token| self.intern(token)));
         let start = self.symbols.len();
-        self.symbols.extend(other.symbols.iter().map(|&symbol| ours[symbol as usize]));
-        self.offsets.extend(other.offsets[1..].iter().map(|end| start + end));
-        self.gaps += other.gaps;
+        let symbols = other.symbols.par_iter().with_min_len(1 << 14);
+        self.symbols.par_extend(symbols.map(|&symbol| ours[symbol as usize]));
+        other.symbols.clear();
+        self.offsets.extend(other.offsets.drain(1..).map(|end| start + end));
+        self.gaps += std::mem::take(&mut other.gaps);
         self.markers.add(other.markers);
         self.inner_markers.add(other.inner_markers);
     }
@@ -232,7 +245,9 @@ impl Tokens {
         let mut rows = Sequences::from_parts(symbols, offsets)?;
         let letter_case = options.letter_case.filter(|_| options.format != Some(Format::Fasta));
         let is_spaced = |token: &String| token.contains(char::is_whitespace);
-        if letter_case.is_some_and(|case| case != LetterCase::Keep) || alphabet.tokens().iter().any(is_spaced) {
+        if letter_case.is_some_and(|case| case != LetterCase::Keep)
+            || alphabet.tokens().iter().any(is_spaced)
+        {
             let places;
             (alphabet, places) = spelling::tidied(&alphabet, letter_case);
             rows.map_symbols(|symbol| places[symbol as usize]);
