@@ -48,7 +48,8 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     {
         ensure!(session.output().is_none(), "a model has no rows for -o; --json describes it");
         let model = session.reading(|| Model::load(path))?;
-        return session.finish(|| model_fields(&model), || model_summary(&model));
+        let format = model::version(path)?;
+        return session.finish(|| model_fields(&model, format), || model_summary(&model, format));
     }
     let data = args.input.read(session)?;
     let overview = Overview::of(&data)?;
@@ -69,7 +70,7 @@ fn settings(model: &Model) -> Vec<(String, String)> {
     model.layout.as_ref().map(Layout::settings).unwrap_or_default()
 }
 
-fn model_fields(model: &Model) -> Value {
+fn model_fields(model: &Model, format: u32) -> Value {
     let object = |pairs: &[(String, String)]| -> Map<String, Value> {
         pairs.iter().map(|(name, value)| (name.clone(), value.as_str().into())).collect()
     };
@@ -80,7 +81,7 @@ fn model_fields(model: &Model) -> Value {
     json!({
         "kind": kind,
         "version": model.version,
-        "format_version": model::VERSION,
+        "format_version": format,
         "seed": model.seed,
         "parameters": object(&model.parameters),
         "classes": classes.map(<[_]>::len),
@@ -91,12 +92,12 @@ fn model_fields(model: &Model) -> Value {
     })
 }
 
-fn model_summary(model: &Model) -> String {
+fn model_summary(model: &Model, format: u32) -> String {
     let listed = |title: &str, names: &[String]| {
         let shown = names[..names.len().min(SHOWN_TOKENS)].join(", ");
         fit(&format!("{title}: {} ({shown})", names.len()), 0)
     };
-    let ((kind, classes, k), version, format) = (kind(model), &model.version, model::VERSION);
+    let ((kind, classes, k), version) = (kind(model), &model.version);
     let mut lines =
         vec![heading(&format!("A {kind} from seqlore {version}, in format version {format}"))];
     lines.extend(classes.map(|classes| listed("Classes", classes)));

@@ -50,9 +50,18 @@ pub fn load<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T> {
     about(path, || {
         let (mut file, mut bytes) = (File::open(path)?, Vec::new());
         (&mut file).take(HEADER_BYTES as u64).read_to_end(&mut bytes)?;
-        let (length, _) = read_header(&bytes)?;
+        let (_, length, _) = read_header(&bytes)?;
         file.take(length.saturating_add(1)).read_to_end(&mut bytes)?;
         from_bytes(&bytes)
+    })
+}
+
+/// The format version of the model at `path`.
+pub fn version(path: impl AsRef<Path>) -> Result<u32> {
+    let (path, mut header) = (path.as_ref(), Vec::new());
+    about(path, || {
+        File::open(path)?.take(HEADER_BYTES as u64).read_to_end(&mut header)?;
+        Ok(read_header(&header)?.0)
     })
 }
 
@@ -85,6 +94,10 @@ pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let cause = match decoded {
         Ok((model, used)) if used == payload.len() => return Ok(model),
         Ok(_) => "bytes are left over".to_owned(),
+        // serde's words for a variant that this build lacks.
+        Err(DecodeError::OtherString(message)) if message.contains("variant index") => {
+            return Err(Error::new(format!("the model may come from a newer seqlore ({message})")));
+        }
         // bincode would print its own variant round the message of a saved type.
         Err(DecodeError::OtherString(message)) => {
             return Err(Error::new(format!("the model cannot be used: {message}")));
@@ -95,7 +108,7 @@ pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 }
 
 fn checked_payload(bytes: &[u8]) -> Result<&[u8]> {
-    let (length, checksum) = read_header(bytes)?;
+    let (_, length, checksum) = read_header(bytes)?;
     let payload = &bytes[HEADER_BYTES..];
     if (payload.len() as u64) < length {
         Err(damaged("it is cut short"))
@@ -108,8 +121,8 @@ fn checked_payload(bytes: &[u8]) -> Result<&[u8]> {
     }
 }
 
-/// The payload's length and checksum.
-fn read_header(bytes: &[u8]) -> Result<(u64, u32)> {
+/// The format version, and the payload's length and checksum.
+fn read_header(bytes: &[u8]) -> Result<(u32, u64, u32)> {
     if !bytes.starts_with(&MAGIC) {
         return Err(Error::new("this is not a seqlore model; models are written by --save"));
     }
@@ -118,8 +131,11 @@ fn read_header(bytes: &[u8]) -> Result<(u64, u32)> {
         header[from..to].iter().rfold(0, |number, &byte| number << 8 | u64::from(byte))
     };
     match number(8, 12) as u32 {
-        VERSION => Ok((number(12, 20), number(20, 24) as u32)),
+        VERSION => Ok((VERSION, number(12, 20), number(20, 24) as u32)),
         0 => Err(damaged("its format version is 0")),
+        older if older < VERSION => Err(Error::new(format!(
+            "the model has format version {older}, which this seqlore no longer reads; fit it again"
+        ))),
         newer => Err(Error::new(format!(
             "the model has format version {newer}, newer than the version {VERSION} that this \
              seqlore reads; update seqlore"

@@ -15,6 +15,8 @@ fn a_refusal_names_its_cause() {
         ("cluster motifs.txt --method isct --window 3", "no effect"),
         ("cluster motifs.txt --method ward --indel 2", "indel"),
         ("distance motifs.txt", "-o"),
+        ("cluster absent.txt -o mine.xlsx", "not as .xlsx"),
+        ("mine absent.txt -o table.npy", "not as .npy"),
         ("distance careers.txt -o d.npy --max-memory 0.00001", "memory"),
         ("predict motifs.txt motifs.txt", "model"),
         ("cluster motifs.txt -o a --save a", "two outputs"),

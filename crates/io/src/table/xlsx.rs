@@ -4,13 +4,19 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::{self, Cursor, Read};
 
-use calamine::{DataRef, Dimensions, Reader, SheetVisible, Xlsx};
+use calamine::{DataRef, Dimensions, Reader, SheetVisible, Style, Xlsx};
 
 use super::Rows;
 use super::names::same_name;
 use crate::{Error, Options, Result, Texts, limits};
 
 const BATCH_BYTES: usize = 1 << 22;
+
+/// The most digits that a number is padded to.
+const MOST_DIGITS: usize = 255;
+
+/// The number of 31 December 9999, which calamine would give for all later ones too.
+const LAST_DAY: f64 = 2_958_465.0;
 
 /// A cell's line and column, and the number of its text.
 type Place = (u64, u32, usize);
@@ -33,15 +39,15 @@ pub(super) fn sheet(bytes: Vec<u8>, options: &Options) -> Result<(String, Vec<Ro
     if let Some(wanted) = &options.sheet {
         let name = names.iter().find(|name| same_name(name, wanted));
         let name = name.ok_or_else(|| choose(&format!("there is no worksheet {wanted:?}")))?;
-        return Ok((name.clone(), rows(&mut workbook, name, options.skip)?));
+        return Sheet::read(&mut workbook, name.clone(), options.skip)?.checked(&mut workbook);
     }
     let visible = workbook.sheets_metadata().iter().filter(|sheet| {
         sheet.visible == SheetVisible::Visible && sheet.typ == calamine::SheetType::WorkSheet
     });
     let mut sheets = Vec::new();
     for name in visible.map(|sheet| sheet.name.clone()).collect::<Vec<_>>() {
-        let rows = rows(&mut workbook, &name, options.skip)?;
-        sheets.extend((!rows.is_empty()).then_some((name, rows)));
+        let sheet = Sheet::read(&mut workbook, name, options.skip)?;
+        sheets.extend((!sheet.rows.is_empty()).then_some(sheet));
     }
     let filled = options.filled_in(crate::Format::Table);
     let columns = filled.column_names();
@@ -51,12 +57,44 @@ pub(super) fn sheet(bytes: Vec<u8>, options: &Options) -> Result<(String, Vec<Ro
             .any(|row| row.iter().any(|cell| same_name(cell, column)))
     };
     if sheets.len() > 1 {
-        sheets.retain(|(_, rows)| columns.iter().all(|column| has(&rows[0], column)));
+        sheets.retain(|sheet| columns.iter().all(|column| has(&sheet.rows[0], column)));
         if sheets.len() != 1 {
             return Err(choose("several worksheets hold data"));
         }
     }
-    sheets.pop().ok_or_else(|| Error::new("the workbook is empty"))
+    sheets.pop().ok_or_else(|| Error::new("the workbook is empty"))?.checked(&mut workbook)
+}
+
+struct Sheet {
+    name: String,
+    rows: Vec<Rows>,
+    /// Whether a cell is stored without a value.
+    has_blanks: bool,
+}
+
+impl Sheet {
+    fn read(workbook: &mut Workbook, name: String, skip: u64) -> Result<Self> {
+        let (rows, has_blanks) = rows(workbook, &name, skip)?;
+        Ok(Self { name, rows, has_blanks })
+    }
+
+    /// A program may save formulas without their results, which calamine gives as empty cells.
+    /// One in a column is taken for a total.
+    fn checked(self, workbook: &mut Workbook) -> Result<(String, Vec<Rows>)> {
+        let mut reader = workbook.worksheet_cells_reader(&self.name).map_err(unreadable)?;
+        let mut columns = HashSet::new();
+        while self.has_blanks
+            && let Some(cell) = reader.next_cell_with_formula_metadata().map_err(unreadable)?
+        {
+            if cell.formula.is_some() && cell.value == DataRef::Empty && !columns.insert(cell.pos.1)
+            {
+                let message = "formulas were saved without their results; open the workbook in a \
+                               spreadsheet and save it again";
+                return Err(Error::at(u64::from(cell.pos.0) + 1, message));
+            }
+        }
+        Ok((self.name, self.rows))
+    }
 }
 
 /// Measures the parts by unpacking them, since the sizes that an archive states can be false.
@@ -79,14 +117,17 @@ fn check_size(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-fn rows(workbook: &mut Workbook, name: &str, skip: u64) -> Result<Vec<Rows>> {
+fn rows(workbook: &mut Workbook, name: &str, skip: u64) -> Result<(Vec<Rows>, bool)> {
     let mut reader = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
     let (mut places, mut texts, mut size) = (Vec::new(), Texts::default(), 0);
-    while let Some(cell) = reader.next_cell().map_err(unreadable)? {
+    let mut has_blanks = false;
+    let digits: Vec<usize> = reader.styles().iter().map(shown_digits).collect();
+    while let Some((cell, style)) = reader.next_cell_with_style_id().map_err(unreadable)? {
         let (row, column) = cell.get_position();
         let line = u64::from(row) + 1;
+        has_blanks |= *cell.get_value() == DataRef::Empty;
         if line > skip && *cell.get_value() != DataRef::Empty {
-            push_text(cell.get_value(), &mut texts);
+            push_text(cell.get_value(), digits.get(style).copied().unwrap_or(0), &mut texts);
             // Empty cells before it, and shared strings, take no room in the file.
             let before =
                 places.last().filter(|(last, _, _)| *last == line).map_or(0, |last| last.1);
@@ -115,7 +156,7 @@ fn rows(workbook: &mut Workbook, name: &str, skip: u64) -> Result<Vec<Rows>> {
         .push_padded(row[0].0, &text, lengths.into_iter(), width);
     }
     batches.retain(|rows| rows.len() > 0);
-    Ok(batches)
+    Ok((batches, has_blanks))
 }
 
 fn check_cells(size: u64, line: u64) -> Result<()> {
@@ -160,8 +201,18 @@ fn fill_merged(
     Ok(())
 }
 
-fn push_text(value: &DataRef, texts: &mut Texts) {
+/// The digits to which a format such as `00000` pads a whole number.
+fn shown_digits(style: &Style) -> usize {
+    let code = style.number_format.as_ref().and_then(|format| format.format_code.split(';').next());
+    code.filter(|code| code.bytes().all(|byte| byte == b'0'))
+        .map_or(0, |code| code.len().min(MOST_DIGITS))
+}
+
+fn push_text(value: &DataRef, digits: usize, texts: &mut Texts) {
     match value {
+        DataRef::Float(number) if digits > 1 && *number >= 0.0 && number.fract() == 0.0 => {
+            texts.push_shown(format_args!("{number:0digits$}"));
+        }
         DataRef::Int(number) => texts.push_shown(number),
         DataRef::Float(number) => texts.push_shown(number),
         DataRef::Bool(truth) => texts.push(if *truth { "TRUE" } else { "FALSE" }),
@@ -169,17 +220,21 @@ fn push_text(value: &DataRef, texts: &mut Texts) {
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
             texts.push(&text.replace('\0', ""));
         }
-        DataRef::DateTime(time) if time.is_duration() || !(0.0..3e6).contains(&time.as_f64()) => {
+        DataRef::DateTime(time)
+            if time.is_duration() || !(0.0..LAST_DAY + 1.0).contains(&time.as_f64()) =>
+        {
             texts.push_shown(time.as_f64());
         }
         DataRef::DateTime(time) => {
             let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
             let date = format!("{year:04}-{month:02}-{day:02}");
             let clock = format!("{hour:02}:{minute:02}:{second:02}");
-            texts.push(&match (clock.as_str(), milli) {
-                ("00:00:00", 0) => date,
-                (_, 0) => format!("{date} {clock}"),
-                _ => format!("{date} {clock}.{milli:03}"),
+            let clock = if milli > 0 { format!("{clock}.{milli:03}") } else { clock };
+            texts.push(&match clock.as_str() {
+                // calamine gives a time of day the date from which days are counted.
+                _ if time.as_f64() < 1.0 => clock,
+                "00:00:00" => date,
+                _ => format!("{date} {clock}"),
             });
         }
         DataRef::Error(error) => texts.push_shown(error),

@@ -1,13 +1,23 @@
 use std::fmt::{Display, Write};
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use crate::source::extension;
-use crate::{Output, Result};
+use crate::{Error, Output, Result};
+
+/// The endings of names that other programs would not open as a table of plain text.
+const OTHER_FORMATS: &str = "xlsx xlsm xlsb xls ods numbers gz bz2 xz zst zip 7z tar json jsonl \
+    ndjson xml xes yaml yml html htm pdf docx png svg parquet feather arrow npy npz pkl pickle h5 \
+    hdf5 mat rds rda rdata dta sav sas7bdat db sqlite slm";
+
+/// The bytes of a file that show whether it is text.
+const SNIFFED_BYTES: u64 = 1024;
 
 /// Writes a table cell by cell to an [`Output`]: CSV, or TSV if the name ends in `.tsv`.
 ///
 /// Text that a spreadsheet would run as a formula gets a leading `'`, which seqlore drops again
-/// when it reads ids. Numbers, signed or not, and all other text are written as they are.
+/// when it reads ids. Numbers, such as `-2,5` or `+49 221 123`, and all other text are written as they are.
 ///
 /// ```
 /// let folder = tempfile::tempdir()?;
@@ -27,8 +37,32 @@ pub struct CsvWriter {
 }
 
 impl CsvWriter {
+    /// Fails if the name promises another format, or belongs to a file that is not text.
+    /// [`create`](Self::create) does so too; call this before long work.
+    pub fn check(path: impl AsRef<Path>) -> Result<()> {
+        let (path, mut start) = (path.as_ref(), Vec::new());
+        let ending = extension(path);
+        let is_table = matches!(&*ending, "csv" | "tsv" | "txt");
+        let problem = if OTHER_FORMATS.split(' ').any(|other| other == ending) {
+            format!("this table is written as CSV or TSV, not as .{ending}")
+        } else if !is_table
+            && path.is_file()
+            && !path.starts_with("/dev")
+            && File::open(path)
+                .and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut start))
+                .is_ok()
+            && start.contains(&0)
+        {
+            "the table would replace a file that is not text".to_owned()
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(format!("{problem}; give a name that ends in .csv or .tsv")).in_file(path))
+    }
+
     /// Begins the table; `-` is standard output.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
+        Self::check(&path)?;
         let delimiter = if extension(path.as_ref()) == "tsv" { b'\t' } else { b',' };
         let writer =
             csv::WriterBuilder::new().delimiter(delimiter).from_writer(Output::create(path)?);
@@ -78,10 +112,27 @@ fn needs_guard(text: &str) -> bool {
     let text = text.trim_start_matches('\'').trim_start();
     match text.as_bytes() {
         [b'=', ..] => true,
-        [b'+' | b'-', _, ..] => !text.parse().is_ok_and(f64::is_finite),
+        [b'+' | b'-', _, ..] => {
+            !text.parse().is_ok_and(f64::is_finite) && could_compute(&text[1..])
+        }
         [b'@', ..] => !text[1..].chars().all(|next| next.is_alphanumeric() || next == '_'),
         _ => false,
     }
+}
+
+/// Whether what follows a sign could name a function or a cell, or be a sum.
+fn could_compute(text: &str) -> bool {
+    let is_mark = |next: char| next.is_whitespace() || ".,'’%€£$¥".contains(next);
+    let is_operator = |next: char| "+-*/^()".contains(next);
+    if !text.chars().all(|next| next.is_ascii_digit() || is_mark(next) || is_operator(next)) {
+        return true;
+    }
+    // No formula has two numbers side by side, as a telephone number has.
+    let side_by_side = text
+        .as_bytes()
+        .windows(3)
+        .any(|three| matches!(three, [b'0'..=b'9' | b')', b' ', b'0'..=b'9' | b'(']));
+    text.contains(is_operator) && text.contains(|next: char| next.is_ascii_digit()) && !side_by_side
 }
 
 /// The text that [`CsvWriter::text`] was given.

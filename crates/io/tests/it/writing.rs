@@ -81,3 +81,29 @@ fn an_array_of_unknown_length_gets_its_shape_at_the_end() {
         }
     });
 }
+
+#[test]
+fn only_what_could_compute_is_guarded() {
+    let plain = ["-2,5", "+49 221 123", "-1.234,50 €", "+1 (555) 123-4567", "-5%", "--"];
+    let guarded = ["-2 + 3", "+A1", "-1+cmd|' /C calc'!A0", "+1 2&SUM(A1)", "-(1)"];
+    with_file("out.tsv", "", |path| {
+        let mut table = CsvWriter::create(path).unwrap();
+        plain.iter().chain(&guarded).for_each(|cell| table.row([cell]).unwrap());
+        table.finish().unwrap();
+        let expected =
+            plain.map(String::from).into_iter().chain(guarded.map(|cell| format!("'{cell}")));
+        assert!(fs::read_to_string(path).unwrap().lines().eq(expected));
+    });
+}
+
+#[test]
+fn a_table_takes_the_place_of_no_other_format() {
+    for (name, bytes) in [("a.XLSX", "old"), ("a.csv.gz", "old"), ("a.npy", "old"), ("a.odd", "\0")]
+    {
+        with_file(name, bytes, |path| {
+            let refusal = CsvWriter::create(path).map(drop).unwrap_err().to_string();
+            assert!(refusal.contains(name) && refusal.contains(".csv"), "{refusal}");
+        });
+    }
+    with_file("a.out", "old", |path| CsvWriter::check(path).unwrap());
+}
