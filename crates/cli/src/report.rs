@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use seqlore::io::{Column, Data, Output};
+use seqlore::io::{Data, ExtraColumn, Output};
 use seqlore::report::Report;
 use seqlore::reports::Reporter;
 
@@ -72,7 +72,7 @@ impl ReportArgs {
 }
 
 /// The column that `flag` names.
-pub(crate) fn column<'a>(data: &'a Data, flag: &str, name: &str) -> Result<&'a Column> {
+pub(crate) fn column<'a>(data: &'a Data, flag: &str, name: &str) -> Result<&'a ExtraColumn> {
     data.columns.iter().find(|column| column.name == name).with_context(|| {
         let names: Vec<&str> = data.columns.iter().map(|column| column.name.as_str()).collect();
         let others = if names.is_empty() { "none".to_owned() } else { names.join(", ") };

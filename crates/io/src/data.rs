@@ -24,7 +24,7 @@ pub struct Data {
     /// The case weights as written: finite, not negative and not scaled.
     pub weights: Option<Vec<f64>>,
     /// The columns that were not used, to carry to the output.
-    pub columns: Vec<Column>,
+    pub columns: Vec<ExtraColumn>,
     /// How the input was laid out and split.
     pub layout: Layout,
     /// How the input was read, as short phrases for a person.
@@ -61,9 +61,9 @@ impl Labels {
     }
 }
 
-/// A named column of text.
+/// A column of the input that was not used, with its name.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Column {
+pub struct ExtraColumn {
     /// The name in the header.
     pub name: String,
     /// One value for each row.

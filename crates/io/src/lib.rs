@@ -40,7 +40,7 @@ mod text;
 mod tokens;
 mod write;
 
-pub use data::{Column, Data, GAP, Labels, Texts};
+pub use data::{Data, ExtraColumn, GAP, Labels, Texts};
 pub use error::{Error, Result};
 pub use layout::Layout;
 pub use matrix::{Square, read_distances, read_square};

@@ -55,7 +55,7 @@ impl<'a> Reporter<'a> {
     }
 
     /// The report on a clustering, with cross-tables against the labels and the columns `by`.
-    pub fn clustering<M>(&self, found: &Clustering<M>, by: &[&io::Column]) -> Result<Report> {
+    pub fn clustering<M>(&self, found: &Clustering<M>, by: &[&io::ExtraColumn]) -> Result<Report> {
         let (data, details) = (self.data, &found.details);
         let weights = data.weights.as_deref().map(weights::to_mean_one).transpose()?;
         let ids: Vec<&str> = data.ids.iter().collect();

@@ -15,7 +15,9 @@ use crate::spelling::{self, Markers};
 use crate::table::Body;
 use crate::tokens::Tokens;
 use crate::write::unguarded;
-use crate::{Cases, Column, Data, Error, Format, Labels, Layout, Options, Result, Split, Texts};
+use crate::{
+    Cases, Data, Error, ExtraColumn, Format, Labels, Layout, Options, Result, Split, Texts,
+};
 
 /// Among more classes than this, `a` and `A` are letters to tell apart.
 const FEW_CLASSES: usize = 20;
@@ -33,7 +35,7 @@ pub(crate) struct Collector {
     classes: Alphabet,
     labels: Vec<Option<usize>>,
     pub(crate) weights: Vec<f64>,
-    pub(crate) columns: Vec<Column>,
+    pub(crate) columns: Vec<ExtraColumn>,
     column_places: HashMap<(String, usize), usize>,
     /// The markers that stood for a label, and for a whole sequence.
     label_markers: Markers,
@@ -144,7 +146,7 @@ impl Collector {
         let place =
             *self.column_places.entry((name.to_owned(), repeat)).or_insert(self.columns.len());
         if place == self.columns.len() {
-            self.columns.push(Column { name: name.to_owned(), values: Texts::default() });
+            self.columns.push(ExtraColumn { name: name.to_owned(), values: Texts::default() });
         }
         self.columns[place].values.pad(self.ids.len());
         place
@@ -204,7 +206,10 @@ impl Collector {
             self.note(&format!("{marker:?} is read as an empty cell; --keep-na makes it a name"));
         }
         let columns = (self.columns.iter_mut())
-            .map(|column| Column { name: column.name.clone(), values: take(&mut column.values) })
+            .map(|column| ExtraColumn {
+                name: column.name.clone(),
+                values: take(&mut column.values),
+            })
             .collect();
         // A weight column that only some of the files have is of no use.
         let weights =
