@@ -158,9 +158,9 @@ impl Index {
         (&self.text[row.start as usize..row.end as usize], row.weight)
     }
 
-    /// The tokens that are left in the rows after `cursors`.
-    pub(crate) fn tokens_after(&self, cursors: &[Cursor]) -> usize {
-        cursors.iter().map(|cursor| (self.rows[cursor.row as usize].end - cursor.at) as usize).sum()
+    /// The tokens that are left in a cursor's row.
+    pub(crate) fn tokens_after(&self, cursor: Cursor) -> usize {
+        (self.rows[cursor.row as usize].end - cursor.at) as usize
     }
 
     /// For each row, how many times over it runs through all the codes. It holds every pattern

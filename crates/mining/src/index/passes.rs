@@ -168,9 +168,9 @@ impl Index {
         }
         let mut kept = Vec::new();
         self.for_each_successor(cursors, |cursor, next, _| {
-            if next == code as usize {
-                kept.push(cursor);
-            }
+            // Every cursor is written and the wanted ones stay, which saves a branch.
+            kept.push(cursor);
+            kept.truncate(kept.len() - usize::from(next != code as usize));
         });
         kept
     }

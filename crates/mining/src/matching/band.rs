@@ -6,6 +6,11 @@ use seqlore_core::Symbol;
 
 use super::trie::{ROOT, Trie};
 
+/// The marks between two checks of whether every row is matched.
+const UNCHECKED_MARKS: usize = 64;
+/// The cost of a node, beside its marks.
+const CHILD_STEPS: usize = 16;
+
 /// A position, and the rows of the band that it concerns.
 type Mark = (usize, u64);
 
@@ -29,7 +34,7 @@ impl<'a> Band<'a> {
     }
 
     /// Visits each node that any of `rows` holds, with those rows as bits, and says how many steps
-    /// that took. A node costs at most a step for each position that has its last symbol.
+    /// that took. A node costs about a step for each position that has its last symbol.
     pub(crate) fn walk(&mut self, rows: &[&[Symbol]], mut visit: impl FnMut(usize, u64)) -> usize {
         self.mark(rows);
         let all = !u64::MAX.unbounded_shl(rows.len() as u32);
@@ -45,22 +50,32 @@ impl<'a> Band<'a> {
                 ready.resize(at - first, holders);
                 holders |= rows;
             }
+            ready.push(holders);
             steps += ready.len();
+            let last = ready.len() - 1;
+            let ready_at = |&(at, rows): &Mark| rows & ready[last.min(at - first)];
             for &(child, code) in self.trie.children(node) {
                 let (child, marks) = (child as usize, &self.marks[code as usize]);
                 let marks = &marks[marks.partition_point(|mark| mark.0 < first)..];
                 let (run, is_leaf, mut hits) = (ends.len(), self.trie.is_leaf(child), 0);
-                for &(at, rows) in marks {
-                    let new = rows & ready.get(at - first).unwrap_or(&holders) & !hits;
-                    if !is_leaf && new != 0 {
-                        ends.push((at + 1, new));
+                for marks in marks.chunks(UNCHECKED_MARKS) {
+                    if is_leaf {
+                        hits = marks.iter().fold(hits, |hits, mark| hits | ready_at(mark));
+                    } else {
+                        for mark in marks {
+                            let new = ready_at(mark) & !hits;
+                            // Every end is written and the real ones stay, which saves a branch.
+                            ends.push((mark.0 + 1, new));
+                            ends.truncate(ends.len() - usize::from(new == 0));
+                            hits |= new;
+                        }
                     }
-                    hits |= new;
+                    steps += marks.len();
                     if hits == holders {
                         break;
                     }
                 }
-                steps += 1 + marks.len();
+                steps += CHILD_STEPS;
                 if hits != 0 {
                     visit(child, hits);
                     waiting.extend((!is_leaf).then_some((child, run)));

@@ -1,12 +1,12 @@
 //! Tells from a pattern's own rows whether it is closed or maximal, without limits on gaps.
 
-use std::borrow::Cow;
-
 use super::{Job, Keep};
-use crate::index::{Code, Cursor, Extension};
+use crate::index::{Code, Cursor, Extension, VISIT_STEPS};
 
 /// The rows that a check for insertions takes first.
 const TIGHTEST: usize = 32;
+/// It exceeds the number of rows, so its multiples reach each once.
+const LARGE_PRIME: u64 = 2_654_435_761;
 /// The cost of a visit to a stretch, beside its tokens.
 const STRETCH_STEPS: usize = 16;
 
@@ -62,19 +62,12 @@ impl Job {
         steps: &mut usize,
     ) -> bool {
         let spare = support.saturating_sub(needed);
-        let mut cursors = Cow::from(cursors);
-        if deadline == Deadline::RowEnd {
-            // Rows with more rounds hold the pattern whatever is put in. Of the others, those
-            // with the least room are the likeliest to refute an insertion.
-            *steps += 2 * cursors.len();
-            let tight = cursors.to_mut();
-            tight.retain(|cursor| self.rounds[cursor.row as usize] as usize <= pattern.len());
-            if tight.len() > TIGHTEST {
-                let room = |cursor: &Cursor| (self.index.tokens_after(&[*cursor]), cursor.row);
-                tight.select_nth_unstable_by_key(TIGHTEST, room);
-                *steps += 8 * tight.len();
-            }
-        }
+        let tight =
+            (deadline == Deadline::RowEnd).then(|| self.tight_rows(cursors, pattern.len(), steps));
+        // Neighbouring rows begin alike, so scattered ones refute an insertion sooner.
+        let (cursors, stride) = tight.as_deref().map_or((cursors, LARGE_PRIME), |tight| (tight, 1));
+        let count = cursors.len() as u64;
+        let rows = (0..count).map(|place| cursors[(place * stride % count) as usize]);
         *steps += self.index.width();
         // Row after row, the stretch in which a symbol can stand before each of the pattern's.
         // Most patterns are settled by their first few rows, so these are found on demand.
@@ -85,11 +78,11 @@ impl Job {
         (0..pattern.len()).any(|slot| {
             let (mut seen, first_stamp) = (0, stamp + 1);
             alive.clear();
-            for (place, &cursor) in cursors.iter().enumerate() {
+            for (place, cursor) in rows.clone().enumerate() {
                 let (row, weight) = self.index.row(cursor);
                 if stretches.len() == place * pattern.len() {
                     push_stretches(pattern, row, deadline, &mut stretches);
-                    let matched = row.len() - self.index.tokens_after(&[cursor]);
+                    let matched = row.len() - self.index.tokens_after(cursor);
                     *steps += STRETCH_STEPS * pattern.len() + 2 * matched;
                 }
                 let stretch = stretches[place * pattern.len() + slot];
@@ -115,6 +108,22 @@ impl Job {
             }
             !alive.is_empty() || seen <= spare
         })
+    }
+
+    /// The rows that can lack a pattern of `length + 1`. Those with the least room after their
+    /// cursor come first, as they are the likeliest to.
+    fn tight_rows(&self, cursors: &[Cursor], length: usize, steps: &mut usize) -> Vec<Cursor> {
+        let (mut tight, mut count) = (vec![(0, Cursor::default()); cursors.len()], 0);
+        for &cursor in cursors {
+            tight[count] = (self.index.tokens_after(cursor), cursor);
+            count += usize::from(self.rounds[cursor.row as usize] as usize <= length);
+        }
+        tight.truncate(count);
+        if count > TIGHTEST {
+            tight.select_nth_unstable_by_key(TIGHTEST, |&(room, cursor)| (room, cursor.row));
+        }
+        *steps += VISIT_STEPS * (cursors.len() + 2 * count);
+        tight.into_iter().map(|it| it.1).collect()
     }
 }
 

@@ -85,7 +85,7 @@ impl Job {
                 let next = self.index.extend(&cursors, code);
                 let added = count + 1.0 - ending_in.get(&code).unwrap_or(&0.0);
                 // Room left in the rows is worth more than what this one step adds.
-                let room = self.index.tokens_after(&next) as f64;
+                let room = next.iter().map(|&it| self.index.tokens_after(it)).sum::<usize>() as f64;
                 (room * (count + added).powf(0.1), code, added, next)
             });
             let Some((_, code, added, next)) = best.max_by(|a, b| a.0.total_cmp(&b.0)) else {

@@ -169,3 +169,12 @@ fn associations_equal_the_closed_form_for_three_classes() {
         assert!((found.p / p - 1.0).abs() < 1e-9 && (found.q / p - factor).abs() < 1e-9);
     }
 }
+
+#[test]
+fn one_row_of_a_tiny_class_is_not_overwhelming_evidence() {
+    // The chance that the only holder is among 2 rows of 10,000 is 0.0002. Pearson says 1e-1088.
+    let supports = seqlore_core::ndarray::array![[1.0, 0.0]];
+    let p = associations(supports.view(), &[2.0, 9998.0]).unwrap()[0].p;
+    // From SciPy: chi2_contingency([[1, 0], [1, 9998]], False, "log-likelihood").
+    assert!((p / 2.657957400e-05 - 1.0).abs() < 1e-6, "{p}");
+}

@@ -25,17 +25,15 @@ use seqlore_mining::{Constraint, RuleMiner};
 pub struct MinedPatterns {
     /// Finds the patterns.
     pub rules: RuleMiner,
-    /// More patterns than this are an error, since each becomes a column of a dense table.
-    pub most: usize,
+    /// More than this, 100,000 by default, are an error, since each becomes a column of a dense
+    /// table.
+    pub max_patterns: usize,
 }
 
 impl MinedPatterns {
-    /// The default for [`most`](Self::most).
-    pub const DEFAULT_MOST: usize = 100_000;
-
     /// The patterns of these rules.
     pub fn new(rules: RuleMiner) -> Self {
-        Self { rules, most: Self::DEFAULT_MOST }
+        Self { rules, max_patterns: 100_000 }
     }
 }
 
@@ -57,15 +55,17 @@ impl SelectReferences for MinedPatterns {
         let (labels, mut miner) = (labels.unwrap_or(&one_class), self.rules.clone());
         if miner.constraints.is_empty() {
             // Every candidate will pass, so a hopeless search can stop sooner.
-            miner.miner.max_patterns =
-                miner.miner.max_patterns.min(self.most.saturating_mul(labels::count(labels)));
+            miner.miner.max_patterns = miner
+                .miner
+                .max_patterns
+                .min(self.max_patterns.saturating_mul(labels::count(labels)));
         }
         let patterns = miner.patterns(rows, labels, weights, context)?;
-        if patterns.len() > self.most {
+        if patterns.len() > self.max_patterns {
             return Err(Error::data(format!(
                 "{} patterns pass, over the limit of {}; raise min-support or lower max-length",
                 patterns.len(),
-                self.most
+                self.max_patterns
             )));
         }
         Ok(patterns.into())

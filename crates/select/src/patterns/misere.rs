@@ -14,8 +14,8 @@ use crate::random::RandomSubsequences;
 /// subsequences of the rows, and keeps those of positive [`Level`]. Of too many it draws in
 /// proportion to level, since the very best tend to repeat each other.
 ///
-/// A number of draws bounds it, where the original runs for a given time. Each draw costs a pass
-/// over the rows that hold its prefix.
+/// A number of draws bounds it, where the original runs for a given time. All draws are matched
+/// in one pass over the rows.
 ///
 /// ```
 /// use seqlore_core::{Context, SelectReferences, Sequences};
@@ -31,7 +31,7 @@ use crate::random::RandomSubsequences;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Misere {
     /// The most patterns to keep; 1,024 by default.
-    pub patterns: usize,
+    pub max_patterns: usize,
     /// The subsequences to draw; 50,000 by default.
     pub draws: usize,
     /// Their greatest length; 6 by default.
@@ -40,7 +40,7 @@ pub struct Misere {
 
 impl Default for Misere {
     fn default() -> Self {
-        Self { patterns: 1024, draws: 50_000, max_length: 6 }
+        Self { max_patterns: 1024, draws: 50_000, max_length: 6 }
     }
 }
 
@@ -54,7 +54,7 @@ impl SelectReferences for Misere {
         context: &Context,
     ) -> Result<References> {
         let labels = labels.ok_or_else(|| Error::data("MiSeRe needs labels"))?;
-        if self.patterns.min(self.draws).min(self.max_length) == 0 {
+        if self.max_patterns.min(self.draws).min(self.max_length) == 0 {
             return Err(Error::parameter(
                 "max-patterns, draws and max-length",
                 "they must be at least 1",
@@ -88,7 +88,7 @@ impl SelectReferences for Misere {
         let mut rng = context.derive("misere", 0).rng();
         best.iter_mut().for_each(|(key, _)| *key = -rng.random::<f64>().ln() / *key);
         best.sort_by(|a, b| a.0.total_cmp(&b.0));
-        best.truncate(self.patterns);
+        best.truncate(self.max_patterns);
         best.sort_unstable_by_key(|it| it.1);
         Ok(best.iter().map(|it| &candidates[it.1]).collect::<Sequences>().into())
     }

@@ -174,7 +174,7 @@ impl Preset {
             }
             Self::Misere => {
                 let mut misere = Misere::default();
-                misere.patterns = or(&mut given.max_patterns, misere.patterns);
+                misere.max_patterns = or(&mut given.max_patterns, misere.max_patterns);
                 misere.draws = or(&mut given.draws, misere.draws);
                 misere.max_length = or(&mut given.max_length, misere.max_length);
                 features(Selector::Random(misere), Comparison::Matches(Presence(Gaps::ANY)))
