@@ -25,6 +25,15 @@ impl Error {
         Self::new(message).on_line(line)
     }
 
+    /// Not a `From`, which would make the version of `csv` part of the API.
+    pub(crate) fn csv(error: csv::Error) -> Self {
+        let message = error.to_string();
+        match error.into_kind() {
+            csv::ErrorKind::Io(source) => source.into(),
+            _ => Self::new(message),
+        }
+    }
+
     pub(crate) fn on_line(mut self, line: u64) -> Self {
         self.0.line.get_or_insert(line);
         self
@@ -73,16 +82,6 @@ impl From<io::Error> for Error {
     }
 }
 
-impl From<csv::Error> for Error {
-    fn from(error: csv::Error) -> Self {
-        let message = error.to_string();
-        match error.into_kind() {
-            csv::ErrorKind::Io(source) => source.into(),
-            _ => Self::new(message),
-        }
-    }
-}
-
 impl From<seqlore_core::Error> for Error {
     fn from(error: seqlore_core::Error) -> Self {
         Self::new(error.to_string())
@@ -105,6 +104,16 @@ pub(crate) fn quoted(text: &str) -> String {
     match text.char_indices().nth(40) {
         Some((end, _)) => format!("{:?}…", &text[..end]),
         None => format!("{text:?}"),
+    }
+}
+
+/// The first few of `texts`, each in quotes.
+pub(crate) fn listed(texts: &[&str]) -> String {
+    const SHOWN: usize = 6;
+    let shown: Vec<String> = texts.iter().take(SHOWN).map(|text| quoted(text)).collect();
+    match texts.len().saturating_sub(SHOWN) {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
     }
 }
 

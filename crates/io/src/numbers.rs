@@ -81,9 +81,14 @@ fn plain(cell: &str, mark: Decimal) -> Option<Cow<'_, str>> {
     ((groups.len() == 1 || grouped) && is_number(&number)).then(|| number.into())
 }
 
+/// The cell's value under the first decimal mark that fits it.
+pub(crate) fn roughly(cell: &str) -> Option<f64> {
+    plain(cell, Decimal::Point).or_else(|| plain(cell, Decimal::Comma))?.parse().ok()
+}
+
 /// Whether the cell is a number under either decimal mark.
 pub(crate) fn is_number(cell: &str) -> bool {
-    plain(cell, Decimal::Point).or_else(|| plain(cell, Decimal::Comma)).is_some()
+    roughly(cell).is_some()
 }
 
 /// `3` for `3.0`: pandas writes the columns that have padding as floats, and the others not.

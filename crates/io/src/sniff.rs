@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::collector::Collector;
 use crate::source::{extension, unpacked_name};
-use crate::table::is_usual_name;
+use crate::table::{is_usual_name, name_two_columns};
 use crate::{Error, Format, Options, Result, Split, separator};
 
 const SAMPLE_LINES: usize = 200;
@@ -25,7 +25,7 @@ pub(crate) fn format(path: &Path, head: &str, options: &Options) -> Result<Forma
     if let Some(format) = by_signature(&extension, &lines)? {
         return Ok(format);
     }
-    let is_table = if names_columns || extension == "csv" {
+    let is_table = if names_columns || extension == "csv" || has_two_names(&lines) {
         true
     } else if let Some(format) = options.earlier().and_then(|earlier| earlier.format) {
         match format {
@@ -76,6 +76,16 @@ fn has_earlier_columns(lines: &[&str], options: &Options) -> bool {
     let names = options.earlier().map(Options::column_names).unwrap_or_default();
     let mut cells = lines.iter().take(1).flat_map(|line| line.split([',', ';', '\t', '|']));
     cells.any(|cell| names.contains(&cell.trim_matches([' ', '"'])))
+}
+
+/// Whether the first line names two columns, with words that no later line has in their place.
+fn has_two_names(lines: &[&str]) -> bool {
+    let mut rows = lines.iter().filter_map(|line| line.split_once('\t'));
+    rows.next().is_some_and(|(one, other)| {
+        lines[0].contains('\t')
+            && name_two_columns(one, other)
+            && rows.all(|row| row.0 != one && row.1 != other)
+    })
 }
 
 /// More than the one tab that follows a label, or a header.

@@ -157,7 +157,7 @@ fn parse(block: &Block, delimiter: u8) -> Result<(Rows, Option<Block>)> {
     let (mut rows, mut record) = (Rows::default(), StringRecord::new());
     loop {
         let before = parser.position().clone();
-        parser.read_record(&mut record)?;
+        parser.read_record(&mut record).map_err(Error::csv)?;
         let rest = block.text[before.byte() as usize..].trim_start_matches('\n');
         let start = block.text.len() - rest.len();
         let line = before.line() + (start as u64 - before.byte());

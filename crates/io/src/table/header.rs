@@ -1,13 +1,12 @@
 //! Finds a table's header, and its columns by name or number.
 
 use std::collections::HashSet;
-use std::ops::RangeInclusive;
 
 use super::names::{self, is_usual_name, same_name};
-use super::{Row, suggest, whole_number};
+use super::{Row, suggest};
 use crate::collector::Collector;
 use crate::error::{quoted, title_or_data};
-use crate::numbers::is_number;
+use crate::numbers::{is_number, whole_number};
 use crate::{Error, Options, Result, split};
 
 /// How far down the header may be.
@@ -81,6 +80,12 @@ impl<'a> Head<'a> {
         self.body.iter().map(move |row| row.get(place)).filter(|cell| !cell.is_empty())
     }
 
+    /// Whether a column has neither a name nor a value.
+    pub(super) fn is_blank(&self, place: usize) -> bool {
+        self.header.is_none_or(|header| header.get(place).is_empty())
+            && self.values(place).next().is_none()
+    }
+
     /// Whether the first column is the unnamed one that R and pandas write.
     pub(super) fn has_row_names(&self) -> bool {
         self.header.is_some_and(|header| names_rows(header, self.body))
@@ -119,11 +124,14 @@ impl<'a> Head<'a> {
     }
 
     fn lacks(&self, flag: &str, name: &str) -> Error {
-        suggest::refusal(self, &format!("there is no column {} for --{flag}", quoted(name)))
+        let nearest = self.header.and_then(|header| names::nearest(name, header.iter()));
+        let hint =
+            nearest.map_or(String::new(), |near| format!(" (did you mean {}?)", quoted(near)));
+        suggest::refusal(self, &format!("there is no column {} for --{flag}{hint}", quoted(name)))
     }
 
-    /// The columns of `FIRST..LAST`, whose ends are both names or both numbers.
-    pub(super) fn range(&self, range: &str) -> Result<RangeInclusive<usize>> {
+    /// The places of `FIRST..LAST`, and whether both were named. An open end is `usize::MAX`.
+    pub(super) fn range(&self, range: &str) -> Result<(usize, usize, bool)> {
         // A name may end in a dot itself.
         let mut cuts = (0..range.len()).filter(|&at| range.as_bytes()[at..].starts_with(b".."));
         let fits = |&at: &usize| {
@@ -132,8 +140,9 @@ impl<'a> Head<'a> {
                 .all(|end| self.header.is_some_and(|header| header.iter().any(|name| name == *end)))
         };
         let cut = cuts.clone().find(fits).or_else(|| cuts.next());
-        let cut =
-            cut.ok_or_else(|| suggest::refusal(self, "--states takes a range, FIRST..LAST"))?;
+        let cut = cut.ok_or_else(|| {
+            suggest::refusal(self, "--states takes a range, FIRST..LAST, or a list with commas")
+        })?;
         let (first, last) = (&range[..cut], &range[cut + 2..]);
         let by_name = self.by_name(first)?.or(self.by_name(last)?).is_some();
         let end = |name: &str, open: usize| match name {
@@ -147,15 +156,11 @@ impl<'a> Head<'a> {
             }
             _ => self.by_number(name).ok_or_else(|| self.lacks("states", name)),
         };
-        let (from, to) = (end(first, 0)?, end(last, usize::MAX)?);
-        if from > to {
-            return Err(Error::new(format!(
-                "column {} comes after {}; swap them in --states",
-                quoted(first),
-                quoted(last)
-            )));
-        }
-        Ok(from..=to)
+        Ok((
+            end(first, 0)?,
+            end(last, usize::MAX)?,
+            by_name && !first.is_empty() && !last.is_empty(),
+        ))
     }
 }
 
@@ -238,7 +243,7 @@ fn is_header(first: Row, body: &[Row]) -> Option<bool> {
 }
 
 /// The same for a table of one column, whose cells are whole sequences.
-fn is_lone_header(first: &str, body: &[&str]) -> Option<bool> {
+pub(crate) fn is_lone_header(first: &str, body: &[&str]) -> Option<bool> {
     let letters: HashSet<char> = body.iter().flat_map(|cell| cell.chars()).collect();
     let is_odd = if body.iter().any(|cell| split::has_separator(cell)) {
         let mut words =

@@ -5,19 +5,23 @@ mod header;
 mod names;
 mod plan;
 mod rows;
+mod series;
+mod states;
+mod strays;
 mod suggest;
 mod xlsx;
 
 use std::collections::HashMap;
-use std::ops::RangeInclusive;
 use std::path::Path;
 
 pub(crate) use self::grid::Grid;
 use self::header::Head;
-pub(crate) use self::names::{is_usual_name, month};
+pub(crate) use self::header::is_lone_header;
+pub(crate) use self::names::{is_usual_name, month, name_two_columns};
 pub(crate) use self::plan::Roles;
 pub(crate) use self::plan::Shape;
 pub(crate) use self::rows::{Row, Rows};
+use self::strays::Strays;
 use crate::collector::Collector;
 use crate::error::quoted;
 use crate::events::{Log, Spells};
@@ -57,7 +61,8 @@ struct Table {
 /// What each row must fit.
 struct Frame {
     header: Vec<String>,
-    tokens: RangeInclusive<usize>,
+    shape: Shape,
+    strays: Strays,
     fewest_cells: usize,
     most_cells: usize,
 }
@@ -76,13 +81,15 @@ pub(crate) fn open(
         .earlier()
         .into_iter()
         .flat_map(|earlier| [&earlier.id, &earlier.label, &earlier.weight]);
+    let columns = given.like.iter().flat_map(|like| [like.columns.first(), like.columns.last()]);
     let hoped: Vec<&str> = earlier
         .flatten()
+        .chain(columns.flatten())
         .map(String::as_str)
         .filter(|name| !Collector::is_file_label(name))
         .collect();
     let head = Head::find(&sample, &options, &hoped)?;
-    let (shape, roles) = plan::plan(&head, &mut options)?;
+    let (shape, roles) = plan::plan(&head, given, &mut options)?;
 
     let (format, header) = (Some(shape.format()), Some(head.header.is_some()));
     out.begin_file(path, Options { format, header, delimiter: grid.delimiter(), ..options })?;
@@ -99,6 +106,10 @@ pub(crate) fn open(
             None => {}
         }
     }
+    if let Shape::Wide(states) = &shape {
+        states.notes.iter().for_each(|note| out.note(note));
+        out.state_columns = states.names(&head);
+    }
     if roles.label.is_some() {
         out.label_is_a_column();
     }
@@ -107,7 +118,8 @@ pub(crate) fn open(
     let is_ragged = head.header.is_none() && matches!(shape, Shape::Wide(_));
     let frame = Frame {
         header: head.header.iter().flat_map(|header| header.iter()).map(str::to_owned).collect(),
-        tokens: shape.token_columns(),
+        shape: shape.clone(),
+        strays: Strays::learn(&head, &shape, &roles, &out.options),
         fewest_cells: shape.columns().into_iter().max().map_or(0, |last| last + 1),
         most_cells: if is_ragged { usize::MAX } else { head.width },
     };
@@ -125,7 +137,13 @@ pub(crate) fn open(
         }
         Shape::Column(_) | Shape::Wide(_) => {
             let carried = carry(roles.others.iter().map(|other| other.1.as_str()), out);
-            Box::new(Records { shape, roles, carried, weights: Numbers::new(&out.options) })
+            Box::new(Records {
+                shape,
+                width: head.width,
+                roles,
+                carried,
+                weights: Numbers::new(&out.options),
+            })
         }
     };
     first.drop_first(above);
@@ -148,8 +166,13 @@ impl Frame {
         for row in rows.iter() {
             if row.len() == 0 && self.most_cells > 1 {
                 continue;
-            } else if self.is_total(row) {
-                out.count("rows of totals that were passed over", 1);
+            } else if row.len() == self.header.len()
+                && row.iter().eq(&self.header)
+                && !self.could_be_data()
+            {
+                out.count("repeats of the header that were passed over", 1);
+            } else if let Some(what) = self.strays.passes_over(row, &self.shape)? {
+                out.count(what, 1);
             } else if row.len() > self.most_cells {
                 return Err(Error::at(
                     row.line,
@@ -168,22 +191,11 @@ impl Frame {
                         row.written, self.fewest_cells
                     ),
                 ));
-            } else if row.len() == self.header.len()
-                && row.iter().eq(&self.header)
-                && !self.could_be_data()
-            {
-                out.count("repeats of the header that were passed over", 1);
             } else {
                 checked.push(row);
             }
         }
         Ok(checked)
-    }
-
-    /// Whether a row is a spreadsheet's sum, with nothing where the tokens would be.
-    fn is_total(&self, row: Row) -> bool {
-        ["total", "totals", "grand total"].iter().any(|word| word.eq_ignore_ascii_case(row.get(0)))
-            && !row.filled().any(|(place, _)| self.tokens.contains(&place))
     }
 
     /// Columns that are only numbered can equal a row of numbered states.
@@ -216,6 +228,7 @@ impl Parser for Table {
 /// The layouts with one row for each sequence.
 struct Records {
     shape: Shape,
+    width: usize,
     roles: Roles,
     carried: Vec<usize>,
     weights: Numbers,
@@ -241,17 +254,16 @@ impl Body for Records {
             }
         }
         match &self.shape {
-            Shape::Wide(range) => out.tokens.extend(rows, bytes, |tokens, row| {
-                let end = row.len().min(range.end().saturating_add(1));
-                for place in (*range.start()..end).filter(|&place| !roles.takes(place)) {
-                    let pushed = tokens.push_state(whole_number(row.get(place)), 1, &out.options);
+            Shape::Wide(states) => out.tokens.extend(rows, bytes, |tokens, row| {
+                for state in states.of(*row, self.width) {
+                    let pushed = tokens.push_state(whole_number(state), 1, &out.options);
                     pushed.map_err(|error| error.on_line(row.line))?;
                 }
                 tokens.end_row();
                 Ok(())
             }),
             shape => {
-                let place = *shape.token_columns().start();
+                let place = shape.columns()[0];
                 let cells = rows.iter().map(|row| (row.line, out.present(row.get(place))));
                 let cells: Vec<_> = cells.collect();
                 out.cells(&cells)

@@ -60,6 +60,27 @@ pub(super) fn same_name(one: &str, other: &str) -> bool {
     one == other || folded(one).next().is_some() && folded(one).eq(folded(other))
 }
 
+/// The one of `names` that `name` is most likely a slip for.
+pub(super) fn nearest<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let short = |name: &str| folded(name).take(60).collect::<String>();
+    let wanted = short(name);
+    let slips = wanted.chars().count().div_ceil(4);
+    let near = names.filter_map(|name| {
+        let other = short(name);
+        let distance = strsim::osa_distance(&wanted, &other);
+        let is_part = wanted.len().min(other.len()) > 2
+            && (other.contains(&wanted) || wanted.contains(&other));
+        (distance <= slips && distance < wanted.len() || is_part).then_some((distance, name))
+    });
+    near.min_by_key(|(distance, _)| *distance).map(|(_, name)| name)
+}
+
+/// Whether two cells are the usual names of a label or id, and of a sequence.
+pub(crate) fn name_two_columns(one: &str, other: &str) -> bool {
+    let describes = |name| is_usual_name(name) || is_one_of(name, IDS) || is_one_of(name, LABELS);
+    describes(one) && is_one_of(other, SEQUENCES) || describes(other) && is_one_of(one, SEQUENCES)
+}
+
 pub(super) fn is_one_of(name: &str, usual: &[&str]) -> bool {
     usual.iter().any(|usual| same_name(name, usual))
 }
@@ -100,12 +121,6 @@ pub(super) fn is_series(names: &[&str]) -> bool {
 
 fn number(name: &&str) -> Option<u32> {
     name.trim_matches(|digit: char| !digit.is_ascii_digit()).parse().ok()
-}
-
-/// Whether a series is in the order of its text and not of its numbers, as `t1, t10, t2` is.
-pub(super) fn is_sorted_as_text(names: &[&str]) -> bool {
-    let numbers: Option<Vec<u32>> = names.iter().map(number).collect();
-    names.len() > 2 && names.is_sorted() && numbers.is_some_and(|numbers| !numbers.is_sorted())
 }
 
 /// Whether the names hold numbers that rise by one, as in `15, 16, 17` or `t1, t2`.

@@ -1,9 +1,10 @@
 //! Gives each column of a table its role.
 
-use std::ops::RangeInclusive;
+use std::collections::HashSet;
 
 use super::header::Head;
-use super::{names, suggest};
+use super::states::{self, States};
+use super::{Row, names, suggest};
 use crate::collector::Collector;
 use crate::error::quoted;
 use crate::events::Stage;
@@ -13,9 +14,10 @@ use crate::{Error, Format, Options, Result};
 const FEW_ROWS: usize = 8;
 
 /// The places of the columns that hold the tokens.
+#[derive(Clone)]
 pub(crate) enum Shape {
     Column(usize),
-    Wide(RangeInclusive<usize>),
+    Wide(States),
     Events { event: usize, time: Option<usize>, lifecycle: Option<usize> },
     Spells { state: usize, begin: usize, end: usize },
 }
@@ -46,13 +48,16 @@ impl Shape {
         }
     }
 
-    pub(super) fn token_columns(&self) -> RangeInclusive<usize> {
-        match *self {
-            Self::Wide(ref range) => range.clone(),
+    /// The row's cells that hold tokens, in a table whose first rows have `width` columns.
+    #[inline]
+    pub(super) fn tokens<'a>(&self, row: Row<'a>, width: usize) -> impl Iterator<Item = &'a str> {
+        let (states, cell) = match *self {
+            Self::Wide(ref states) => (Some(states.of(row, width)), None),
             Self::Column(place)
             | Self::Events { event: place, .. }
-            | Self::Spells { state: place, .. } => place..=place,
-        }
+            | Self::Spells { state: place, .. } => (None, Some(row.get(place))),
+        };
+        cell.into_iter().chain(states.into_iter().flatten()).filter(|cell| !cell.is_empty())
     }
 
     /// The columns that every row must reach.
@@ -74,13 +79,10 @@ impl Shape {
         };
         match *self {
             Self::Column(place) => format!("a sequence in each cell of column {}", name(place)),
-            Self::Wide(ref range) => {
-                let last = head.width.saturating_sub(1).min(*range.end());
-                format!(
-                    "a wide table with states in columns {} to {}",
-                    name(*range.start()),
-                    name(last)
-                )
+            Self::Wide(States { ref places, .. }) => {
+                let [first, last] =
+                    [places.first(), places.last()].map(|end| name(*end.unwrap_or(&0)));
+                format!("a wide table with states in columns {first} to {last}")
             }
             Self::Events { event, time, .. } => {
                 let order =
@@ -95,17 +97,15 @@ impl Shape {
 }
 
 /// Finds the columns, and records in `options` those of an earlier layout that are present.
-pub(super) fn plan(head: &Head, options: &mut Options) -> Result<(Shape, Roles)> {
+pub(super) fn plan(head: &Head, given: &Options, options: &mut Options) -> Result<(Shape, Roles)> {
     let earlier = options.earlier().cloned().unwrap_or_default();
-    let role = |flag: &str, given: &mut Option<String>, earlier: Option<String>| match (
-        &*given, earlier,
-    ) {
+    let role = |flag: &str, now: &mut Option<String>, before: Option<String>| match (&*now, before)
+    {
         (Some(name), _) if flag == "label" && Collector::is_file_label(name) => head.by_name(name),
         (Some(name), _) => head.needed(flag, name).map(Some),
         (None, Some(name)) => {
-            let is_row_names = flag == "id" && name == "1" && head.has_row_names();
-            let place = if is_row_names { Some(0) } else { head.column(&name)? };
-            *given = place.and(Some(name));
+            let place = earlier_role(head, flag, &name, given)?;
+            *now = place.and(Some(name));
             Ok(place)
         }
         (None, None) => Ok(None),
@@ -146,18 +146,31 @@ pub(super) fn plan(head: &Head, options: &mut Options) -> Result<(Shape, Roles)>
             end: needed("end", &options.end)?,
         },
         (Format::Column, _) => Shape::Column(needed("sequence", &options.sequence)?),
-        (_, Some(range)) => Shape::Wide(head.range(range)?),
-        (format, None) => plain_shape(head, &roles, row_names, format, earlier.format)?,
+        (format, range) => match &options.like {
+            Some(like) if given.states.is_none() => match states::remembered(head, like)? {
+                Some(states) => Shape::Wide(states),
+                None => {
+                    let shape = wide_or_plain(head, &roles, row_names, format, options)?;
+                    if let Shape::Wide(states) = &shape {
+                        states::check_like(head, states, like)?;
+                    }
+                    shape
+                }
+            },
+            Some(like) if let Some(range) = range => {
+                let mut states = states::named(head, range, &roles)?;
+                states.follow(head, like);
+                Shape::Wide(states)
+            }
+            _ => wide_or_plain(head, &roles, row_names, format, options)?,
+        },
     };
-    if let Shape::Wide(range) = &shape {
-        refuse_text_order(head, *range.start())?;
+    name_numbered_columns(head, options);
+    let mut used = HashSet::<usize>::from_iter(shape.columns());
+    if let Shape::Wide(states) = &shape {
+        used.extend(&states.places);
     }
-    let used = shape.columns();
-    let is_used = |place: &usize| {
-        roles.takes(*place)
-            || used.contains(place)
-            || matches!(&shape, Shape::Wide(range) if range.contains(place))
-    };
+    let is_used = |place: &usize| roles.takes(*place) || used.contains(place);
     let name = |place: usize| match head.header.map_or("", |header| header.get(place)) {
         "" => format!("column {}", place + 1),
         name => name.to_owned(),
@@ -167,36 +180,61 @@ pub(super) fn plan(head: &Head, options: &mut Options) -> Result<(Shape, Roles)>
     Ok((shape, roles))
 }
 
-/// A pivot sorts its columns as text, which would shuffle every sequence or cut it short.
-fn refuse_text_order(head: &Head, first: usize) -> Result<()> {
-    let Some(header) = head.header else { return Ok(()) };
-    let series = names::series(header.get(first));
-    let in_series = |name: &&str| series.is_some() && names::series(name) == series;
-    let names: Vec<&str> = header.iter().skip(first).take_while(in_series).collect();
-    if names::is_sorted_as_text(&names) {
-        let message = format!(
-            "the columns from {} are sorted as text, as in t1, t10, t2; put them in order of time",
-            quoted(names[0])
-        );
-        return Err(Error::at(header.line, message));
+/// The place of the column that had a role in a model's data, if this file has it too.
+fn earlier_role(head: &Head, flag: &str, name: &str, given: &Options) -> Result<Option<usize>> {
+    if flag == "id" && name == "1" && head.has_row_names() {
+        return Ok(Some(0));
+    } else if let Some(place) = head.by_name(name)? {
+        return Ok(Some(place));
     }
-    Ok(())
+    // A number fits any file, so it does not show that the column is there.
+    let earlier = given.earlier().filter(|_| given.states.is_none() && given.sequence.is_none());
+    let place = head.column(name)?.filter(|_| earlier.is_some());
+    let is_wide = earlier.is_some_and(|earlier| earlier.format == Some(Format::Wide));
+    match place {
+        Some(place) if is_wide && suggest::shares_values(head, place) => Err(Error::new(format!(
+            "column {name} held the {flag} in the model's data, but here it looks like states; \
+             add --{flag} {name}, or name the states, as in --states 1.."
+        ))),
+        Some(place)
+            if is_wide
+                && head.header.is_some_and(|header| names::series(header.get(place)).is_some()) =>
+        {
+            Ok(None)
+        }
+        place => Ok(place),
+    }
 }
 
-/// The layout of a table for which no flag names one.
-fn plain_shape(
+/// Puts names in the place of numbers, so that a model finds its columns wherever they stand.
+fn name_numbered_columns(head: &Head, options: &mut Options) {
+    let Options { id, label, weight, sequence, case, event, time, begin, end, lifecycle, .. } =
+        options;
+    for column in [id, label, weight, sequence, case, event, time, begin, end, lifecycle] {
+        let Some((header, given)) = head.header.zip(column.as_mut()) else { continue };
+        if let (Ok(None), Ok(Some(place))) = (head.by_name(given), head.column(given))
+            && !(place == 0 && head.has_row_names())
+            && head.by_name(header.get(place)).is_ok_and(|found| found == Some(place))
+        {
+            *given = header.get(place).to_owned();
+        }
+    }
+}
+
+/// The layout of a table whose states are given, or for which no flag names one.
+fn wide_or_plain(
     head: &Head,
     roles: &Roles,
     row_names: Option<usize>,
     asked: Format,
-    earlier: Option<Format>,
+    options: &Options,
 ) -> Result<Shape> {
-    let is_blank = |place: usize| {
-        head.header.is_none_or(|header| header.get(place).is_empty())
-            && head.values(place).next().is_none()
-    };
+    if let Some(range) = &options.states {
+        return states::named(head, range, roles).map(Shape::Wide);
+    }
+    let earlier = options.earlier().and_then(|earlier| earlier.format);
     let free: Vec<usize> = (row_names.map_or(0, |_| 1)..head.width)
-        .filter(|&place| !roles.takes(place) && !is_blank(place))
+        .filter(|&place| !roles.takes(place) && !head.is_blank(place))
         .collect();
     let is_wide = asked == Format::Wide || earlier == Some(Format::Wide);
     let trusted =
@@ -220,11 +258,8 @@ fn plain_shape(
                 doubt(odd, "does not look like one of a series of states")
             } else {
                 // Empty columns before the first state are a margin if they have no name.
-                Ok(Shape::Wide(if head.header.is_some() {
-                    first..=last
-                } else {
-                    first..=usize::MAX
-                }))
+                let last = if head.header.is_some() { last } else { usize::MAX };
+                states::by_place(head, first, last, roles).map(Shape::Wide)
             }
         }
     }

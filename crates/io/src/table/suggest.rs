@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::header::Head;
 use super::names::{self, is_one_of};
-use super::whole_number;
+use super::series;
 use crate::Error;
 use crate::error::quoted;
+use crate::numbers::whole_number;
 
 const LISTED_COLUMNS: usize = 40;
 
@@ -29,21 +30,36 @@ pub(super) fn odd_column(head: &Head, columns: &[usize]) -> Option<usize> {
             return Some(columns[1]);
         }
     }
-    // The only column that holds each value, or `None` if several do.
-    let mut homes: HashMap<&str, Option<usize>> = HashMap::new();
+    let homes = homes(head, columns);
+    columns.iter().copied().find(|&place| {
+        let (own, count) = own_values(head, place, &homes);
+        // Late columns hold a few long rows, whose states may well be rare.
+        count > 1 && 2 * count > head.body.len() && 4 * own > 3 * count
+    })
+}
+
+/// The only one of `columns` that holds each value, or `None` if several do.
+fn homes<'a>(head: &Head<'a>, columns: &[usize]) -> HashMap<&'a str, Option<usize>> {
+    let mut homes = HashMap::new();
     for &place in columns {
         for value in head.values(place).map(whole_number) {
             let home = homes.entry(value).or_insert(Some(place));
             *home = home.filter(|&home| home == place);
         }
     }
-    columns.iter().copied().find(|&place| {
-        let values = head.values(place).map(whole_number);
-        let (count, own) =
-            (values.clone().count(), values.filter(|value| homes[value].is_some()).count());
-        // Late columns hold a few long rows, whose states may well be rare.
-        count > 1 && 2 * count > head.body.len() && 4 * own > 3 * count
-    })
+    homes
+}
+
+/// How many of a column's values no other column holds, and how many it has.
+fn own_values(head: &Head, place: usize, homes: &HashMap<&str, Option<usize>>) -> (usize, usize) {
+    let values = head.values(place).map(whole_number);
+    (values.clone().filter(|value| homes[value].is_some()).count(), values.count())
+}
+
+/// Whether many of a column's values are found in the other columns too, as states are.
+pub(super) fn shares_values(head: &Head, place: usize) -> bool {
+    let (own, count) = own_values(head, place, &homes(head, &Vec::from_iter(0..head.width)));
+    4 * own < 3 * count
 }
 
 /// Whether a column is named as ids are, or numbers the rows.
@@ -87,7 +103,12 @@ fn state_columns(head: &Head) -> Option<(usize, usize)> {
         .chunk_by(goes_on)
         .filter(|run| run.len() > 1)
         .max_by_key(|run| (is_named(run), run.len()))?;
-    Some((run[0], run[run.len() - 1]))
+    let names: Vec<&str> =
+        head.header.iter().flat_map(|header| run.iter().map(|&place| header.get(place))).collect();
+    match series::in_order(&names).filter(|_| !series::rises(&names)) {
+        Some(order) => Some((run[order[0]], run[order[order.len() - 1]])),
+        None => Some((run[0], run[run.len() - 1])),
+    }
 }
 
 /// A name as a shell needs it.

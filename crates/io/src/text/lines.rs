@@ -7,6 +7,7 @@ use crate::error::title_or_data;
 use crate::reader::Parser;
 use crate::source::{Block, Text};
 use crate::split::has_separator;
+use crate::table::is_lone_header;
 use crate::tokens::trimmed;
 use crate::{Error, Options, Result};
 
@@ -84,6 +85,29 @@ fn refuse_title(block: &Block) -> Result<()> {
     Ok(())
 }
 
+/// Refuses a first line whose label and few tokens are both unlike those below.
+fn refuse_header(block: &Block) -> Result<()> {
+    let sample: Vec<_> = records(block).take(SAMPLE_LINES).collect();
+    let [(number, label, cell), ref rest @ ..] = sample[..] else { return Ok(()) };
+    let labels: HashSet<&str> = rest.iter().map(|record| record.1).collect();
+    let cells: Vec<&str> = rest.iter().map(|record| record.2).collect();
+    let has_digit = |text: &str| text.contains(char::is_numeric);
+    let is_odd = 2 * labels.len() <= rest.len() || labels.iter().all(|label| has_digit(label));
+    let is_name = |text: &str| !text.is_empty() && !has_digit(text) && text.split(' ').count() <= 2;
+    if rest.len() > 3
+        && is_odd
+        && !labels.contains(label)
+        && is_name(label)
+        && is_name(cell)
+        && is_lone_header(cell, &cells) != Some(false)
+    {
+        let message = "this could be column names or a sequence; add --header with --sequence 2 \
+                       and --label 1 or --id 1, or --format lines to keep it";
+        return Err(Error::at(number, message));
+    }
+    Ok(())
+}
+
 /// Refuses lines in which a few short words follow the tab, and varied long ones lead it.
 fn refuse_swapped(block: &Block) -> Result<()> {
     let sample: Vec<_> = records(block).take(SAMPLE_LINES).collect();
@@ -110,6 +134,7 @@ impl Parser for Lines {
         let Some(block) = self.text.next_block()? else { return Ok(false) };
         if std::mem::take(&mut self.at_start) && !self.chosen {
             refuse_title(&block)?;
+            refuse_header(&block)?;
             refuse_swapped(&block)?;
         }
         let mut cells = Vec::new();

@@ -72,9 +72,9 @@ impl CsvWriter {
     /// Adds a cell of text to the row.
     pub fn text(&mut self, text: &str) -> Result<()> {
         if needs_guard(text) {
-            return Ok(self.writer.write_field(format!("'{text}"))?);
+            return self.writer.write_field(format!("'{text}")).map_err(Error::csv);
         }
-        Ok(self.writer.write_field(text)?)
+        self.writer.write_field(text).map_err(Error::csv)
     }
 
     /// Adds a number to the row.
@@ -82,12 +82,12 @@ impl CsvWriter {
         self.cell.clear();
         // Writing to a string cannot fail.
         let _ = write!(self.cell, "{number}");
-        Ok(self.writer.write_field(&self.cell)?)
+        self.writer.write_field(&self.cell).map_err(Error::csv)
     }
 
     /// Ends the row, which must be as long as the first.
     pub fn end_row(&mut self) -> Result<()> {
-        Ok(self.writer.write_record(None::<&[u8]>)?)
+        self.writer.write_record(None::<&[u8]>).map_err(Error::csv)
     }
 
     /// Adds cells of text and ends the row.

@@ -7,6 +7,7 @@ mod layouts;
 mod streaming;
 mod tables;
 mod text;
+mod untidy;
 mod writing;
 
 use std::path::{Path, PathBuf};
@@ -50,6 +51,7 @@ fn options(flags: &str) -> Options {
             "skip" => options.skip = value.parse().unwrap(),
             "letter-case" => options.letter_case = Some(value.parse().unwrap()),
             "cases" => options.cases = Some(value.parse().unwrap()),
+            "stray-rows" => options.stray_rows = Some(value.parse().unwrap()),
             "keep-na" => options.keep_na = true,
             "collapse" => options.collapse = true,
             "all-events" => options.all_events = true,

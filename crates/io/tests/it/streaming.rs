@@ -1,14 +1,24 @@
 //! Batches, and reading as a model's data was read.
 
 use seqlore_io::model::{from_bytes, to_bytes};
-use seqlore_io::{Data, Layout, Options, Reader};
+use seqlore_io::{Data, Layout, Options, Reader, Result};
 
 use crate::{options, read, rows, with_file};
 
-fn read_like(earlier: &Data, name: &str, text: &str, flags: &str) -> Data {
+fn try_like(earlier: &Data, name: &str, text: impl AsRef<[u8]>, flags: &str) -> Result<Data> {
     let bytes = to_bytes(&earlier.layout).unwrap();
     let options = Options { like: Some(from_bytes(&bytes).unwrap()), ..options(flags) };
-    with_file(name, text, |path| seqlore_io::read(&[path], &options)).unwrap()
+    with_file(name, text, |path| seqlore_io::read(path, &options))
+}
+
+#[track_caller]
+fn read_like(earlier: &Data, name: &str, text: &str, flags: &str) -> Data {
+    try_like(earlier, name, text, flags).unwrap()
+}
+
+#[track_caller]
+fn refusal(earlier: &Data, name: &str, text: &str) -> String {
+    try_like(earlier, name, text, "").map(|data| rows(&data)).unwrap_err().to_string()
 }
 
 #[test]
@@ -97,4 +107,58 @@ fn a_pipes_rows_come_before_it_closes() {
             assert_eq!(batches.recv_timeout(std::time::Duration::from_secs(60)).unwrap(), ["a|b"]);
         }
     }
+}
+
+#[test]
+fn a_model_knows_its_columns_by_name() {
+    let text = "id,y,m1,m2,m3\n1,x,a,b,c\n2,z,b,c,a\n";
+    for flags in ["id=id label=y states=m1..m3", "id=1 label=2 states=3..5", "id=1 label=2"] {
+        let old = read("a.csv", text, flags).unwrap();
+        for (new, flags) in [
+            ("m1,m2,m3\na,b,c\n", ""),
+            ("m2,town,m3,m1\nb,Oslo,c,a\n", ""),
+            ("m3,m2,m1\nc,b,a\n", "states=m3..m1"),
+        ] {
+            assert_eq!(rows(&read_like(&old, "b.csv", new, flags)), ["a|b|c"], "{new}");
+        }
+        assert!(refusal(&old, "b.csv", "id,m1,m3\n1,a,c\n").contains("\"m2\""));
+    }
+    let open = read("a.csv", text, "id=id states=3..").unwrap();
+    assert_eq!(rows(&read_like(&open, "b.csv", "m1,m2,m3,m4\na,b,c,a\n", "")), ["a|b|c|a"]);
+    assert_eq!(rows(&read_like(&open, "b.csv", "id,y,m2,m3,m4\n1,x,a,b,c\n", "")), ["a|b|c"]);
+}
+
+#[test]
+fn a_numbered_label_never_takes_a_state() {
+    let old = read("a.csv", "x,a,b,a\ny,b,a,a\n", "header=false label=1").unwrap();
+    assert_eq!(rows(&read_like(&old, "b.csv", "x,b,a,a\n", "")), ["b|a|a"]);
+    assert!(refusal(&old, "b.csv", "a,b,a\nb,a,a\n").contains("--states 1.."));
+    assert_eq!(rows(&read_like(&old, "b.csv", "a,b,a\n", "states=1..")), ["a|b|a"]);
+}
+
+#[test]
+fn a_model_keeps_its_split_and_encoding() {
+    let old = read("a.csv", b"s\nlog in>caf\xe9\n", "sequence=s encoding=latin1 split=>").unwrap();
+    assert_eq!(rows(&read_like(&old, "b.txt", "pay now>log in\n", "")), ["pay now|log in"]);
+    assert_eq!(rows(&try_like(&old, "b.csv", b"s\ncaf\xe9\n", "").unwrap()), ["café"]);
+    assert!(refusal(&old, "b.csv", "s\ncafé\n").contains("--encoding utf-8"));
+    assert_eq!(rows(&read_like(&old, "b.csv", "s\ncafé\n", "encoding=utf-8")), ["café"]);
+}
+
+#[test]
+fn states_match_in_a_near_spelling_and_words_do_not() {
+    let respelled = |name: &str, old: &str, new: &str| {
+        let old = read(name, old, "").unwrap();
+        let new = read_like(&old, name, new, "");
+        old.layout.respell(&new.alphabet, &old.alphabet).join(&new.sequences[0], "|")
+    };
+    let (old, new) = ("t1,t2,t3,t4\nfull time,lycée,01,a\n", "t1,t2,t3,t4\nFull-time,lycee,1,A\n");
+    assert_eq!(respelled("a.csv", old, new), "full time|lycée|01|A");
+    assert_eq!(respelled("a.txt", "e-mail 01\n", "email 1\n"), "email|1");
+    let (words, signs) = ("t1,t2\nhome,work\n", "t1,t2\n+,-\n");
+    assert!(
+        refusal(&read("a.csv", words, "").unwrap(), "b.csv", "t1,t2\nhome,-\n")
+            .contains("--missing")
+    );
+    assert_eq!(respelled("a.csv", signs, "t1,t2\n-,-\n"), "-|-");
 }
