@@ -39,6 +39,8 @@ pub(super) struct Columns {
     dense: Vec<u32>,
     /// For each tile of references, the values of each dense column.
     tiles: Vec<[f32; TILE]>,
+    /// For each tile, a bit for each dense column that one of its references has.
+    held: Vec<u64>,
 }
 
 impl Columns {
@@ -76,14 +78,20 @@ impl Columns {
         let postings: usize = pieces.iter().map(|piece| size_of_val(&piece.postings[..])).sum();
         allow(starts + postings + tiles * size_of::<[f32; TILE]>())?;
         let mut tiles = vec![[0.0; TILE]; tiles];
-        let mut columns = Self { shift, pieces, dense, tiles: Vec::new() };
+        let mut columns = Self { shift, pieces, dense, tiles: Vec::new(), held: Vec::new() };
+        let words = columns.dense.len().div_ceil(64);
+        let mut held = vec![0; words * rows.len().div_ceil(TILE)];
         let by_tile = tiles.par_chunks_mut(columns.dense.len().max(1)).zip(rows.par_chunks(TILE));
-        by_tile.for_each(|(tile, rows)| {
+        by_tile.zip(held.par_chunks_mut(words.max(1))).for_each(|((tile, rows), held)| {
             for (lane, row) in rows.iter().enumerate() {
-                columns.visit(row, |slot, value| tile[slot][lane] = value, |_, _| ());
+                let put = |slot: usize, value| {
+                    tile[slot][lane] = value;
+                    held[slot / 64] |= 1 << (slot % 64);
+                };
+                columns.visit(row, put, |_, _| ());
             }
         });
-        columns.tiles = tiles;
+        (columns.tiles, columns.held) = (tiles, held);
         Ok(columns)
     }
 
@@ -107,9 +115,11 @@ impl Columns {
         mut dense: impl FnMut(usize, f32),
         mut rare: impl FnMut(&'a [Posting], f32),
     ) {
+        // Read ahead in a loop with no branch to mispredict, so that the cache misses overlap.
+        let starts = row.indices().iter().map_while(|&column| self.locate(column));
+        std::hint::black_box(starts.fold(0, |seen, (piece, at)| seen ^ piece.starts[at]));
         for (&column, &value) in row.indices().iter().zip(row.data()) {
-            let Some(piece) = self.pieces.get(column as usize >> self.shift) else { break };
-            let at = column as usize & ((1 << self.shift) - 1);
+            let Some((piece, at)) = self.locate(column) else { break };
             let postings = &piece.postings[piece.starts[at]..piece.starts[at + 1]];
             if !postings.is_empty() {
                 rare(postings, value);
@@ -119,10 +129,17 @@ impl Columns {
         }
     }
 
-    /// The dense columns' values for the references from `index * TILE`.
     #[inline(always)]
-    pub(super) fn tile(&self, index: usize) -> &[[f32; TILE]] {
-        &self.tiles[index * self.dense.len()..][..self.dense.len()]
+    fn locate(&self, column: u32) -> Option<(&Piece, usize)> {
+        let piece = self.pieces.get(column as usize >> self.shift)?;
+        Some((piece, column as usize & ((1 << self.shift) - 1)))
+    }
+
+    /// The dense columns' values for the references from `index * TILE`, and which of them they hold.
+    #[inline(always)]
+    pub(super) fn tile(&self, index: usize) -> (&[[f32; TILE]], &[u64]) {
+        let (slots, words) = (self.dense.len(), self.dense.len().div_ceil(64));
+        (&self.tiles[index * slots..][..slots], &self.held[index * words..][..words])
     }
 }
 

@@ -16,8 +16,9 @@ const BLOCK: usize = 16;
 /// References prepared for comparison with any number of rows.
 ///
 /// Rare columns form an inverted index, so a row costs one step for each value that it shares
-/// with a reference. Frequent columns are multiplied densely with SIMD. Sums are `f64`. A column
-/// that the references lack matches nothing, but counts in the row's norm.
+/// with a reference. Frequent columns are multiplied densely with SIMD, skipping each run of
+/// references that lacks them, so it pays to put like references side by side. Sums are `f64`. A
+/// column that the references lack matches nothing, but counts in the row's norm.
 ///
 /// ```
 /// use seqlore_core::{Context, Sparse};
@@ -186,18 +187,21 @@ impl VectorIndex {
         // Without dense columns, one row of sums serves every row and stays in cache.
         let together = if self.columns.has_dense() { rows.len() } else { 1 };
         let (mut dense, mut rare, mut ends) = (Vec::new(), Vec::new(), vec![0]);
+        let mut words: Vec<Word> = Vec::new();
         for (rows, out) in rows.chunks(together).zip(out.chunks_mut(together)) {
-            sums.clear();
             sums.resize(width * rows.len(), 0.0);
             ends.truncate(1);
             for ((row, out), sums) in rows.iter().zip(&*out).zip(sums.chunks_mut(width)) {
+                sums.fill(0.0);
                 rare.clear();
+                let start = dense.len();
                 self.columns.visit(
                     row,
                     |slot, value| dense.push((slot, f64::from(value))),
                     |postings, value| rare.push((postings, value)),
                 );
-                ends.push(dense.len());
+                words.extend(Word::all(&dense, start));
+                ends.push(words.len());
                 let first = end - out.len();
                 self.add_rare::<OVERLAP>(&rare, first, &mut sums[first - origin..end - origin]);
             }
@@ -209,7 +213,7 @@ impl VectorIndex {
                 for (row, ends) in ends.windows(2).enumerate().filter(|(_, ends)| ends[0] < ends[1])
                 {
                     let sums = &mut sums[row * width + lane..][..TILE];
-                    add_dense::<S, OVERLAP>(simd, &dense[ends[0]..ends[1]], tile, sums);
+                    add_dense::<S, OVERLAP>(simd, &words[ends[0]..ends[1]], &dense, tile, sums);
                 }
             }
 
@@ -246,30 +250,73 @@ impl VectorIndex {
     }
 }
 
+/// Those of a row's dense columns whose bits share a word.
+struct Word {
+    index: usize,
+    bits: u64,
+    /// Where they are in the list of slots and values.
+    places: Range<usize>,
+}
+
+impl Word {
+    fn all(dense: &[(usize, f64)], mut start: usize) -> impl Iterator<Item = Self> {
+        dense[start..].chunk_by(|a, b| a.0 / 64 == b.0 / 64).map(move |run| {
+            start += run.len();
+            let bits = run.iter().fold(0, |bits, (slot, _)| bits | 1 << (slot % 64));
+            Self { index: run[0].0 / 64, bits, places: start - run.len()..start }
+        })
+    }
+}
+
 /// Adds a row's dense columns to its sums for one tile. It is [`shared`] in SIMD; the product of
 /// two `f32` is exact in `f64`, so fusing changes no bit.
 #[inline(always)]
 fn add_dense<S: Simd, const OVERLAP: bool>(
     simd: S,
+    words: &[Word],
     dense: &[(usize, f64)],
-    tile: &[[f32; TILE]],
+    (tile, held): (&[[f32; TILE]], &[u64]),
     sums: &mut [f64],
 ) {
+    if words.iter().fold(0, |any, word| any | word.bits & held[word.index]) == 0 {
+        return;
+    }
     let mut lanes = [f64x8::splat(simd, 0.0); TILE / 8];
-    for &(slot, value) in dense {
-        for (lanes, others) in lanes.as_chunks_mut::<2>().0.iter_mut().zip(tile[slot].as_chunks().0)
-        {
-            let (low, high) = f32x16::load_array_ref(simd, others).widen();
-            for (lane, others) in lanes.iter_mut().zip([low, high]) {
-                *lane = match OVERLAP {
-                    true => *lane + (others * value.signum()).max(0.0).min(value.abs()),
-                    false => others.mul_add(value, *lane),
-                };
+    for Word { index, bits, places } in words {
+        let mut common = bits & held[*index];
+        if common == *bits {
+            for &(slot, value) in &dense[places.clone()] {
+                add_column::<S, OVERLAP>(simd, &mut lanes, &tile[slot], value);
             }
+            continue;
+        }
+        while common != 0 {
+            let below = !common & (common - 1);
+            let (slot, value) = dense[places.start + (bits & below).count_ones() as usize];
+            add_column::<S, OVERLAP>(simd, &mut lanes, &tile[slot], value);
+            common &= common - 1;
         }
     }
     for (lane, sums) in lanes.into_iter().zip(sums.as_chunks_mut().0) {
         (lane + f64x8::load_array_ref(simd, sums)).store_array(sums);
+    }
+}
+
+#[inline(always)]
+fn add_column<S: Simd, const OVERLAP: bool>(
+    simd: S,
+    lanes: &mut [f64x8<S>; TILE / 8],
+    others: &[f32; TILE],
+    value: f64,
+) {
+    for (lanes, others) in lanes.as_chunks_mut::<2>().0.iter_mut().zip(others.as_chunks().0) {
+        let (low, high) = f32x16::load_array_ref(simd, others).widen();
+        for (lane, others) in lanes.iter_mut().zip([low, high]) {
+            *lane = match OVERLAP {
+                true => *lane + (others * value.signum()).max(0.0).min(value.abs()),
+                false => others.mul_add(value, *lane),
+            };
+        }
     }
 }
 

@@ -78,6 +78,16 @@ fn many_values_are_indexed_in_pieces() {
 }
 
 #[test]
+fn tiles_that_lack_some_frequent_columns_give_the_same_products() {
+    let holds = |i: usize, j: usize| j % 4 == i / 50 || (i * 7 + j).is_multiple_of(301);
+    let dense = Dense::from_shape_fn((200, 150), |(i, j)| {
+        f32::from(holds(i, j)) * (1 + (i + j) % 3) as f32
+    });
+    let sparse = Sparse::csr_from_dense(dense.view(), 0.0);
+    assert_eq!(dot_products(&sparse, &sparse, &Context::default()).unwrap(), dense.dot(&dense.t()));
+}
+
+#[test]
 fn unknown_columns_count_only_in_the_norm() {
     let references = Sparse::new((1, 1), vec![0, 1], vec![0], vec![1.0]);
     let rows = Sparse::new((1, 9), vec![0, 2], vec![0, 8], vec![3.0, 4.0]);
