@@ -64,13 +64,17 @@ fn chooses_few_or_many_clusters() {
 #[test]
 fn landmarks_do_as_well_as_all_rows() {
     let data = planted(900, 6);
-    let sampled = Auto { landmarks: 80, exact: false };
-    let exact = Auto { exact: true, ..sampled };
+    let sampled = Auto { landmarks: 80 };
+    let Distinct { rows, weights, of_input } = Distinct::new(&data.sequences, None).unwrap();
+    let exact = sampled.fit(&rows, &weights, Some(6), &context().with_exact(true)).unwrap();
     assert_eq!(fit(sampled, &data.sequences, Some(6)).distances.len(), 80);
-    assert_eq!(fit(exact, &data.sequences, Some(6)).distances.len(), 900);
-    assert!(score(sampled, &data) >= 0.98 && score(exact, &data) >= 0.98);
+    assert_eq!(exact.distances.len(), 900);
+    assert!(
+        score(sampled, &data) >= 0.98
+            && ari(&data.labels, &labels::select(&exact.labels, &of_input)) >= 0.98
+    );
 
-    let chosen = fit(Auto { landmarks: 50, exact: false }, &data.sequences, None);
+    let chosen = fit(Auto { landmarks: 50 }, &data.sequences, None);
     assert!(chosen.k == 6 && chosen.fitted.rows.len() >= 60);
 }
 
@@ -96,7 +100,7 @@ fn neither_threads_nor_row_order_change_the_answer() {
     let rows = synth::noise(500, 3, 2..=9, &context()).unwrap().sequences;
     let run = |threads, rows: &Sequences| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let auto = Auto { landmarks: 300, exact: false };
+        let auto = Auto { landmarks: 300 };
         pool.install(|| auto.cluster(rows, 5, None, &context()).unwrap())
     };
     let (forward, mut backward) = (run(1, &rows), run(3, &rows.iter().rev().collect()));

@@ -2,15 +2,15 @@
 
 use seqlore::cluster::{KMedoids, Linkage};
 use seqlore::clustering::{
-    AnyGuide, Assign, ByDistance, Clustering, Grouping, Guide, Isct, Job, Method, MethodModel,
-    NTreeClus, Projection, Tree,
+    Assign, ByDistance, Clustering, Grouping, Guide, Isct, Job, Method, MethodModel, NTreeClus,
+    Tree,
 };
 use seqlore::forest::{Encoding, ForestEncoder};
 use seqlore::kernels::AnyMeasure;
-use seqlore::mining::scores::{Gini, RiskRatio};
+use seqlore::mining::scores::Gini;
 use seqlore::segment::vectors::VectorDistance;
 use seqlore::synth::{self, Generated, Planted, Shape};
-use seqlore::{Cancellation, Context, Error, Sequences, io, labels, metrics};
+use seqlore::{Cancellation, Clusterer, Context, Error, Sequences, io, labels, metrics};
 
 fn methods() -> Vec<(&'static str, Method)> {
     let by_distance = |measure: &str, grouping| {
@@ -22,9 +22,7 @@ fn methods() -> Vec<(&'static str, Method)> {
         encoding: Encoding::Path,
         ..ForestEncoder::default()
     };
-    let (projection, ward): (AnyGuide, AnyGuide) =
-        (Box::new(Projection::default()), Box::new(Guide(by_distance("lcs", Grouping::default()))));
-    let mut direct = Isct::new(ward, Box::new(Gini) as _);
+    let mut direct = Isct::new(Guide(by_distance("lcs", Grouping::default())), Gini);
     direct.builder.boosted = false;
     vec![
         ("auto", Method::default()),
@@ -38,7 +36,7 @@ fn methods() -> Vec<(&'static str, Method)> {
                 ..NTreeClus::default()
             }),
         ),
-        ("isct", Method::Isct(Isct::new(projection, Box::new(RiskRatio)))),
+        ("isct", Method::Isct(Isct::default())),
         ("direct isct", Method::Isct(direct)),
         ("ward", by_distance("lcs", Grouping::default())),
         ("average", by_distance("om", Grouping::Linkage(Linkage::Average))),
@@ -233,12 +231,31 @@ fn medoids_choose_k_on_a_sample_and_then_use_every_row() {
 #[test]
 fn many_rows_are_sampled_unless_exactness_is_asked_for() {
     let data = planted(32_000);
-    let mut job = Job::new(methods().remove(6).1).with_k(3);
+    let job = Job::new(methods().remove(6).1).with_k(3);
     let found = run(&job, &data.sequences, None);
     assert!(found.is_estimated() && found.details.notes[0].contains("sample"));
     assert!(metrics::agreement(&data.labels, &found.labels, None).unwrap().ari > 0.99);
 
-    job.exact = true;
-    let result = job.run(&data.sequences, None, &Context::default().with_memory_limit(1 << 28));
+    let exact = Context::default().with_exact(true).with_memory_limit(1 << 28);
+    let result = job.run(&data.sequences, None, &exact);
     assert!(matches!(result, Err(Error::TooLarge { .. })));
+}
+
+#[test]
+fn isct_lengthens_its_rules_past_chance_hits() {
+    let data = Planted { rows: 900, clusters: 3, ..Planted::default() };
+    let data = data.generate(&Context::default()).unwrap();
+    let found = run(&Job::new(Method::Isct(Isct::default())).with_k(3), &data.sequences, None);
+    assert!(metrics::agreement(&data.labels, &found.labels, None).unwrap().ari > 0.98);
+}
+
+#[test]
+fn sharing_the_first_projection_changes_no_tree() {
+    let (rows, context) = (synth::noise(60, 5, 8..=14, &Context::default()), Context::default());
+    let (rows, isct) = (rows.unwrap().sequences, Isct::default());
+    for k in [2, 5, 12] {
+        let alone = isct.builder.cluster(&rows, k, None, &context).unwrap();
+        let found = Job::new(isct.clone()).with_k(k).run(&rows, None, &context).unwrap();
+        assert_eq!(found.model, alone.tree);
+    }
 }

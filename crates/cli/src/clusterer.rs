@@ -1,13 +1,12 @@
 //! The flags that choose a clustering method.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
 use seqlore::cluster::{KMedoids, Linkage};
-use seqlore::clustering::{
-    AnyGuide, Auto, ByDistance, Grouping, Guide, Isct, Method, NTreeClus, Projection, Tree,
-};
+use seqlore::clustering::{ByDistance, Grouping, Guide, Isct, Method, NTreeClus, Projection, Tree};
 use seqlore::forest::{Encoding, ForestEncoder};
 use seqlore::kernels::AnyMeasure;
 use seqlore::mining::scores;
@@ -182,32 +181,30 @@ impl ClustererArgs {
         name_of(name).parse::<Linkage>().ok().map(Grouping::Linkage)
     }
 
-    pub(crate) fn method(&self, alphabet: &Alphabet, exact: bool) -> Result<Method> {
-        self.build(self.chosen(), alphabet, exact)
+    pub(crate) fn method(&self, alphabet: &Alphabet) -> Result<Method> {
+        self.build(self.chosen(), alphabet)
     }
 
-    fn build(&self, name: Name, alphabet: &Alphabet, exact: bool) -> Result<Method> {
-        let auto = Auto { exact, ..Auto::default() };
+    fn build(&self, name: Name, alphabet: &Alphabet) -> Result<Method> {
         Ok(match name {
-            Name::Auto => Method::Auto(auto),
-            Name::Tree => Method::Tree(Tree { guide: auto, leaves: self.leaves }),
+            Name::Auto => Method::default(),
+            Name::Tree => Method::Tree(Tree { leaves: self.leaves, ..Tree::default() }),
             Name::Ntreeclus => Method::NTreeClus(NTreeClus {
                 encoder: self.forest.encoder(),
                 distance: self.compare.unwrap_or_default(),
                 ..NTreeClus::default()
             }),
             Name::Isct => {
-                let guide: AnyGuide = match self.guide {
-                    Some(guide) => Box::new(Guide(self.build(guide, alphabet, exact)?)),
-                    None => Box::new(Projection::default()),
+                let score: Arc<dyn SplitScore> = match self.score.unwrap_or(Score::RiskRatio) {
+                    Score::RiskRatio => Arc::new(scores::RiskRatio),
+                    Score::SupportRatio => Arc::new(scores::SupportRatio),
+                    Score::Gini => Arc::new(scores::Gini),
+                    Score::Information => Arc::new(scores::InformationGain),
                 };
-                let score: Box<dyn SplitScore> = match self.score.unwrap_or(Score::RiskRatio) {
-                    Score::RiskRatio => Box::new(scores::RiskRatio),
-                    Score::SupportRatio => Box::new(scores::SupportRatio),
-                    Score::Gini => Box::new(scores::Gini),
-                    Score::Information => Box::new(scores::InformationGain),
+                let mut isct = match self.guide {
+                    Some(guide) => Isct::new(Guide(self.build(guide, alphabet)?), score),
+                    None => Isct::new(Projection::default(), score),
                 };
-                let mut isct = Isct::new(guide, score);
                 isct.builder.boosted = !self.direct;
                 Method::Isct(isct)
             }

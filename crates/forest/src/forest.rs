@@ -53,8 +53,7 @@ impl Forest {
         self.grown.window
     }
 
-    /// The number of trees.
-    pub fn tree_count(&self) -> usize {
+    fn tree_count(&self) -> usize {
         self.grown.trees.len()
     }
 

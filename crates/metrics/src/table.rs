@@ -23,6 +23,9 @@ pub(crate) fn cells(
     if groups.is_empty() {
         return Err(Error::data("there are no rows to score"));
     }
+    if weights.is_none() {
+        return Ok(counted(groups, classes));
+    }
     let weights = weights::or_ones(weights, groups.len())?;
     let mut cells: Vec<Cell> = (0..groups.len())
         .map(|row| Cell { group: groups[row], class: classes[row], weight: weights[row] })
@@ -38,6 +41,18 @@ pub(crate) fn cells(
         same
     });
     Ok(cells)
+}
+
+/// Counts are exact in any order, so they need no sort of the rows.
+fn counted(groups: &[usize], classes: &[usize]) -> Vec<Cell> {
+    let add = |mut table: BTreeMap<(usize, usize), f64>, (pair, count)| {
+        *table.entry(pair).or_default() += count;
+        table
+    };
+    let rows = groups.par_iter().zip(classes).with_min_len(1 << 14);
+    let tables = rows.map(|(&group, &class)| ((group, class), 1.0)).fold(BTreeMap::new, add);
+    let table = tables.reduce(BTreeMap::new, |table, other| other.into_iter().fold(table, add));
+    table.into_iter().map(|((group, class), weight)| Cell { group, class, weight }).collect()
 }
 
 /// The total weight of each value of `key`.

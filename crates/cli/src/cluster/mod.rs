@@ -84,10 +84,10 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     )?;
     let data = args.input.read(session)?;
     let by = args.by.iter().map(|name| column(&data, "--by", name)).collect::<Result<Vec<_>>>()?;
-    let context = session.context();
+    let context = &session.context().clone().with_exact(args.exact);
     let weights = data.weights.as_deref().map(weights::to_mean_one).transpose()?;
-    let method = args.method.method(&data.alphabet, args.exact)?;
-    let job = Job { k: args.k, exact: args.exact, resamples: args.stability, ..Job::new(method) };
+    let method = args.method.method(&data.alphabet)?;
+    let job = Job { k: args.k, resamples: args.stability, ..Job::new(method) };
     // On a thread of the pool, no parallel step waits for a sleeping caller to wake.
     let found = rayon::scope(|_| job.run(&data.sequences, weights.as_deref(), context))?;
     found.details.notes.iter().for_each(|note| session.note(note));

@@ -1,6 +1,7 @@
 //! Principal components of features, and principal coordinates of distances.
 
 mod centred;
+mod dual;
 mod krylov;
 mod panels;
 mod scaling;
@@ -65,16 +66,13 @@ impl Pca {
         let (mean, total_variance) = centred::moments(values, width, &shares)?;
         let centred = Centred { values, mean: &mean };
         let count = self.components.min(width);
-        let effort = Effort { warm_up: 0, max_passes: self.max_passes, tolerance: self.tolerance };
-        // The whole covariance matrix costs less than the usual passes if the rows are narrow.
-        let narrow = width <= (12 * krylov::block_height(count)).min(2048);
-        let (variances, axes) = if narrow {
+        let (variances, axes) = if worth_squaring(width, count) {
             let covariance = centred.covariance(&shares, context)?;
-            krylov::leading(width, count, Effort { warm_up: 4, ..effort }, context, |vectors| {
+            krylov::leading(width, count, self.effort(4), context, |vectors| {
                 linalg::product(vectors, covariance.view())
             })?
         } else {
-            krylov::leading(width, count, effort, context, |vectors| {
+            krylov::leading(width, count, self.effort(0), context, |vectors| {
                 centred.covariance_times(vectors, &shares, context)
             })?
         };
@@ -82,14 +80,24 @@ impl Pca {
         Ok(PcaModel { mean, axes, variances, total_variance })
     }
 
-    /// [`fit`](Self::fit), then [`transform`](PcaModel::transform) of the same rows.
+    /// [`fit`](Self::fit), then [`transform`](PcaModel::transform) of the same rows, but for
+    /// the sign of each column. Few rows of many features take a shorter way, through their dot products.
     pub fn fit_transform(
         &self,
         rows: &Dense,
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<Dense> {
+        let (height, width) = rows.dim();
+        let count = self.components.min(width);
+        if count > 0 && height < width && worth_squaring(height, count) {
+            return dual::scores(rows, &shares(weights, height)?, count, self.effort(4), context);
+        }
         self.fit(rows, weights, context)?.transform(rows)
+    }
+
+    fn effort(&self, warm_up: usize) -> Effort {
+        Effort { warm_up, max_passes: self.max_passes, tolerance: self.tolerance }
     }
 }
 
@@ -120,6 +128,11 @@ impl PcaModel {
             Err(checks::not_finite())
         }
     }
+}
+
+/// Whether a whole square matrix of this side costs less than the usual passes over the rows.
+fn worth_squaring(side: usize, count: usize) -> bool {
+    side <= (12 * krylov::block_height(count)).min(2048)
 }
 
 /// Each row's part of the total weight.

@@ -82,13 +82,16 @@ impl Graph {
         Error::check_len("labels", clusters.len(), self.len())?;
         let mut volumes = BTreeMap::new();
         let (mut inside, mut total) = (0.0, 0.0);
-        for ((links, weight), cluster) in self.links.iter().zip(&self.weights).zip(clusters) {
-            let mut degree = 0.0;
-            for link in links {
-                let pull = weight * self.pull(link);
-                degree += pull;
-                inside += pull * f64::from(clusters[link.to as usize] == *cluster);
-            }
+        let pulls = |(links, cluster): (&Vec<Link>, &usize)| {
+            links.iter().fold((0.0, 0.0), |(all, own), link| {
+                let pull = self.pull(link);
+                (all + pull, own + pull * f64::from(clusters[link.to as usize] == *cluster))
+            })
+        };
+        let pulls: Vec<(f64, f64)> = self.links.par_iter().zip(clusters).map(pulls).collect();
+        for (((all, own), weight), cluster) in pulls.into_iter().zip(&self.weights).zip(clusters) {
+            let degree = weight * all;
+            inside += weight * own;
             *volumes.entry(cluster).or_insert(0.0) += degree;
             total += degree;
         }

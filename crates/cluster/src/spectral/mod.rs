@@ -2,8 +2,9 @@
 //!
 //! A table of distances or similarities gives [`Neighbours`], and those a [`Graph`] with its
 //! [`Eigenpairs`]. [`Spectral`] does all that for one table, and [`Fusion`] weighs and joins
-//! several, and can choose the number of clusters. For large sets, fit on [`Landmarks`], then place
-//! the other rows by their distances with [`extend`], or by their features with [`Profiles`].
+//! several, and can choose the number of clusters. For large sets, fit on a
+//! [`Sample`](seqlore_core::weights::Sample), then place the other rows by their distances with
+//! [`extend`], or by their features with [`Profiles`].
 //!
 //! ```
 //! use seqlore_cluster::spectral::{Fusion, Neighbours, reach};
@@ -27,7 +28,6 @@ mod clustering;
 mod eigen;
 mod fusion;
 mod graph;
-mod landmarks;
 mod neighbours;
 mod profiles;
 mod search;
@@ -39,6 +39,5 @@ pub use clustering::{Spectral, extend, reach};
 pub use eigen::Eigenpairs;
 pub use fusion::{Fused, Fusion};
 pub use graph::{Graph, Link};
-pub use landmarks::Landmarks;
 pub use neighbours::Neighbours;
 pub use profiles::{Block, Profiles};

@@ -64,21 +64,25 @@ impl Profiles {
         for Block { features, weight, .. } in blocks {
             Error::check_len("rows of features", features.rows(), start.len())?;
             let valid = |value: f32| (0.0..f32::INFINITY).contains(&value);
+            let all_valid = |values: &[f32]| values.iter().fold(true, |all, &v| all & valid(v));
             if !(features.is_csr()
                 && valid(*weight as f32)
-                && features.data().iter().all(|&v| valid(v)))
+                && features.data().par_chunks(1 << 16).all(all_valid))
             {
                 return Err(Error::data(
                     "a block must be in compressed rows, finite and not negative",
                 ));
             }
         }
-        let by_feature: Vec<Sparse> =
-            blocks.par_iter().map(|b| b.features.to_other_storage()).collect();
         let fit = |clusters: &[Option<usize>]| {
-            let parts = blocks.par_iter().zip(&by_feature).with_max_len(1);
-            let fitted =
-                parts.map(|(block, columns)| Table::fit(block, columns, clusters, &weights, k));
+            let mut members = vec![Vec::new(); k];
+            for (row, cluster) in clusters.iter().enumerate() {
+                cluster.inspect(|&cluster| members[cluster].push(row));
+            }
+            let fitted = blocks
+                .par_iter()
+                .with_max_len(1)
+                .map(|block| Table::fit(block, &members, &weights));
             let (tables, own): (Vec<Table>, Vec<Vec<f32>>) = fitted.unzip();
             (Self { k, tables }, own)
         };

@@ -1,6 +1,6 @@
 //! The profiles of all clusters in one block of features.
 
-use seqlore_core::Sparse;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Block;
@@ -32,104 +32,123 @@ struct Overlap {
     alone: f64,
 }
 
-impl Table {
-    /// The profiles, and each row's score for its own cluster with one copy of it left out.
+/// One cluster's profile.
+struct Profile {
+    /// The features that it holds, with their values.
+    values: Vec<(u32, f32)>,
+    /// Each of its rows' scores, with one copy of the row left out.
+    own: Vec<f32>,
+}
+
+impl Profile {
+    /// `totals` has a 0 for each feature, before and after.
     ///
     /// A profile's length counts only what its rows share, and one row's worth of the rest. The
     /// plain length would grow with features that are seen once, which favours large clusters until
     /// they swallow the others.
-    pub(super) fn fit(
-        block: &Block,
-        by_feature: &Sparse,
-        clusters: &[Option<usize>],
-        weights: &[f64],
-        k: usize,
-    ) -> (Self, Vec<f32>) {
+    fn new(block: &Block, rows: &[usize], weights: &[f64], totals: &mut [f64]) -> Self {
         let shape = |total: f64| if block.damped { total.sqrt() } else { total };
-        let mut table = Self::new(k);
-        let mut overlaps = vec![Overlap::default(); clusters.len()];
-        let (mut totals, mut holders) = (vec![0.0; k], Vec::new());
-        for column in by_feature.outer_iterator() {
-            let cells = || {
-                let held = column.iter().filter(|(_, value)| **value > 0.0);
-                held.filter_map(|(row, &value)| Some((row, clusters[row]?, f64::from(value))))
-            };
-            for (row, cluster, value) in cells() {
-                if k > FEW && totals[cluster] == 0.0 && weights[row] > 0.0 {
-                    holders.push(cluster);
+        let cells = |row: usize| {
+            let span = block.features.indptr().outer_inds_sz(row);
+            let cells =
+                block.features.indices()[span.clone()].iter().zip(&block.features.data()[span]);
+            cells
+                .filter(|(_, value)| **value > 0.0)
+                .map(|(&at, &value)| (at as usize, f64::from(value)))
+        };
+        let mut held = Vec::new();
+        for &row in rows.iter().filter(|&&row| weights[row] > 0.0) {
+            for (feature, value) in cells(row) {
+                if totals[feature] == 0.0 {
+                    held.push(feature);
                 }
-                totals[cluster] += weights[row] * value;
+                totals[feature] += weights[row] * value;
             }
-            for (row, cluster, value) in cells() {
-                let others = (totals[cluster] - weights[row].min(1.0) * value).max(0.0);
-                let overlap = &mut overlaps[row];
+        }
+        let overlap = |&row: &usize| {
+            let mut overlap = Overlap::default();
+            for (feature, value) in cells(row) {
+                let others = (totals[feature] - weights[row].min(1.0) * value).max(0.0);
                 overlap.dot += value * shape(others);
                 overlap.shared +=
                     value * if block.damped { f64::from(others > 0.0) } else { others };
                 overlap.alone += if block.damped { value } else { value * value };
             }
-            table.push(&mut holders, k, |cluster| {
-                shape(std::mem::take(&mut totals[cluster])) as f32
-            });
-        }
+            overlap
+        };
+        let overlaps: Vec<Overlap> = rows.par_iter().with_min_len(256).map(overlap).collect();
 
-        let mut sums = vec![(0.0, 0.0, 0.0); k];
-        for ((overlap, cluster), weight) in overlaps.iter().zip(clusters).zip(weights) {
-            if let Some((shared, alone, size)) = cluster.map(|cluster| &mut sums[cluster]) {
-                *shared += weight * overlap.shared;
-                *alone += weight * overlap.alone;
-                *size += weight;
-            }
+        let (mut shared, mut alone, mut size) = (0.0, 0.0, 0.0);
+        for (overlap, &row) in overlaps.iter().zip(rows) {
+            shared += weights[row] * overlap.shared;
+            alone += weights[row] * overlap.alone;
+            size += weights[row];
         }
-        let scale = |cluster: usize, left_out: f64| {
-            let (shared, alone, size) = sums[cluster];
+        let scale = |left_out: f64| {
             let square = (shared - left_out).max(0.0) + alone / f64::max(size, 1.0);
             if square > 0.0 { block.weight / square.sqrt() } else { 0.0 }
         };
-        table.scale(&(0..k).map(|cluster| scale(cluster, 0.0) as f32).collect::<Vec<_>>());
-        let own = |((overlap, cluster), weight): ((&Overlap, &Option<usize>), &f64)| {
+        let own = |(overlap, &row): (&Overlap, &usize)| {
             // Sharing goes both ways, but a damped profile counts a feature's value only once.
-            let left_out = weight.min(1.0) * overlap.shared * if block.damped { 1.0 } else { 2.0 };
-            cluster.map_or(0.0, |cluster| (overlap.dot * scale(cluster, left_out)) as f32)
+            let ways = if block.damped { 1.0 } else { 2.0 };
+            (overlap.dot * scale(weights[row].min(1.0) * overlap.shared * ways)) as f32
         };
-        (table, overlaps.iter().zip(clusters).zip(weights).map(own).collect())
-    }
-
-    fn new(k: usize) -> Self {
-        match k {
-            ..=FEW => Self::Few(Vec::new()),
-            _ => Self::Many { offsets: vec![0], clusters: Vec::new(), values: Vec::new() },
+        let factor = scale(0.0) as f32;
+        let value = |at: usize| (at as u32, shape(std::mem::take(&mut totals[at])) as f32 * factor);
+        Self {
+            values: held.into_iter().map(value).collect(),
+            own: overlaps.iter().zip(rows).map(own).collect(),
         }
     }
+}
 
-    /// Adds a feature, and empties `holders`, which lists its clusters if there are many.
-    fn push(&mut self, holders: &mut Vec<usize>, k: usize, mut value: impl FnMut(usize) -> f32) {
-        match self {
-            Self::Few(rows) => {
-                rows.push(std::array::from_fn(|c| if c < k { value(c) } else { 0.0 }))
-            }
-            Self::Many { offsets, clusters, values } => {
-                if 4 * holders.len() >= k {
-                    holders.clear();
-                    holders.extend(0..k);
-                }
-                clusters.extend(holders.iter().map(|&cluster| cluster as u32));
-                values.extend(holders.drain(..).map(value));
-                offsets.push(values.len());
-            }
+impl Table {
+    /// The profiles of the clusters with these `members`, and each row's score for its own cluster
+    /// with one copy of it left out.
+    pub(super) fn fit(block: &Block, members: &[Vec<usize>], weights: &[f64]) -> (Self, Vec<f32>) {
+        let features = block.features.cols();
+        let profile =
+            |totals: &mut Vec<f64>, rows: &Vec<usize>| Profile::new(block, rows, weights, totals);
+        let profiles: Vec<_> =
+            members.par_iter().map_init(|| vec![0.0; features], profile).collect();
+        let mut own = vec![0.0; weights.len()];
+        for (rows, profile) in members.iter().zip(&profiles) {
+            rows.iter().zip(&profile.own).for_each(|(&row, &score)| own[row] = score);
         }
+        (Self::new(&profiles, features), own)
     }
 
-    fn scale(&mut self, factors: &[f32]) {
-        match self {
-            Self::Few(rows) => {
-                rows.iter_mut()
-                    .for_each(|row| row.iter_mut().zip(factors).for_each(|(v, f)| *v *= f));
-            }
-            Self::Many { clusters, values, .. } => {
-                values.iter_mut().zip(clusters).for_each(|(v, c)| *v *= factors[*c as usize]);
-            }
+    fn new(profiles: &[Profile], features: usize) -> Self {
+        let k = profiles.len();
+        let cells = || {
+            profiles.iter().enumerate().flat_map(|(cluster, profile)| {
+                profile
+                    .values
+                    .iter()
+                    .map(move |&(feature, value)| (feature as usize, cluster, value))
+            })
+        };
+        if k <= FEW {
+            let mut rows = vec![[0.0; FEW]; features];
+            cells().for_each(|(feature, cluster, value)| rows[feature][cluster] = value);
+            return Self::Few(rows);
         }
+
+        let mut holders = vec![0; features];
+        cells().for_each(|(feature, ..)| holders[feature] += 1);
+        let (mut offsets, mut clusters) = (vec![0], Vec::new());
+        for &count in &holders {
+            clusters.extend(0..if 4 * count >= k { k } else { count } as u32);
+            offsets.push(clusters.len());
+        }
+        let mut values = vec![0.0; clusters.len()];
+        cells().for_each(|(feature, cluster, value)| {
+            holders[feature] -= 1;
+            let lists_all = offsets[feature + 1] - offsets[feature] == k;
+            let place = offsets[feature] + if lists_all { cluster } else { holders[feature] };
+            (clusters[place], values[place]) = (cluster as u32, value);
+        });
+        Self::Many { offsets, clusters, values }
     }
 
     #[inline(always)]

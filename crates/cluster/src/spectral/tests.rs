@@ -147,7 +147,7 @@ fn fusion_trusts_the_clear_view_and_finds_its_number() {
 #[test]
 fn landmarks_are_nested_and_keep_the_shares_of_weight() {
     let weights: Vec<f64> = (0..6000).map(|row| [0.0, 1.0, 3.0][row % 3]).collect();
-    let draw = |count| Landmarks::draw(&weights, count, &context()).unwrap();
+    let draw = |count| seqlore_core::weights::Sample::draw(&weights, count, &context()).unwrap();
     let (few, many) = (draw(400), draw(3000));
     assert!(few.rows.iter().all(|row| many.rows.binary_search(row).is_ok()));
     for sample in [few, many, draw(9000)] {

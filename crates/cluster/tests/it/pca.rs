@@ -37,6 +37,18 @@ fn equals_scikit_learn() {
 }
 
 #[test]
+fn few_wide_rows_get_the_scores_of_the_fitted_axes() {
+    let pca = Pca { tolerance: 1e-6, ..Pca::new(4) };
+    for size in [1, 3, 10, 100] {
+        let rows = decaying(size, 300, 1);
+        let weights: Vec<f64> = (0..size).map(|row| ((row + 1) % 4) as f64).collect();
+        let scores = pca.fit_transform(&rows, Some(&weights), &Context::default()).unwrap();
+        let model = pca.fit(&rows, Some(&weights), &Context::default()).unwrap();
+        assert_same_axes(&scores, &model.transform(&rows).unwrap(), 5e-3);
+    }
+}
+
+#[test]
 fn truncation_finds_the_variances_of_a_full_decomposition() {
     for (size, width, components) in
         [(300, 150, 3), (1100, 203, 10), (90, 170, 20), (7, 99, 10), (7, 200, 10)]

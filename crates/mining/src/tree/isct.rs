@@ -13,9 +13,9 @@ use crate::{Gaps, Miner, Test, map_matches};
 /// Builds the tree of *Interpretable Sequence Clustering* (Dong et al.), Algorithm 2.
 ///
 /// A guide clusters the rows, and the most frequent gapped patterns of each cluster are scored as
-/// splits. The rows that hold the best one become a leaf, and the rest go on with one cluster
-/// fewer. Each of the `k − 1` rounds costs a run of the guide and a pass over the rows for each
-/// candidate.
+/// splits. The best one is lengthened while that loses no row of its cluster and raises its score.
+/// The rows that hold it become a leaf, and the rest go on with one cluster fewer. Each of the
+/// `k − 1` rounds costs a run of the guide and a pass over the rows for each candidate.
 ///
 /// ```
 /// use seqlore_core::{Clusterer, Context, Result, Sequences, Similarity, Symbol};
@@ -62,6 +62,11 @@ impl<G, S, T> IsctBuilder<G, S, T> {
     pub fn new(guide: G, score: S, tie_break: T) -> Self {
         Self { guide, score, tie_break, boosted: true, patterns: 512, min_rows: 5.0 }
     }
+
+    /// The context that the guide gets in a round. Rounds count from 0.
+    pub fn context_of(&self, round: usize, context: &Context) -> Context {
+        context.derive("isct round", round).silent()
+    }
 }
 
 /// The rows that no leaf has taken yet.
@@ -87,6 +92,20 @@ impl Rest {
     fn leaf(&self) -> Node {
         Node::leaf(vec![self.weights.iter().sum()])
     }
+
+    fn hits(&self, test: &Test) -> Vec<bool> {
+        self.rows.par_iter().map(|row| test.matches(row)).collect()
+    }
+}
+
+/// A candidate as a split.
+#[derive(Clone, Copy)]
+struct Rating {
+    candidate: usize,
+    score: f64,
+    positive: usize,
+    /// The number of rows of the positive cluster that hold it.
+    covered: usize,
 }
 
 impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> Clusterer<Sequences>
@@ -113,7 +132,7 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> Clusterer<Sequences>
         let stage = context.stage("building the tree", k - 1);
         let (mut nodes, mut shortfall) = (vec![rest.leaf()], None);
         for round in 0..k - 1 {
-            let context = context.derive("isct round", round).silent();
+            let context = self.context_of(round, context);
             let test = match self.next_split(&mut rest, round, k - round, &context)? {
                 Ok(pattern) => Test::Gapped(pattern),
                 Err(reason) => {
@@ -121,7 +140,7 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> Clusterer<Sequences>
                     break;
                 }
             };
-            let hits: Vec<bool> = rest.rows.par_iter().map(|row| test.matches(row)).collect();
+            let hits = rest.hits(&test);
             let yes = nodes.len();
             nodes[yes - 1].split = Some(Split { test, yes, no: yes + 1 });
             nodes.push(rest.filter(|row| hits[row]).leaf());
@@ -187,32 +206,100 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
         let candidates = Distinct::new(&candidates, None)?.rows;
 
         let sizes = labels::sizes(&rest.clusters, &rest.weights);
-        let rated = map_matches(&candidates, Gaps::ANY, &rest.rows, context, |number, rows| {
-            let mut hits = vec![0.0; sizes.len()];
-            rows.iter().for_each(|&row| hits[rest.clusters[row]] += rest.weights[row]);
-            let score = self.score.score(&hits, &sizes);
-            let splits = rows.len() < rest.rows.len() && !score.is_nan();
-            splits.then(|| (number, score, positive_label(&hits, &sizes)))
-        })?;
-        let mut tied: Vec<_> = rated.into_iter().flatten().collect();
-        let best = tied.iter().map(|rated| rated.1).fold(f64::NEG_INFINITY, f64::max);
-        tied.retain(|rated| rated.1 == best);
-        tied.sort_by_key(|rated| rated.2);
+        let ratings = self.rate(&candidates, rest, &sizes, context)?;
+        let Some(mut best) = self.winner(ratings, &candidates, &clusters, context)? else {
+            return Ok(None);
+        };
+
+        // A longer pattern in the same rows of the cluster is as frequent there. The miner cuts such
+        // ties off by length, which on its own would leave a long motif's rule open to chance hits.
+        let mut pattern = candidates[best.candidate].to_vec();
+        loop {
+            let hits = rest.hits(&Test::Gapped(pattern.clone()));
+            let hits = rest.filter(|row| hits[row]);
+            let own = (0..hits.rows.len()).filter(|&row| hits.clusters[row] == best.positive);
+            let shortest = own.map(|row| &hits.rows[row]).min_by_key(|row| row.len());
+            let Some(row) = shortest.filter(|_| best.covered < hits.rows.len()) else { break };
+            let longer = insertions(&pattern, row);
+            let mut ratings = self.rate(&longer, &hits, &sizes, context)?;
+            ratings.retain(|new| {
+                (new.positive, new.covered) == (best.positive, best.covered)
+                    && new.score > best.score
+            });
+            let Some(better) = self.winner(ratings, &longer, &clusters, context)? else { break };
+            (best, pattern) = (better, longer[better.candidate].to_vec());
+        }
+        Ok(Some(pattern))
+    }
+
+    /// Rates the candidates that some of `part` lacks. No row outside it may hold one.
+    fn rate(
+        &self,
+        candidates: &Sequences,
+        part: &Rest,
+        sizes: &[f64],
+        context: &Context,
+    ) -> Result<Vec<Rating>> {
+        let ratings =
+            map_matches(candidates, Gaps::ANY, &part.rows, context, |candidate, rows| {
+                let mut hits = vec![0.0; sizes.len()];
+                rows.iter().for_each(|&row| hits[part.clusters[row]] += part.weights[row]);
+                let (score, positive) =
+                    (self.score.score(&hits, sizes), positive_label(&hits, sizes));
+                let covered = rows.iter().filter(|&&row| part.clusters[row] == positive).count();
+                let splits = rows.len() < part.rows.len() && !score.is_nan();
+                splits.then_some(Rating { candidate, score, positive, covered })
+            })?;
+        Ok(ratings.into_iter().flatten().collect())
+    }
+
+    fn winner(
+        &self,
+        mut tied: Vec<Rating>,
+        candidates: &Sequences,
+        clusters: &[Rest],
+        context: &Context,
+    ) -> Result<Option<Rating>> {
+        let best = tied.iter().map(|rating| rating.score).fold(f64::NEG_INFINITY, f64::max);
+        tied.retain(|rating| rating.score == best);
+        if let [only] = tied[..] {
+            return Ok(Some(only));
+        }
+        tied.sort_by_key(|rating| rating.positive);
 
         let mut finalists = Vec::new();
-        for same_cluster in tied.chunk_by(|a, b| a.2 == b.2) {
-            let (cluster, size) = (&clusters[same_cluster[0].2], sizes[same_cluster[0].2]);
+        for same_cluster in tied.chunk_by(|a, b| a.positive == b.positive) {
+            let Rest { rows, weights, .. } = &clusters[same_cluster[0].positive];
+            let size: f64 = weights.iter().sum();
             let patterns: Sequences =
-                same_cluster.iter().map(|rated| &candidates[rated.0]).collect();
-            let table = pairwise::scores(&self.tie_break, &patterns, &cluster.rows, context)?;
-            for (rated, column) in same_cluster.iter().zip(table.columns()) {
-                let weighted = column.iter().zip(&cluster.weights).map(|(&s, w)| f64::from(s) * w);
-                finalists.push((weighted.sum::<f64>() / size, &candidates[rated.0]));
+                same_cluster.iter().map(|rating| &candidates[rating.candidate]).collect();
+            let table = pairwise::scores(&self.tie_break, &patterns, rows, context)?;
+            for (rating, column) in same_cluster.iter().zip(table.columns()) {
+                let weighted = column.iter().zip(weights).map(|(&s, w)| f64::from(s) * w);
+                finalists.push((
+                    weighted.sum::<f64>() / size,
+                    &candidates[rating.candidate],
+                    *rating,
+                ));
             }
         }
-        let winner = finalists.into_iter().min_by(|(a_mean, a), (b_mean, b)| {
+        let winner = finalists.into_iter().min_by(|(a_mean, a, _), (b_mean, b, _)| {
             b_mean.total_cmp(a_mean).then((a.len(), a).cmp(&(b.len(), b)))
         });
-        Ok(winner.map(|(_, pattern)| pattern.to_vec()))
+        Ok(winner.map(|(.., rating)| rating))
     }
+}
+
+/// `pattern` with each symbol of `row` put in at each place.
+fn insertions(pattern: &[Symbol], row: &[Symbol]) -> Sequences {
+    let mut symbols = row.to_vec();
+    symbols.sort_unstable();
+    symbols.dedup();
+    let mut longer = Sequences::new();
+    for (before, after) in (0..=pattern.len()).map(|place| pattern.split_at(place)) {
+        for symbol in symbols.iter().filter(|&symbol| before.last() != Some(symbol)) {
+            longer.push_iter(before.iter().chain([symbol]).chain(after).copied());
+        }
+    }
+    longer
 }

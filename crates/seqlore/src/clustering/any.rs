@@ -1,6 +1,6 @@
 //! Every built-in clustering method as one type, with one model that can be saved.
 
-use seqlore_core::{Clusterer, Context, Result, Sequences, SplitScore};
+use seqlore_core::{Context, Result, Sequences};
 use seqlore_kernels::{AnyMeasure, AnySimilarity};
 use seqlore_mining::PatternTree;
 use serde::{Deserialize, Serialize};
@@ -10,10 +10,8 @@ use super::{
     Assign, ByDistance, ClusterMethod, Fit, Isct, NTreeClus, NTreeClusModel, NearestRow, Tree,
 };
 
-/// Any guide for ISCT, such as a [`Projection`](super::Projection) or a [`Guide`](super::Guide).
-pub type AnyGuide = Box<dyn Clusterer<Sequences, Output = Vec<usize>>>;
-
 /// A clustering method with its parameters.
+#[derive(Clone, Debug)]
 pub enum Method {
     /// The fusion of several views, which is the default.
     Auto(Auto),
@@ -22,7 +20,7 @@ pub enum Method {
     /// Leaf counts of a forest.
     NTreeClus(NTreeClus),
     /// A tree of patterns, found round by round under a guide.
-    Isct(Isct<AnyGuide, Box<dyn SplitScore>>),
+    Isct(Isct),
     /// Linkage or k-medoids on a measure.
     ByDistance(ByDistance<AnyMeasure>),
 }
@@ -34,7 +32,7 @@ impl Default for Method {
 }
 
 /// A fitted [`Method`].
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum MethodModel {
     /// Profiles of each cluster's grams.
     Auto(AutoModel),
@@ -75,6 +73,19 @@ impl ClusterMethod for Method {
                 fit.map_model(MethodModel::NearestRow)
             }
         })
+    }
+
+    fn probe(
+        &self,
+        rows: &Sequences,
+        weights: &[f64],
+        k: usize,
+        context: &Context,
+    ) -> Result<Fit<()>> {
+        match self {
+            Self::Isct(method) => method.probe(rows, weights, k, context),
+            _ => Ok(self.fit(rows, weights, Some(k), context)?.map_model(drop)),
+        }
     }
 
     fn samples_for_itself(&self) -> bool {

@@ -5,8 +5,10 @@ mod views;
 
 use std::ops::RangeInclusive;
 
+use rayon::prelude::*;
 use seqlore_cluster::Linkage;
-use seqlore_cluster::spectral::{Fused, Fusion, Landmarks, Profiles};
+use seqlore_cluster::spectral::{Fused, Fusion, Profiles};
+use seqlore_core::weights::Sample;
 use seqlore_core::{
     Clusterer, Condensed, Context, Distinct, Error, Partition, Result, Sequences, labels,
 };
@@ -43,15 +45,13 @@ const POOL_TOKENS: usize = 1 << 21;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Auto {
     /// The most distinct rows that are compared with each other: 1,500 by default, and never fewer
-    /// than ten for each cluster.
+    /// than ten for each cluster. An [exact](Context::is_exact) context compares them all.
     pub landmarks: usize,
-    /// Whether to compare all rows, however many there are.
-    pub exact: bool,
 }
 
 impl Default for Auto {
     fn default() -> Self {
-        Self { landmarks: 1500, exact: false }
+        Self { landmarks: 1500 }
     }
 }
 
@@ -63,23 +63,16 @@ pub struct AutoFit {
     /// The number of clusters, none of which is empty.
     pub k: usize,
     /// The rows that were compared with each other (all, or a sample), and their weights there.
-    pub fitted: Landmarks,
+    pub fitted: Sample,
     /// Each number of clusters that was tried, in rising order.
     pub trials: Vec<Trial>,
     /// The name of each view, and its share of the fused graph.
     pub views: Vec<(String, f64)>,
-    /// The [`DISTANCE`](Self::DISTANCE) between the fitted rows.
+    /// One minus the plain mean of all views' similarities between the fitted rows. It knows
+    /// nothing of the clusters or of the views' weights.
     pub distances: Condensed,
     /// Assigns new rows.
     pub model: AutoModel,
-}
-
-impl AutoFit {
-    /// The name of the distance: one minus the plain mean of all views' similarities. It knows
-    /// nothing of the clusters or of the views' weights.
-    pub const DISTANCE: &str = "mean of views";
-    /// The name of [`Trial::criterion`].
-    pub const CRITERION: &str = "clarity";
 }
 
 /// One number of clusters that [`Auto`] tried.
@@ -95,8 +88,8 @@ pub struct Trial {
 
 /// The landmarks, the larger pool around them, and what was measured on both.
 struct Survey {
-    fitted: Landmarks,
-    pool: Landmarks,
+    fitted: Sample,
+    pool: Sample,
     pool_rows: Sequences,
     views: Views,
     comparison: Comparison,
@@ -112,7 +105,7 @@ impl Auto {
         k: Option<usize>,
         context: &Context,
     ) -> Result<AutoFit> {
-        if !rows.iter().is_sorted_by(|a, b| a < b) {
+        if !(1..rows.len()).into_par_iter().all(|row| rows[row - 1] < rows[row]) {
             return Err(Error::data("the rows must be distinct and sorted: collapse them first"));
         }
         let available = positive(&seqlore_core::weights::or_ones(Some(weights), rows.len())?);
@@ -129,9 +122,8 @@ impl Auto {
         let k = k.or(Fused::clearest(&trials).map(|best| best.k)).unwrap_or(1);
         let Comparison { names, fusion, distances } = comparison;
         let fused = fusion.cluster(k, context)?;
-        drop(fusion);
-
-        let (vocabularies, blocks) = views.into_blocks(&fused.view_weights, &pool_rows, context)?;
+        let blocks = || views.into_blocks(&fused.view_weights, &pool_rows, context);
+        let (vocabularies, blocks) = rayon::join(|| drop(fusion), blocks).1?;
         let start = |row| fitted.rows.binary_search(row).ok().map(|place| fused.labels[place]);
         let start: Vec<_> = pool.rows.iter().map(start).collect();
         let (profiles, refined) = Profiles::refine(&blocks, &start, Some(&pool.weights), context)?;
@@ -158,14 +150,17 @@ impl Auto {
         clusters: RangeInclusive<usize>,
         context: &Context,
     ) -> Result<Survey> {
-        rows.check_symbols()?;
         let (fewest, most) = clusters.into_inner();
         let wanted = self.landmarks.max(PER_CLUSTER.saturating_mul(most));
-        let count = if self.exact { rows.len() } else { wanted.min(rows.len()) };
+        let count = if context.is_exact() { rows.len() } else { wanted.min(rows.len()) };
         Fusion::check_memory(count, Views::MOST, fewest, context)?;
         let affordable = POOL_TOKENS * rows.len() / rows.token_count().max(1);
-        let fitted = Landmarks::draw(weights, count, context)?;
-        let pool = Landmarks::draw(weights, affordable.clamp(count, POOL_ROWS * count), context)?;
+        let draw = |count| Sample::draw(weights, count, context);
+        let (fitted, pool) = rayon::join(
+            || rows.check_symbols().and_then(|()| draw(count)),
+            || draw(affordable.clamp(count, POOL_ROWS * count)),
+        );
+        let (fitted, pool) = (fitted?, pool?);
         let pool_rows = rows.select(&pool.rows);
         let views = Views::fit(&pool_rows, &pool.weights, context)?;
         let comparison =

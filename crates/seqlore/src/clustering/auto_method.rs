@@ -18,14 +18,12 @@ impl ClusterMethod for Auto {
     ) -> Result<Fit<AutoModel>> {
         let AutoFit { labels, fitted, trials, views, distances, model, .. } =
             Auto::fit(self, rows, weights, k, context)?;
-        let mut details = Details { distance: AutoFit::DISTANCE.into(), ..Details::default() };
+        let mut details = Details { distance: "mean of views".into(), ..Details::default() };
         if k.is_none() {
             let partitions: Vec<&[usize]> = trials.iter().map(|trial| &trial.labels[..]).collect();
             details.by_k = indices_table(&distances, &partitions, Some(&fitted.weights), context)?;
-            details.criterion = Some((
-                AutoFit::CRITERION.into(),
-                trials.iter().map(|trial| trial.criterion).collect(),
-            ));
+            details.criterion =
+                Some(("clarity".into(), trials.iter().map(|trial| trial.criterion).collect()));
         }
         let mut views: Vec<_> = views.into_iter().filter(|(_, share)| *share >= 0.005).collect();
         views.sort_by(|a, b| b.1.total_cmp(&a.1));

@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 use super::{Assign, ClusterMethod, Details, Fit};
 use crate::batches::in_batches;
 
-/// Up to this many rows a copy of the matrix (128 MiB) is cheaper than computing it again.
-const COPIED_ROWS: usize = 8192;
+/// Up to this many rows a copy of the matrix (191 MiB) is cheaper than computing it again.
+const COPIED_ROWS: usize = super::job::MOST_ROWS;
 
 /// How distances become clusters.
 #[derive(Clone, Debug)]

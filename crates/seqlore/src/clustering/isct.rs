@@ -1,8 +1,15 @@
 //! ISCT: a random projection guides a tree of patterns.
 
+use std::any::Any;
+use std::fmt;
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use seqlore_cluster::{KMeans, Pca, Steps, choose_k};
-use seqlore_core::{Clusterer, Condensed, Context, Dense, Result, Sequences, SplitScore, pairwise};
+use seqlore_core::ndarray::s;
+use seqlore_core::{
+    Clusterer, Condensed, Context, Dense, Partition, Result, Sequences, SplitScore, pairwise,
+};
 use seqlore_kernels::Lcs;
 use seqlore_mining::scores::RiskRatio;
 use seqlore_mining::{IsctBuilder, PatternTree};
@@ -10,13 +17,11 @@ use seqlore_select::random::RandomSubsequences;
 
 use super::{ClusterMethod, Details, Fit};
 
+const FEWEST_DIMENSIONS: usize = 3;
 /// The dimensions of the projection in which k is chosen.
 const CHOOSING_DIMENSIONS: usize = 10;
-
-/// The most subsequences worth drawing to place so many rows in that projection.
-fn draws_for(rows: usize) -> usize {
-    if rows <= 16 { 256 } else { usize::MAX }
-}
+/// Data and noise are compared on one subsequence in this many.
+const BASELINE_THINNING: usize = 4;
 
 /// ISCT's guide: the LCS with random subsequences, scaled to unit rows, then PCA and k-means.
 #[derive(Clone, Debug, Default)]
@@ -42,7 +47,7 @@ impl Projection {
             // A row of whole numbers is at least 1 long, unless it is all zeros.
             row *= row.dot(&row).sqrt().max(1.0).recip();
         });
-        Pca::new(dimensions.max(3)).fit_transform(&features, weights, context)
+        Pca::new(dimensions.max(FEWEST_DIMENSIONS)).fit_transform(&features, weights, context)
     }
 }
 
@@ -74,12 +79,10 @@ impl Clusterer<Sequences> for Projection {
 /// assert_eq!(rules.lines().count(), 2);
 /// # Ok::<(), seqlore::Error>(())
 /// ```
-#[derive(Clone, Debug)]
-pub struct Isct<G = Projection, S = RiskRatio> {
+#[derive(Clone)]
+pub struct Isct {
     /// Builds the tree, from any guide and split score.
-    pub builder: IsctBuilder<G, S, Lcs>,
-    /// The space in which k is chosen and the silhouette is measured, whatever the guide.
-    pub space: Projection,
+    pub builder: IsctBuilder<AnyGuide, Arc<dyn SplitScore>, Lcs>,
 }
 
 impl Default for Isct {
@@ -88,14 +91,100 @@ impl Default for Isct {
     }
 }
 
-impl<G, S> Isct<G, S> {
-    /// ISCT with one's own guide and split score.
-    pub fn new(guide: G, score: S) -> Self {
-        Self { builder: IsctBuilder::new(guide, score, Lcs), space: Projection::default() }
+impl fmt::Debug for Isct {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let IsctBuilder { guide, boosted, patterns, min_rows, .. } = &self.builder;
+        (f.debug_struct("Isct").field("guide", guide).field("boosted", boosted))
+            .field("patterns", patterns)
+            .field("min_rows", min_rows)
+            .finish_non_exhaustive()
     }
 }
 
-impl<G: Clusterer<Sequences>, S: SplitScore> ClusterMethod for Isct<G, S> {
+impl Isct {
+    /// ISCT with one's own guide and split score. It chooses k and measures the silhouette in the
+    /// guide's first projection, or in a default one if the guide is no [`Projection`].
+    pub fn new(
+        guide: impl Clusterer<Sequences> + 'static,
+        score: impl SplitScore + 'static,
+    ) -> Self {
+        Self { builder: IsctBuilder::new(AnyGuide::new(guide), Arc::new(score), Lcs) }
+    }
+}
+
+type Labeller =
+    dyn Fn(&Sequences, usize, Option<&[f64]>, &Context) -> Result<Vec<usize>> + Send + Sync;
+
+/// The guide inside an [`Isct`].
+#[derive(Clone)]
+pub struct AnyGuide {
+    projection: Projection,
+    /// Guides in place of the projection.
+    custom: Option<Arc<Labeller>>,
+}
+
+impl AnyGuide {
+    fn new(guide: impl Clusterer<Sequences> + 'static) -> Self {
+        if let Some(projection) = (&guide as &dyn Any).downcast_ref::<Projection>() {
+            return Self { projection: projection.clone(), custom: None };
+        }
+        let custom: Arc<Labeller> = Arc::new(move |rows, k, weights, context| {
+            Ok(guide.cluster(rows, k, weights, context)?.labels().to_vec())
+        });
+        Self { projection: Projection::default(), custom: Some(custom) }
+    }
+}
+
+impl fmt::Debug for AnyGuide {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.custom.is_some() { f.write_str("Custom") } else { self.projection.fmt(f) }
+    }
+}
+
+impl Clusterer<Sequences> for AnyGuide {
+    type Output = Vec<usize>;
+
+    fn cluster(
+        &self,
+        rows: &Sequences,
+        k: usize,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Vec<usize>> {
+        match &self.custom {
+            Some(custom) => custom(rows, k, weights, context),
+            None => self.projection.cluster(rows, k, weights, context),
+        }
+    }
+}
+
+/// A guide whose first round starts from the points that have been found already.
+struct Primed<'a> {
+    guide: &'a AnyGuide,
+    points: &'a Dense,
+}
+
+impl Clusterer<Sequences> for Primed<'_> {
+    type Output = Vec<usize>;
+
+    fn cluster(
+        &self,
+        rows: &Sequences,
+        k: usize,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Vec<usize>> {
+        let Self { guide, points } = self;
+        let dimensions = k.max(FEWEST_DIMENSIONS);
+        if guide.custom.is_some() || rows.len() < points.nrows() || dimensions > points.ncols() {
+            return guide.cluster(rows, k, weights, context);
+        }
+        let points = points.slice(s![.., ..dimensions]).to_owned();
+        Ok(guide.projection.kmeans.cluster(&points, k, weights, context)?.labels)
+    }
+}
+
+impl ClusterMethod for Isct {
     type Model = PatternTree;
 
     fn fit(
@@ -105,25 +194,21 @@ impl<G: Clusterer<Sequences>, S: SplitScore> ClusterMethod for Isct<G, S> {
         k: Option<usize>,
         context: &Context,
     ) -> Result<Fit<PatternTree>> {
-        let mut space = self.space.clone();
-        space.subsequences.draws = space.subsequences.draws.min(draws_for(rows.len()));
+        let IsctBuilder { ref guide, ref score, tie_break, boosted, patterns, min_rows } =
+            self.builder;
+        let (projection, weights) = (&guide.projection, Some(weights));
+        let dimensions = k.unwrap_or(CHOOSING_DIMENSIONS);
         let points =
-            space.points(rows, k.unwrap_or(CHOOSING_DIMENSIONS), Some(weights), context)?;
+            projection.points(rows, dimensions, weights, &self.builder.context_of(0, context))?;
         let distances = Condensed::euclidean(&points, context)?;
-        let partition =
-            |k| Ok(self.space.kmeans.cluster(&points, k, Some(weights), context)?.labels);
+        let partition = |k| Ok(projection.kmeans.cluster(&points, k, weights, context)?.labels);
         let (k, by_k) = match k {
             Some(k) => (k, Vec::new()),
-            None => choose_k(
-                &distances,
-                Some(weights),
-                rows.len(),
-                Steps::Widening,
-                partition,
-                context,
-            )?,
+            None => choose_k(&distances, weights, rows.len(), Steps::Widening, partition, context)?,
         };
-        let built = self.builder.cluster(rows, k, Some(weights), context)?;
+        let guide = Primed { guide, points: &points };
+        let builder = IsctBuilder { guide, score, tie_break, boosted, patterns, min_rows };
+        let built = builder.cluster(rows, k, weights, context)?;
         let details = Details {
             distance: "Euclidean in the random projection".into(),
             by_k,
@@ -132,5 +217,21 @@ impl<G: Clusterer<Sequences>, S: SplitScore> ClusterMethod for Isct<G, S> {
             ..Details::default()
         };
         Ok(Fit { labels: built.labels, model: built.tree, distances, landmarks: None, details })
+    }
+
+    /// k-means in the projection, which is what chose k.
+    fn probe(
+        &self,
+        rows: &Sequences,
+        weights: &[f64],
+        k: usize,
+        context: &Context,
+    ) -> Result<Fit<()>> {
+        let mut projection = self.builder.guide.projection.clone();
+        projection.subsequences.draws = projection.subsequences.draws.div_ceil(BASELINE_THINNING);
+        let points = projection.points(rows, k, Some(weights), context)?;
+        let labels = projection.kmeans.cluster(&points, k, Some(weights), context)?.labels;
+        let distances = Condensed::euclidean(&points, context)?;
+        Ok(Fit { labels, model: (), distances, landmarks: None, details: Details::default() })
     }
 }

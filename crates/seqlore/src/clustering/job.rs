@@ -1,31 +1,30 @@
 //! The way from rows to described clusters that every method shares.
 
-use seqlore_cluster::spectral::Landmarks;
-use seqlore_core::weights::Sampler;
-use seqlore_core::{Context, Distinct, Error, Result, Sequences, labels, weights};
+use seqlore_core::weights::Sample;
+use seqlore_core::{Context, Distinct, Error, Result, Sequences, labels};
 
 use super::{Assign, ClusterMethod, Clustering, Fit, Method, resample};
 
 /// Past this many distinct rows, a method is fitted on a sample.
-const MOST_ROWS: usize = 20_000;
-const SAMPLE_DRAWS: usize = 5_000;
-const DRAWS_PER_CLUSTER: usize = 25;
-/// Past this many distinct rows, a method that is slow to choose k does so on as many draws.
+pub(super) const MOST_ROWS: usize = 10_000;
+const FEWEST_SAMPLED: usize = 5_000;
+const SAMPLED_PER_CLUSTER: usize = 25;
+const MOST_SAMPLED: usize = 20_000;
+/// Past this many distinct rows, a method that is slow to choose k does so on as many.
 const CHOOSING_ROWS: usize = 2_500;
 
 /// A clustering to run. It collapses equal rows, fits the method, and describes each cluster.
 ///
-/// The result depends on neither the order of the rows nor the number of threads. Past 20,000
-/// distinct rows, the method is fitted on 5,000 drawn by weight (25 for each cluster if that is
-/// more) and the rest are assigned. Past 2,500, k-medoids chooses k on as many draws.
+/// The result depends on neither the order of the rows nor the number of threads. Past 10,000
+/// distinct rows, the method is fitted on a sample drawn by weight, and the rest are assigned. The
+/// sample shrinks to 5,000 rows by 20,000, but keeps 25 for each cluster. Past 2,500 rows,
+/// k-medoids chooses k on as many. An [exact](Context::is_exact) context never samples.
 #[derive(Clone, Debug)]
 pub struct Job<M = Method> {
     /// The method.
     pub method: M,
     /// The number of clusters. Without it the method chooses, and the result has a baseline.
     pub k: Option<usize>,
-    /// Never sample: use every row, or fail if that exceeds the memory limit.
-    pub exact: bool,
     /// The most patterns that describe a cluster; 3 by default.
     pub patterns: usize,
     /// The bootstrap samples on which to measure each cluster's stability; none by default.
@@ -35,7 +34,7 @@ pub struct Job<M = Method> {
 impl<M: ClusterMethod> Job<M> {
     /// The defaults for `method`.
     pub fn new(method: M) -> Self {
-        Self { method, k: None, exact: false, patterns: 3, resamples: 0 }
+        Self { method, k: None, patterns: 3, resamples: 0 }
     }
 
     /// Asks for `k` clusters.
@@ -52,14 +51,16 @@ impl<M: ClusterMethod> Job<M> {
         context: &Context,
     ) -> Result<Clustering<M::Model>> {
         let distinct = Distinct::new(rows, weights)?;
-        let fit = fit_and_assign(&self.method, &distinct, self.k, self.exact, context)?;
-        let mut found = Clustering::describe(fit, &distinct, self.patterns, context)?;
-
-        let k = found.clusters.len();
-        if self.k.is_none() && k > 1 {
-            found.baseline =
-                resample::baseline(&self.method, &distinct.rows, &distinct.weights, k, context)?;
-        }
+        let fit = fit_and_assign(&self.method, &distinct, self.k, context)?;
+        let k = labels::count(&fit.labels);
+        let baseline = || match self.k.is_none() && k > 1 {
+            true => resample::baseline(&self.method, &distinct.rows, &distinct.weights, k, context),
+            false => Ok(None),
+        };
+        let (found, baseline) =
+            rayon::join(|| Clustering::describe(fit, &distinct, self.patterns, context), baseline);
+        let mut found = found?;
+        found.baseline = baseline?;
         if self.resamples > 0 {
             let stability = resample::stability(self, rows, &found.measured, k, context)?;
             found
@@ -72,21 +73,38 @@ impl<M: ClusterMethod> Job<M> {
     }
 }
 
+pub(super) fn check_k(k: usize, rows: usize) -> Result<()> {
+    if (1..=rows).contains(&k) {
+        return Ok(());
+    }
+    Err(Error::parameter(
+        "k",
+        format!("it must be from 1 to {rows}, the number of distinct sequences"),
+    ))
+}
+
+/// How many of `rows` rows to fit on. Fitting and assigning together compare about `rows × size`
+/// pairs, which the size holds level as sampling sets in.
+fn sample_size(rows: usize, k: Option<usize>) -> usize {
+    let fewest =
+        SAMPLED_PER_CLUSTER.saturating_mul(k.unwrap_or(0)).clamp(FEWEST_SAMPLED, MOST_SAMPLED);
+    (MOST_ROWS * MOST_ROWS / rows).max(fewest).min(rows)
+}
+
 /// Chooses k on a sample, and then fits as if it had been given.
 fn choose_then_fit<M: ClusterMethod>(
     method: &M,
     distinct: &Distinct,
     context: &Context,
 ) -> Result<Fit<M::Model>> {
-    let mut rng = context.derive("choosing", 0).rng();
-    let (drawn, counts) = Sampler::new(&distinct.weights)?.sample(CHOOSING_ROWS, &mut rng);
+    let drawn = Sample::draw(&distinct.weights, CHOOSING_ROWS, context)?;
     let Fit { labels, details, .. } =
-        method.fit(&distinct.rows.select(&drawn), &counts, None, context)?;
-    let mut fit = fit_and_assign(method, distinct, Some(labels::count(&labels)), false, context)?;
+        method.fit(&distinct.rows.select(&drawn.rows), &drawn.weights, None, context)?;
+    let mut fit = fit_and_assign(method, distinct, Some(labels::count(&labels)), context)?;
     (fit.details.by_k, fit.details.criterion) = (details.by_k, details.criterion);
     fit.details.notes.push(format!(
         "k was chosen on a sample of {} distinct sequences, and the indices for each k are that sample's (--exact uses all)",
-        drawn.len()
+        drawn.rows.len()
     ));
     Ok(fit)
 }
@@ -96,48 +114,70 @@ pub(super) fn fit_and_assign<M: ClusterMethod>(
     method: &M,
     distinct: &Distinct,
     k: Option<usize>,
-    exact: bool,
     context: &Context,
 ) -> Result<Fit<M::Model>> {
     let Distinct { rows, weights, .. } = distinct;
-    let positive = weights::positive_rows(weights);
-    let most = positive.len();
+    let most = weights.iter().filter(|&&weight| weight > 0.0).count();
     if most == 0 {
         return Err(Error::data("there are no sequences to cluster"));
     }
-    if k.is_some_and(|k| !(1..=most).contains(&k)) {
-        let reason = format!("it must be from 1 to {most}, the number of distinct sequences");
-        return Err(Error::parameter("k", reason));
-    }
+    k.map_or(Ok(()), |k| check_k(k, most))?;
     let k = k.or((most == 1).then_some(1));
-    if k.is_none() && most > CHOOSING_ROWS && !exact && method.chooses_on_a_sample() {
+    if k.is_none() && most > CHOOSING_ROWS && !context.is_exact() && method.chooses_on_a_sample() {
         return choose_then_fit(method, distinct, context);
     }
-    let sampled = most > MOST_ROWS && !exact && !method.samples_for_itself();
-    if most == rows.len() && !sampled {
+    let size =
+        if context.is_exact() || method.samples_for_itself() { most } else { sample_size(most, k) };
+    if size == rows.len() {
         return method.fit(rows, weights, k, context);
     }
 
-    let (fitted, counts) = if sampled {
-        let draws = (DRAWS_PER_CLUSTER * k.unwrap_or(0)).clamp(SAMPLE_DRAWS, MOST_ROWS);
-        Sampler::new(weights)?.sample(draws, &mut context.derive("sample", 0).rng())
-    } else {
-        let weights = labels::select(weights, &positive);
-        (positive, weights)
-    };
-    let mut fit = method.fit(&rows.select(&fitted), &counts, k, context)?;
-    let mut all_labels = fit.model.assign(rows, context)?;
-    fitted.iter().zip(&fit.labels).for_each(|(&row, &label)| all_labels[row] = label);
+    let fitted = Sample::draw(weights, size, context)?;
+    let mut fit = method.fit(&rows.select(&fitted.rows), &fitted.weights, k, context)?;
+    let mut all_labels = assign_others(&fit.model, rows, &fitted.rows, context)?;
+    fitted.rows.iter().zip(&fit.labels).for_each(|(&row, &label)| all_labels[row] = label);
     fit.labels = all_labels;
-    if sampled {
+    if size < most {
         fit.details.notes.push(format!(
-            "fitted on a sample of {} of the {most} distinct sequences; the rest were assigned, and the indices are estimates (--exact uses all)",
-            fitted.len()
+            "fitted on a sample of {size} of the {most} distinct sequences; the rest were assigned, and the indices are estimates (--exact uses all)"
         ));
     }
     fit.landmarks = Some(match fit.landmarks {
-        Some(some) => Landmarks { rows: labels::select(&fitted, &some.rows), ..some },
-        None => Landmarks { rows: fitted, weights: counts },
+        Some(some) => Sample { rows: labels::select(&fitted.rows, &some.rows), ..some },
+        None => fitted,
     });
     Ok(fit)
+}
+
+/// A label for each row, which means nothing for those in `fitted`.
+fn assign_others(
+    model: &impl Assign,
+    rows: &Sequences,
+    fitted: &[usize],
+    context: &Context,
+) -> Result<Vec<usize>> {
+    // Leaving out a few would not repay a copy of all the others.
+    if fitted.len() < rows.len() / 10 {
+        return model.assign(rows, context);
+    }
+    let others: Vec<usize> =
+        (0..rows.len()).filter(|row| fitted.binary_search(row).is_err()).collect();
+    let assigned = model.assign(&rows.select(&others), context)?;
+    let mut labels = vec![0; rows.len()];
+    others.into_iter().zip(assigned).for_each(|(row, label)| labels[row] = label);
+    Ok(labels)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::sample_size;
+
+    #[test]
+    fn the_sample_shrinks_without_a_step() {
+        let sizes =
+            [1, 10_000, 10_001, 12_500, 20_000, 1_000_000].map(|rows| sample_size(rows, None));
+        assert_eq!(sizes, [1, 10_000, 9_999, 8_000, 5_000, 5_000]);
+        assert_eq!(sample_size(1_000_000, Some(400)), 10_000);
+        assert_eq!(sample_size(15_000, Some(9_000)), 15_000);
+    }
 }

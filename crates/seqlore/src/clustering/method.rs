@@ -1,7 +1,7 @@
 //! What a clustering method gives to a [`Job`](super::Job).
 
 use seqlore_cluster::Dendrogram;
-use seqlore_cluster::spectral::Landmarks;
+use seqlore_core::weights::Sample;
 use seqlore_core::{Clusterer, Condensed, Context, Distinct, Result, Sequences};
 use seqlore_metrics::Indices;
 use seqlore_mining::PatternTree;
@@ -19,6 +19,18 @@ pub trait ClusterMethod: Send + Sync {
         k: Option<usize>,
         context: &Context,
     ) -> Result<Fit<Self::Model>>;
+
+    /// The clustering on which a [`Baseline`](super::Baseline) compares data with noise. By default it is
+    /// the whole fit; a method that chooses k on something cheaper can give that.
+    fn probe(
+        &self,
+        rows: &Sequences,
+        weights: &[f64],
+        k: usize,
+        context: &Context,
+    ) -> Result<Fit<()>> {
+        Ok(self.fit(rows, weights, Some(k), context)?.map_model(drop))
+    }
 
     /// Whether its cost is linear in the rows, so that a [`Job`](super::Job) need not sample them.
     fn samples_for_itself(&self) -> bool {
@@ -54,7 +66,7 @@ pub struct Fit<M> {
     /// The method's own distances between the rows.
     pub distances: Condensed,
     /// The rows that `distances` covers and the weight that each stands for, if it lacks some.
-    pub landmarks: Option<Landmarks>,
+    pub landmarks: Option<Sample>,
     /// Whatever else the method found.
     pub details: Details,
 }
@@ -103,7 +115,7 @@ impl<M: ClusterMethod> Clusterer<Sequences> for Guide<M> {
         context: &Context,
     ) -> Result<Vec<usize>> {
         let distinct = Distinct::new(rows, weights)?;
-        let fit = super::job::fit_and_assign(&self.0, &distinct, Some(k), true, context)?;
+        let fit = super::job::fit_and_assign(&self.0, &distinct, Some(k), context)?;
         Ok(distinct.expand(&fit.labels))
     }
 }

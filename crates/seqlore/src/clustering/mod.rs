@@ -25,10 +25,10 @@ mod resample;
 mod result;
 mod tree;
 
-pub use any::{AnyGuide, Method, MethodModel};
+pub use any::{Method, MethodModel};
 pub use auto::Auto;
 pub use by_distance::{ByDistance, CustomGrouping, Grouping, NearestRow};
-pub use isct::{Isct, Projection};
+pub use isct::{AnyGuide, Isct, Projection};
 pub use job::Job;
 pub use method::{Assign, ClusterMethod, Details, Fit, Guide};
 pub use ntreeclus::{NTreeClus, NTreeClusModel};

@@ -2,13 +2,16 @@
 
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
 use seqlore_core::{Context, Encode, Encoder, Result, Sequences, labels};
 use seqlore_forest::{Forest, ForestEncoder};
 use seqlore_segment::vectors::{self, VectorDistance, VectorIndex};
 use serde::{Deserialize, Serialize};
 
 use super::{Assign, ClusterMethod, Fit, Grouping};
-use crate::batches::in_batches;
+
+/// Rows that one thread encodes and assigns at a time.
+const BATCH: usize = 8192;
 
 /// The method of Jahanshahi and Baydogan, *nTreeClus: a Tree-based Sequence Encoder for Clustering
 /// Categorical Series*. The default is its random forest, cosine distance and Ward's linkage.
@@ -41,6 +44,8 @@ impl ClusterMethod for NTreeClus {
 
         fit.details.distance = format!("{} of {} counts", self.distance, self.encoder.encoding);
         fit.details.choices.push(("window".into(), forest.window().to_string()));
+        // The index is fastest when like rows are side by side.
+        fit.model.sort_by_key(|&row| fit.labels[row]);
         let labels = labels::select(&fit.labels, &fit.model);
         let (distance, index) = (self.distance, OnceLock::new());
         Ok(fit.map_model(|kept| NTreeClusModel {
@@ -58,7 +63,7 @@ impl ClusterMethod for NTreeClus {
 }
 
 /// A fitted [`NTreeClus`]: a new row gets the cluster of the fitted row with the nearest counts.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NTreeClusModel {
     forest: Forest,
     distance: VectorDistance,
@@ -79,9 +84,15 @@ impl Assign for NTreeClusModel {
                 self.index.get_or_init(|| Box::new(index))
             }
         };
-        in_batches(rows, 1 << 14, context, |rows, context| {
-            let nearest = index.nearest(&self.forest.encode(rows, context)?, context)?;
-            Ok(nearest.into_iter().map(|(row, _)| self.labels[row]).collect())
-        })
+        let (stage, context) = (context.stage("assigning", rows.len()), &context.silent());
+        let mut labels = vec![0; rows.len()];
+        let batches = labels.par_chunks_mut(BATCH).with_max_len(1).enumerate();
+        batches.try_for_each(|(batch, labels)| {
+            let part = (batch * BATCH..).take(labels.len()).map(|row| &rows[row]).collect();
+            let nearest = index.nearest(&self.forest.encode(&part, context)?, context)?;
+            labels.iter_mut().zip(nearest).for_each(|(label, (row, _))| *label = self.labels[row]);
+            stage.advance(labels.len())
+        })?;
+        Ok(labels)
     }
 }

@@ -5,7 +5,7 @@ use seqlore_core::weights::Sampler;
 use seqlore_core::{Context, Distinct, Error, Result, Sequences, labels};
 use serde::Serialize;
 
-use super::job::fit_and_assign;
+use super::job::check_k;
 use super::{Assign, ClusterMethod, Clustering, Job, Measured};
 
 const BASELINE_ROWS: usize = 400;
@@ -47,7 +47,8 @@ pub(super) fn baseline(
             _ => &seqlore_synth::shuffled(&sample, &context.derive("shuffle", copy))?,
         };
         let distinct = Distinct::new(rows, None)?;
-        let found = fit_and_assign(method, &distinct, Some(k), true, context)
+        let found = check_k(k, distinct.rows.len())
+            .and_then(|()| method.probe(&distinct.rows, &distinct.weights, k, context))
             .and_then(|fit| Ok(Clustering::describe(fit, &distinct, 0, context)?.silhouette));
         stage.advance(1)?;
         match found {

@@ -1,6 +1,6 @@
 //! A clustering with each cluster described.
 
-use seqlore_cluster::spectral::Landmarks;
+use seqlore_core::weights::Sample;
 use seqlore_core::{Condensed, Context, Distinct, Error, Result, labels};
 use seqlore_metrics::silhouettes_and_medoids;
 use seqlore_mining::{Contrast, contrasts};
@@ -88,18 +88,20 @@ impl<M> Clustering<M> {
     ) -> Result<Self> {
         let Fit { labels, model, distances, landmarks, details } = fit;
         let all =
-            || Landmarks { rows: (0..labels.len()).collect(), weights: distinct.weights.clone() };
+            || Sample { rows: (0..labels.len()).collect(), weights: distinct.weights.clone() };
         let landmarks = landmarks.unwrap_or_else(all);
-        let (patterns, measured) = rayon::join(
+        let sizes = || {
+            let of_input = distinct.expand(&labels);
+            (labels::sizes(&labels, &distinct.weights), labels::members(&of_input), of_input)
+        };
+        let (patterns, (measured, (weights, members, labels))) = rayon::join(
             || contrasts(&distinct.rows, &labels, Some(&distinct.weights), patterns, context),
-            || Measured::with_medoids(distances, landmarks, &labels, distinct, context),
+            || (Measured::with_medoids(distances, landmarks, &labels, distinct, context), sizes()),
         );
         let ((measured, medoids), patterns) = (measured?, patterns?);
 
-        let weights = labels::sizes(&labels, &distinct.weights);
-        let labels = distinct.expand(&labels);
         let several = weights.len() > 1;
-        let parts = labels::members(&labels).into_iter().zip(weights).zip(patterns).enumerate();
+        let parts = members.into_iter().zip(weights).zip(patterns).enumerate();
         let clusters = parts.map(|(cluster, ((members, weight), patterns))| {
             let medoid = medoids.get(cluster).copied().flatten().map(|place| measured.rows[place]);
             Cluster {
@@ -119,7 +121,7 @@ impl<M> Clustering<M> {
 impl Measured {
     fn with_medoids(
         distances: Condensed,
-        Landmarks { rows: landmarks, weights }: Landmarks,
+        Sample { rows: landmarks, weights }: Sample,
         labels: &[usize],
         distinct: &Distinct,
         context: &Context,

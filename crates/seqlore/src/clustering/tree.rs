@@ -72,6 +72,10 @@ impl<M: ClusterMethod> ClusterMethod for Tree<M> {
             details,
         })
     }
+
+    fn chooses_on_a_sample(&self) -> bool {
+        self.guide.chooses_on_a_sample()
+    }
 }
 
 /// Renumbers the clusters so that those which no leaf gives come last.

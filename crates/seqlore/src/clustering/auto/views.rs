@@ -59,17 +59,25 @@ impl Views {
         let mut distances = Condensed::zeros(rows.len(), context)?;
         let (mut names, mut views) = (Vec::new(), Vec::new());
         let (stage, context) = (context.stage("comparing", count), &context.silent());
-        for view in 0..count {
-            let (name, table) = self.similarities(view, rows, context)?;
-            distances.rows_mut().into_par_iter().enumerate().for_each(|(row, later)| {
-                for (distance, similarity) in
-                    later.iter_mut().zip(table.row(row).iter().skip(row + 1))
-                {
-                    *distance += (1.0 - similarity).max(0.0) / count as f32;
-                }
-            });
-            let reach = reach(weights, fewest);
-            views.push(Neighbours::from_similarities(table.view(), Some(weights), reach, context)?);
+        let reach = reach(weights, fewest);
+        let mut next = Some(self.similarities(0, rows, context));
+        while let Some((name, table)) = next.transpose()? {
+            let read = || {
+                distances.rows_mut().into_par_iter().enumerate().for_each(|(row, later)| {
+                    for (distance, similarity) in
+                        later.iter_mut().zip(table.row(row).iter().skip(row + 1))
+                    {
+                        *distance += (1.0 - similarity).max(0.0) / count as f32;
+                    }
+                });
+                Neighbours::from_similarities(table.view(), Some(weights), reach, context)
+            };
+            // The next table starts with serial steps, which reading this one hides.
+            let view = views.len() + 1;
+            let prepare = || (view < count).then(|| self.similarities(view, rows, context));
+            let (prepared, neighbours) = rayon::join(prepare, read);
+            next = prepared;
+            views.push(neighbours?);
             names.push(name);
             stage.advance(1)?;
         }
@@ -106,7 +114,8 @@ impl Views {
             let features = vocabulary.encode(rows, context)?;
             Ok((vocabulary, Block { features, weight: share.sqrt(), damped }))
         };
-        views.filter(|view| view.1 >= NEGLIGIBLE).map(block).collect()
+        let views: Vec<_> = views.filter(|view| view.1 >= NEGLIGIBLE).collect();
+        views.into_par_iter().map(block).collect()
     }
 }
 
