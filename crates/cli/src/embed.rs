@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use clap::ValueEnum;
-use seqlore::embedding::{Method, MethodModel, Sample};
+use seqlore::embedding::{Method, MethodModel, Reservoir};
 use seqlore::io::{self, CsvWriter, Data, NpyWriter};
 use seqlore::kernels::AnyMeasure;
 use seqlore::mining::Miner;
@@ -133,7 +133,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let most = if args.exact { usize::MAX } else { args.method(&Alphabet::new())?.most_rows() };
     // Files can be read twice, so their sample is from all rows. A pipe's is from its start.
     let is_pipe = args.input.has_pipe();
-    let begin = |sample: Sample, held: &mut Vec<Data>| {
+    let begin = |sample: Reservoir, held: &mut Vec<Data>| {
         if sample.seen() > most {
             let rows = if is_pipe { "near the start" } else { "drawn at random" };
             session
@@ -145,7 +145,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     };
 
     let (mut sample, mut held, mut table) =
-        (Some(Sample::new(most, session.context())), Vec::new(), None::<Table>);
+        (Some(Reservoir::new(most, session.context())), Vec::new(), None::<Table>);
     args.input.batches(session, None, |batch| {
         if let Some(table) = &mut table {
             return table.append(batch);
@@ -196,7 +196,7 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn begin(sample: Sample, path: &Path, args: &Args, session: &'a Session) -> Result<Self> {
+    fn begin(sample: Reservoir, path: &Path, args: &Args, session: &'a Session) -> Result<Self> {
         let (rows, context) = (sample.seen(), session.context());
         let choose =
             |alphabet: &Alphabet| args.method(alphabet).map_err(|error| Error::Other(error.into()));

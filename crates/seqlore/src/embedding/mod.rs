@@ -14,10 +14,10 @@
 //! ```
 
 #[cfg(feature = "io")]
-mod sample;
+mod reservoir;
 
 #[cfg(feature = "io")]
-pub use sample::Sample;
+pub use reservoir::Reservoir;
 use seqlore_core::{Alphabet, Context, Dense, Encode, Encoder, Result, Sequences, Sparse};
 use seqlore_forest::ForestEncoder;
 use seqlore_kernels::AnyMeasure;

@@ -3,7 +3,7 @@ use seqlore_core::{Alphabet, Context, Encoder, Result, Rng, Sequences, Symbol, w
 use seqlore_io::Data;
 
 /// A uniform sample of the rows of a stream of batches, on which to fit an encoder in flat memory.
-pub struct Sample {
+pub struct Reservoir {
     most: usize,
     seen: usize,
     rng: Rng,
@@ -18,7 +18,7 @@ struct Row {
     weight: f64,
 }
 
-impl Sample {
+impl Reservoir {
     /// An empty sample that will keep at most `most` rows.
     pub fn new(most: usize, context: &Context) -> Self {
         let (rng, (tokens, classes, rows)) =
