@@ -257,7 +257,7 @@ impl InputArgs {
         Ok(())
     }
 
-    /// As [`batches`](Self::batches), and `take` also gets what `work` makes of each. While one batch
+    /// As [`batches`](Self::batches), but `take` gets what `work` makes of each. While one batch
     /// of a file is worked on, the one before is taken and the next is read.
     pub(crate) fn map_batches<T: Send>(
         &self,
