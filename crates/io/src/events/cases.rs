@@ -8,6 +8,7 @@ use crate::error::quoted;
 use crate::numbers::Numbers;
 use crate::spelling::{Markers, tidy};
 use crate::table::{Roles, Row, carry};
+use crate::write::unguarded;
 use crate::{Error, Options, Result};
 
 pub(super) struct Cases {
@@ -108,6 +109,11 @@ impl Cases {
         &self.ids.texts[case]
     }
 
+    /// The case of each of the last `rows` rows.
+    pub(super) fn of_last(&self, rows: usize) -> &[u32] {
+        &self.of_row[self.of_row.len() - rows..]
+    }
+
     /// The error with the case's id, where no one line is at fault.
     pub(super) fn blame(&self, case: usize, error: &Error) -> Error {
         Error::new(format!("case {}: {error}", quoted(self.id(case))))
@@ -169,7 +175,7 @@ impl Cases {
         let cases = 0..self.ids.texts.len();
         let carried = carry(self.others.iter().map(|other| other.0.as_str()), out);
         for ((_, column), place) in self.others.iter().zip(carried) {
-            out.columns[place].values.extend(cases.clone().map(|case| column.get(case)));
+            out.columns[place].values.extend(cases.clone().map(|case| unguarded(column.get(case))));
         }
         if let Some(weights) = &self.weight {
             let mut numbers = Numbers::new(&out.options);

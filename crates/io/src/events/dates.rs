@@ -1,5 +1,7 @@
 //! Takes a date and time apart, however it is spelled.
 
+use super::packed::Packing;
+use super::zones::{Zone, zone};
 use crate::table::month;
 
 /// Stata writes a month as `2024m1`.
@@ -18,6 +20,7 @@ pub(super) struct Spelled {
     pub(super) nanos: u32,
     /// Seconds east of UTC.
     pub(super) offset: Option<i64>,
+    pub(super) zone: Option<Zone>,
 }
 
 struct Cursor<'a>(&'a [u8]);
@@ -48,6 +51,13 @@ impl Cursor<'_> {
 }
 
 impl Spelled {
+    /// A date of up to three numbers.
+    pub(super) fn of(numbers: &[(u32, usize)]) -> Self {
+        let mut spelled = Self { count: numbers.len(), ..Self::default() };
+        spelled.numbers[..numbers.len()].copy_from_slice(numbers);
+        spelled
+    }
+
     pub(super) fn numbers(&self) -> &[(u32, usize)] {
         &self.numbers[..self.count]
     }
@@ -58,7 +68,7 @@ impl Spelled {
         let mut after_clock = false;
         while let Some(&byte) = cursor.0.first() {
             match byte {
-                b'0'..=b'9' => after_clock = spelled.number(&mut cursor)?,
+                b'0'..=b'9' => after_clock = spelled.number(&mut cursor, text)?,
                 b'+' | b'-' if after_clock => {
                     let (hours, minutes) = match cursor.after(&[byte])? {
                         (both, 4) => (both / 100, both % 100),
@@ -89,13 +99,21 @@ impl Spelled {
 
     /// Takes the next number, and says whether it began the time of day.
     #[inline]
-    fn number(&mut self, cursor: &mut Cursor) -> Option<bool> {
+    fn number(&mut self, cursor: &mut Cursor, text: &str) -> Option<bool> {
         let (value, digits) = cursor.digits();
-        let date_is_whole = self.count + usize::from(self.month_name.is_some()) >= 3;
-        if !date_is_whole && cursor.0.first() != Some(&b':') {
+        let parts = self.count + usize::from(self.month_name.is_some());
+        // SAS and web servers join the clock to the date by a colon: `06SEP2026:19:00:00`.
+        if let (2, [b':', rest @ ..]) = (parts, cursor.0)
+            && (digits == 4 || !text[..text.len() - cursor.0.len() - digits].ends_with([' ', 'T']))
+        {
+            cursor.0 = rest;
+        }
+        if parts < 3 && cursor.0.first() != Some(&b':') {
             if digits == 8 && self.count == 0 {
-                (self.numbers, self.count) =
-                    ([(value / 10_000, 4), (value / 100 % 100, 2), (value % 100, 2)], 3);
+                // No month and day make a number as high as a year.
+                let packing =
+                    if value % 10_000 > 1231 { Packing::YearLast } else { Packing::YearFirst };
+                (self.numbers, self.count) = (packing.unpack(value)?.numbers, 3);
             } else {
                 self.numbers[self.count] = (value, digits);
                 self.count += 1;
@@ -128,8 +146,8 @@ impl Spelled {
             self.clock = Some(clock % 43_200 + if is_in(word, &["pm"]) { 43_200 } else { 0 });
         } else if let Some(month) = month(word) {
             return self.month_name.replace(month).is_none().then_some(());
-        } else if !is_in(word.get(..3)?, &WEEKDAYS) {
-            return None;
+        } else if !word.get(..3).is_some_and(|start| is_in(start, &WEEKDAYS)) {
+            return self.zone.replace(self.clock.and(zone(word))?).is_none().then_some(());
         }
         Some(())
     }

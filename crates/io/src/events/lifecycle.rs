@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use seqlore_core::{Alphabet, Symbol};
 
 use super::times::Time;
-use crate::Result;
 use crate::collector::Collector;
+use crate::{Result, Ties};
 
 const OTHER_STAGES: [&str; 11] = [
     "schedule",
@@ -66,6 +66,14 @@ impl Event {
         (self.whole, self.nanos_and_stage >> 2)
     }
 
+    /// Puts a case's events, which are in file order, in order of time.
+    pub(super) fn sort(events: &mut [Self], ties: Option<Ties>) {
+        if ties == Some(Ties::Reverse) {
+            events.reverse();
+        }
+        events.sort_by_key(Self::time);
+    }
+
     #[inline]
     fn is(&self, stage: Stage) -> bool {
         self.nanos_and_stage & 3 == stage as u32
@@ -77,7 +85,8 @@ impl Event {
 pub(super) struct Traces {
     pub(super) activities: Alphabet,
     merged: u64,
-    ties: u64,
+    /// The events that share their time with another activity just before them.
+    pub(super) ties: u64,
 }
 
 impl Traces {
@@ -104,12 +113,13 @@ impl Traces {
         Ok(())
     }
 
-    pub(super) fn report(&mut self, out: &mut Collector) {
+    pub(super) fn report(&mut self, ties: Option<Ties>, out: &mut Collector) {
         let merged =
             "start and other lifecycle events merged into their activity (--all-events keeps them)";
         out.count(merged, std::mem::take(&mut self.merged));
+        let order = if ties == Some(Ties::Reverse) { "put in reverse" } else { "kept in file" };
         out.count(
-            "events at the same time as the one before, kept in file order",
+            &format!("events at the same time as the one before, {order} order"),
             std::mem::take(&mut self.ties),
         );
     }

@@ -1,11 +1,12 @@
 //! Puts the times of one column on one scale.
 
-use jiff::civil::Date;
-
+use super::calendar::Calendar;
 use super::dates::Spelled;
+use super::packed::Packing;
+use super::zones::{self, Zone};
 use crate::error::quoted;
 use crate::numbers::Numbers;
-use crate::{DateOrder, Error, Options, Result};
+use crate::{DateOrder, Error, Options, Result, Unit};
 
 pub(super) const DAY_SECONDS: i64 = 86_400;
 
@@ -27,35 +28,83 @@ pub(super) enum Scale {
     Clock,
     Local,
     Zoned,
+    /// In a zone whose offset is not known, and does not matter while it is the only one.
+    Named(Zone),
 }
 
 impl Scale {
-    fn name(self) -> &'static str {
+    fn name(self) -> String {
         match self {
-            Self::Number => "a number",
-            Self::Month => "a month",
-            Self::Clock => "a time of day",
-            Self::Local => "a date without a zone",
-            Self::Zoned => "a date with a zone",
+            Self::Number => "a number".into(),
+            Self::Month => "a month".into(),
+            Self::Clock => "a time of day".into(),
+            Self::Local => "a date without a zone".into(),
+            Self::Zoned => "a date with a known zone".into(),
+            Self::Named(zone) => format!("a date in the zone {}", zones::name(&zone)),
         }
+    }
+
+    #[cold]
+    fn clash(self, earlier: Self, text: &str) -> Error {
+        let advice = match (self, earlier) {
+            (Self::Named(zone), Self::Named(_) | Self::Zoned)
+            | (Self::Zoned, Self::Named(zone)) => {
+                format!("give each name's offset, as in --zones {}=-06:00", zones::name(&zone))
+            }
+            _ => "write all times in one way".into(),
+        };
+        let (text, scale, earlier) = (quoted(text), self.name(), earlier.name());
+        Error::new(format!("{text} is {scale}, but an earlier time is {earlier}; {advice}"))
     }
 }
 
 pub(super) struct Times {
     pub(super) scale: Option<Scale>,
-    pub(super) order: Option<DateOrder>,
+    pub(super) packing: Option<Packing>,
+    calendar: Calendar,
     numbers: Numbers,
+    unit: Option<Unit>,
+    zones: Option<String>,
+    first: String,
     /// The first date that could be read in two ways, with its line.
     doubt: Option<(u64, String)>,
 }
 
 impl Times {
     pub(super) fn new(options: &Options) -> Self {
-        Self { scale: None, order: options.dates, numbers: Numbers::new(options), doubt: None }
+        Self {
+            scale: None,
+            packing: None,
+            calendar: Calendar::new(options),
+            numbers: Numbers::new(options),
+            unit: options.unit,
+            zones: options.zones.clone(),
+            first: String::new(),
+            doubt: None,
+        }
     }
 
-    /// Looks ahead for the decimal mark, in case the times are numbers.
-    pub(super) fn learn<'a>(&mut self, cells: impl Iterator<Item = &'a str>) {
+    pub(super) fn order(&self) -> Option<DateOrder> {
+        self.calendar.order
+    }
+
+    /// Looks ahead, in case the times are numbers, for their decimal mark and for dates among
+    /// them. Unless the time `between` them matters, those in the right order stay numbers.
+    pub(super) fn learn<'a>(
+        &mut self,
+        cells: impl Iterator<Item = &'a str> + Clone,
+        between: bool,
+    ) -> Result<()> {
+        if self.scale.is_none() {
+            let filled = cells.clone().filter(|cell| !cell.is_empty());
+            let packing = Packing::of(filled, self.unit, &mut self.calendar.order)?;
+            self.packing = packing.filter(|packing| between || !packing.sorts());
+        }
+        self.learn_marks(cells);
+        Ok(())
+    }
+
+    pub(super) fn learn_marks<'a>(&mut self, cells: impl Iterator<Item = &'a str>) {
         if matches!(self.scale, None | Some(Scale::Number)) {
             self.numbers.learn(cells);
         }
@@ -63,15 +112,10 @@ impl Times {
 
     pub(super) fn read(&mut self, text: &str, line: u64) -> Result<Time> {
         let (scale, time) = self.parse(text).map_err(|error| error.on_line(line))?;
-        let earlier = *self.scale.get_or_insert(scale);
-        if earlier != scale {
-            let (text, scale, earlier) = (quoted(text), scale.name(), earlier.name());
-            return Err(Error::at(
-                line,
-                format!(
-                    "{text} is {scale}, but an earlier time is {earlier}; write all times in one way"
-                ),
-            ));
+        match self.scale {
+            Some(earlier) if earlier == scale => {}
+            Some(earlier) => return Err(scale.clash(earlier, text).on_line(line)),
+            None => (self.scale, self.first) = (Some(scale), text.to_owned()),
         }
         if time.month_first.is_some() && self.doubt.is_none() {
             self.doubt = Some((line, text.to_owned()));
@@ -79,9 +123,14 @@ impl Times {
         Ok(time)
     }
 
+    /// The whole part of `time`, under the order of day and month that has been found since.
+    pub(super) fn settled(&self, time: Time) -> i64 {
+        time.month_first.filter(|_| self.order() == Some(DateOrder::Mdy)).unwrap_or(time.whole)
+    }
+
     /// The question to ask if no date has shown whether the day or the month comes first.
     pub(super) fn question(&self) -> Option<Error> {
-        let (line, text) = self.doubt.as_ref().filter(|_| self.order.is_none())?;
+        let (line, text) = self.doubt.as_ref().filter(|_| self.order().is_none())?;
         Some(Error::at(
             *line,
             format!(
@@ -91,23 +140,37 @@ impl Times {
         ))
     }
 
+    /// Asks about what shows only when all times have been read.
+    pub(super) fn check(&self) -> Result<()> {
+        self.calendar.check(&self.first)
+    }
+
     fn parse(&mut self, text: &str) -> Result<(Scale, Time)> {
-        if matches!(self.scale, None | Some(Scale::Number))
+        let spelled = if let Some(packing) = self.packing
+            && let Ok(number) = text.parse()
+        {
+            packing.unpack(number)
+        } else if matches!(self.scale, None | Some(Scale::Number))
             && let Some(time) = self.number(text)?
         {
             return Ok((Scale::Number, time));
-        }
-        let dated = Spelled::parse(text).map(|spelled| self.date(&spelled, text)).transpose()?;
-        dated.flatten().ok_or_else(|| {
-            let text = if text.is_empty() { "an empty cell".into() } else { quoted(text) };
-            let order = self
-                .order
-                .map_or(String::new(), |order| format!(" (the dates are read as {order})"));
-            Error::new(format!(
-                "{text} is not a time{order}; write all times as numbers, or as dates such as \
-                 2024-01-31 13:45:00+01:00"
-            ))
-        })
+        } else {
+            Spelled::parse(text)
+        };
+        let dated = spelled.map(|spelled| self.date(&spelled, text)).transpose()?;
+        dated.flatten().ok_or_else(|| self.no_time(text))
+    }
+
+    #[cold]
+    fn no_time(&self, text: &str) -> Error {
+        let text = if text.is_empty() { "an empty cell".into() } else { quoted(text) };
+        let order =
+            self.order().map_or(String::new(), |order| format!(" (the dates are read as {order})"));
+        let advice = match self.packing {
+            Some(_) => "correct it, or add --unit number if the numbers above are not dates",
+            None => "write all times as numbers, or as dates such as 2024-01-31 13:45:00+01:00",
+        };
+        Error::new(format!("{text} is not a time{order}; {advice}"))
     }
 
     /// Whole and fraction are read apart, since a float would merge close time stamps.
@@ -130,28 +193,33 @@ impl Times {
         let time = |whole, month_first| Time { whole, nanos: spelled.nanos, month_first };
         let month_of = |year: u32, month: u32| {
             let is_month = (1..=12).contains(&month) && spelled.clock.is_none();
-            Ok(is_month.then(|| (Scale::Month, time(i64::from(12 * year + month), None))))
+            Ok(is_month.then(|| (Scale::Month, time(i64::from(12 * year + month - 1), None))))
         };
-        let year_first = self.order == Some(DateOrder::Ymd);
+        let (scale, offset) = match (spelled.offset, spelled.zone) {
+            (Some(offset), _) => (Scale::Zoned, offset),
+            (None, None) => (Scale::Local, 0),
+            (None, Some(zone)) => zones::offset(&zone, self.zones.as_deref())?
+                .map_or((Scale::Named(zone), 0), |offset| (Scale::Zoned, offset)),
+        };
+        let shift = spelled.clock.unwrap_or(0) - offset;
+        let calendar = &mut self.calendar;
+        let is_first = |year: (u32, usize)| year.1 == 4 || calendar.order == Some(DateOrder::Ymd);
         let (date, other) = match (spelled.numbers(), spelled.month_name.map(|month| month as u32))
         {
-            ([], None) => {
-                return Ok(spelled
-                    .clock
-                    .map(|clock| (Scale::Clock, time(clock - spelled.offset.unwrap_or(0), None))));
-            }
+            ([], None) => return Ok(spelled.clock.map(|_| (Scale::Clock, time(shift, None)))),
             (&[(year, 4), (month, _)] | &[(month, _), (year, 4)], None)
             | (&[(year, 4)], Some(month)) => {
                 return month_of(year, month);
             }
-            (&[year, (day, _)], Some(month)) | (&[year, (month, _), (day, _)], None)
-                if year.1 == 4 || year_first =>
-            {
-                (midnight(year, month, day), None)
+            (&[year, (month, _), (day, _)], None) if is_first(year) => {
+                (calendar.year_first(year, month, day), None)
             }
-            (&[(day, _), year], Some(month)) => (midnight(year, month, day), None),
+            (&[year, (day, _)], Some(month)) if is_first(year) => {
+                (calendar.midnight(year, month, day), None)
+            }
+            (&[(day, _), year], Some(month)) => (calendar.midnight(year, month, day), None),
             (&[_, _, (_, ..=2)], None)
-                if self.order.is_none()
+                if calendar.order.is_none()
                     && text.split(' ').next().is_some_and(|date| date.contains('-')) =>
             {
                 return Err(Error::new(format!(
@@ -159,43 +227,9 @@ impl Times {
                     quoted(text)
                 )));
             }
-            (&[(first, _), (second, _), year], None) => {
-                self.day_or_month(midnight(year, second, first), midnight(year, first, second))
-            }
+            (&[(first, _), (second, _), year], None) => calendar.year_last(first, second, year),
             _ => (None, None),
         };
-        let shift = spelled.clock.unwrap_or(0) - spelled.offset.unwrap_or(0);
-        let scale = if spelled.offset.is_some() { Scale::Zoned } else { Scale::Local };
         Ok(date.map(|date| (scale, time(date + shift, other.map(|other| other + shift)))))
     }
-
-    /// The date under the known order; a date that fits only one order makes it known.
-    fn day_or_month(
-        &mut self,
-        day_first: Option<i64>,
-        month_first: Option<i64>,
-    ) -> (Option<i64>, Option<i64>) {
-        if self.order.is_none() && day_first.is_some() != month_first.is_some() {
-            self.order = Some(if day_first.is_some() { DateOrder::Dmy } else { DateOrder::Mdy });
-        }
-        match self.order {
-            Some(DateOrder::Mdy) => (month_first, None),
-            Some(_) => (day_first, None),
-            None => (day_first, month_first.filter(|_| month_first != day_first)),
-        }
-    }
-}
-
-/// The start of a day in seconds. Years of two digits run from 1969 to 2068, as in POSIX.
-#[inline]
-fn midnight((year, digits): (u32, usize), month: u32, day: u32) -> Option<i64> {
-    let year = match (year, digits) {
-        (_, 4) => year,
-        (..69, 2) => 2000 + year,
-        (_, 2) => 1900 + year,
-        _ => return None,
-    };
-    let date =
-        Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
-    Some(date.duration_since(Date::ZERO).as_secs())
 }

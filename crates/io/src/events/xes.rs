@@ -11,7 +11,7 @@ use crate::error::quoted;
 use crate::numbers::Numbers;
 use crate::reader::Parser;
 use crate::source::{Block, Text, count_lines};
-use crate::{Error, Result, limits};
+use crate::{Error, Options, Result, limits};
 
 const NAME: &str = "concept:name";
 const BATCH_TRACES: usize = 4096;
@@ -33,6 +33,8 @@ struct State {
     values: [String; 3],
     /// The keys of a trace's id, label and weight.
     trace_keys: [Option<String>; 3],
+    /// The flags that name a key which has not been met, with that key.
+    unmet: Vec<(&'static str, String)>,
     attributes: Vec<(String, String)>,
     in_trace: bool,
     in_event: bool,
@@ -104,7 +106,18 @@ impl Xes {
             |given: &Option<String>, usual: &str| given.clone().unwrap_or_else(|| usual.to_owned());
         let id = options.id.clone().or(options.case.clone()).or(Some(NAME.into()));
         let label = options.label.clone().filter(|_| !out.labels_by_file());
+        let named = [
+            ("id", &options.id),
+            ("case", &options.case),
+            ("label", &label),
+            ("time", &options.time.clone().filter(|time| time != "none")),
+            ("lifecycle", &options.lifecycle),
+        ];
+        // New data need not have all that a model's had.
+        let stored = options.earlier().map(Options::column_names).unwrap_or_default();
+        let unmet = named.into_iter().filter_map(|(flag, key)| Some((flag, key.clone()?)));
         let state = State {
+            unmet: unmet.filter(|(_, key)| !stored.contains(&key.as_str())).collect(),
             keys: [
                 key(&options.event, NAME),
                 key(&options.time, "time:timestamp"),
@@ -181,12 +194,14 @@ impl Xes {
             (3, "event") => state.in_event = state.in_trace,
             (3, _) if state.in_trace => {
                 let (key, value) = key_and_value(tag)?;
+                state.meet(&key, &["id", "case", "label"]);
                 state.attributes.push((key.into_owned(), value.trim().to_owned()));
             }
             (4, _) if state.in_event => {
                 let (key, value) = key_and_value(tag)?;
                 if let Some(place) = state.keys.iter().position(|wanted| *wanted == key) {
                     value.trim().clone_into(&mut state.values[place]);
+                    state.meet(&key, &["time", "lifecycle"]);
                 }
             }
             (depth, _) if depth > limits::XML_DEPTH => {
@@ -216,6 +231,17 @@ fn key_and_value<'a>(tag: &'a BytesStart) -> Result<(Cow<'a, str>, Cow<'a, str>)
 }
 
 impl State {
+    fn meet(&mut self, key: &str, flags: &[&str]) {
+        self.unmet.retain(|(flag, wanted)| wanted != key || !flags.contains(flag));
+    }
+
+    fn end_log(&self) -> Result<()> {
+        self.times.check()?;
+        let Some((flag, key)) = self.unmet.first() else { return Ok(()) };
+        let owner = if matches!(*flag, "time" | "lifecycle") { "event" } else { "trace" };
+        Err(Error::new(format!("no {owner} has the attribute {}; correct --{flag}", quoted(key))))
+    }
+
     fn end_event(&mut self) -> Result<()> {
         let [activity, time, stage] = &self.values;
         if activity.is_empty() {
@@ -260,7 +286,7 @@ impl State {
         }
         out.row(id, label.unwrap_or(""));
         if self.timed {
-            self.events.sort_by_key(Event::time);
+            Event::sort(&mut self.events, out.options.ties);
         } else {
             out.count("traces kept in file order, since an event has no time", 1);
         }
@@ -273,7 +299,10 @@ impl State {
 impl Parser for Xes {
     fn step(&mut self, out: &mut Collector) -> Result<bool> {
         let more = self.batch(out).map_err(|error| error.on_line(self.xml.get_ref().line()))?;
-        self.state.traces.report(out);
+        if !more {
+            self.state.end_log()?;
+        }
+        self.state.traces.report(out.options.ties, out);
         Ok(more)
     }
 }

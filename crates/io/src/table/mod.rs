@@ -9,6 +9,7 @@ mod series;
 mod states;
 mod strays;
 mod suggest;
+mod timing;
 mod xlsx;
 
 use std::collections::HashMap;

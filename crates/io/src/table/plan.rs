@@ -7,7 +7,7 @@ use super::states::{self, States};
 use super::{Row, names, suggest};
 use crate::collector::Collector;
 use crate::error::quoted;
-use crate::events::Stage;
+use crate::events::{Stage, Timing};
 use crate::{Error, Format, Options, Result};
 
 /// Below this many rows, a table laid out as a model's was is not doubted for its values.
@@ -18,7 +18,7 @@ const FEW_ROWS: usize = 8;
 pub(crate) enum Shape {
     Column(usize),
     Wide(States),
-    Events { event: usize, time: Option<usize>, lifecycle: Option<usize> },
+    Events { event: usize, time: Timing, lifecycle: Option<usize> },
     Spells { state: usize, begin: usize, end: usize },
 }
 
@@ -65,8 +65,8 @@ impl Shape {
         match *self {
             Self::Column(place) => vec![place],
             Self::Wide(_) => Vec::new(),
-            Self::Events { event, time, lifecycle } => {
-                [Some(event), time, lifecycle].into_iter().flatten().collect()
+            Self::Events { event, ref time, lifecycle } => {
+                time.columns().chain([event]).chain(lifecycle).collect()
             }
             Self::Spells { state, begin, end } => vec![state, begin, end],
         }
@@ -84,10 +84,8 @@ impl Shape {
                     [places.first(), places.last()].map(|end| name(*end.unwrap_or(&0)));
                 format!("a wide table with states in columns {first} to {last}")
             }
-            Self::Events { event, time, .. } => {
-                let order =
-                    time.map_or("in file order".into(), |time| format!("sorted by {}", name(time)));
-                format!("an event log of {}, {order}", name(event))
+            Self::Events { event, ref time, .. } => {
+                format!("an event log of {}, {}", name(event), time.description(head))
             }
             Self::Spells { state, begin, end } => {
                 format!("spells of {} from {} to {}", name(state), name(begin), name(end))
@@ -138,7 +136,9 @@ pub(super) fn plan(head: &Head, given: &Options, options: &mut Options) -> Resul
         (Format::Events, _) => {
             let event = needed("event", &options.event)?;
             let lifecycle = lifecycle.or_else(|| lifecycle_column(head, event));
-            Shape::Events { event, time: optional("time", &options.time)?, lifecycle }
+            let taken = [id, label, weight, lifecycle, Some(event)];
+            let time = Timing::find(head, options.time.as_deref(), &taken)?;
+            Shape::Events { event, time, lifecycle }
         }
         (Format::Spells, _) => Shape::Spells {
             state: needed("state", &options.event)?,

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::header::Head;
 use super::names::{self, is_one_of};
 use super::series;
+use super::timing;
 use crate::Error;
 use crate::error::quoted;
 use crate::numbers::whole_number;
@@ -112,8 +113,8 @@ fn state_columns(head: &Head) -> Option<(usize, usize)> {
 }
 
 /// A name as a shell needs it.
-fn shell(name: &str) -> String {
-    let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "._:-".contains(letter));
+pub(super) fn shell(name: &str) -> String {
+    let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || "._:,-".contains(letter));
     if is_plain { name.to_owned() } else { format!("'{}'", name.replace('\'', r"'\''")) }
 }
 
@@ -131,13 +132,14 @@ fn flags(head: &Head) -> Option<String> {
                 > head.body.len()
         })
     };
-    let mut states = None;
+    let (mut states, mut sorted) = (None, None);
     let mut columns = if let Some(sequence) = named(names::SEQUENCES) {
         vec![("sequence", Some(sequence)), ("id", id)]
     } else if case.and(event).and(begin).and(end).is_some() {
         vec![("id", case), ("begin", begin), ("end", end), ("state", event)]
     } else if case.and(event).is_some() {
-        vec![("case", case), ("event", event), ("time", time)]
+        sorted = timing::suggestion(head, &[case, event]).map(|time| format!("--time {time}"));
+        vec![("case", case), ("event", event)]
     } else if let Some((first, last)) = state_columns(head) {
         states = Some(format!(
             "--states {}",
@@ -154,7 +156,7 @@ fn flags(head: &Head) -> Option<String> {
     let flags = columns
         .into_iter()
         .filter_map(|(flag, place)| Some(format!("--{flag} {}", shell(&head.name(place?)))));
-    Some(states.into_iter().chain(flags).collect::<Vec<_>>().join(" "))
+    Some(states.into_iter().chain(flags).chain(sorted).collect::<Vec<_>>().join(" "))
 }
 
 /// An error that states `problem`, lists the columns and says which flags to give.

@@ -1,5 +1,8 @@
 //! Event logs, spells and XES.
 
+mod spells;
+mod times;
+
 use rand::RngExt;
 use seqlore_core::Context;
 
