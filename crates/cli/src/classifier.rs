@@ -11,7 +11,7 @@ use seqlore::classification::{Method, Reference};
 use seqlore::classify::AnyClassifier;
 use seqlore::io::Data;
 use seqlore::select::AnySelector;
-use seqlore::{Alphabet, Sequences, labels, weights};
+use seqlore::{Alphabet, Context, Sequences, labels, weights};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -24,7 +24,7 @@ const PRESETS: &str = "Thresholds of the presets [default: the preset's own]";
 
 #[derive(clap::Args)]
 pub(crate) struct ClassifierArgs {
-    /// The method [default: auto; reference with --select, --measure, --classifier or --exact]
+    /// The method [default: auto; reference with --select, --measure or --classifier]
     #[arg(long, value_parser = method_names())]
     method: Option<String>,
     #[command(flatten)]
@@ -46,6 +46,9 @@ struct Flags {
     /// For tree: keep the splits that pruning would undo
     #[arg(long)]
     no_prune: bool,
+    /// Use every row, however many; by default large inputs are sampled
+    #[arg(long)]
+    exact: bool,
 
     /// References: all rows, those that pass a test, or one of each cluster [default: all]
     #[arg(long, value_parser = AnySelector::NAMES, help_heading = REFERENCE)]
@@ -68,9 +71,6 @@ struct Flags {
     /// For --classifier tree: the most tests on the way to a leaf [default: no limit]
     #[arg(long, value_name = "N", help_heading = REFERENCE)]
     max_depth: Option<usize>,
-    /// Use every row, however many; by default large inputs are sampled
-    #[arg(long, help_heading = REFERENCE)]
-    exact: bool,
 
     /// The least share of a class that holds a pattern, such as 0.05 or 5%
     #[arg(long, value_name = "SHARE", value_parser = share, help_heading = PRESETS)]
@@ -175,9 +175,14 @@ impl Flags {
 impl ClassifierArgs {
     /// The name of the method, as given or as the other flags imply.
     pub(crate) fn name(&self) -> &str {
-        let Flags { select, classifier, exact, .. } = &self.flags;
-        let implied = select.is_some() || classifier.is_some() || *exact || self.measure.is_given();
+        let Flags { select, classifier, .. } = &self.flags;
+        let implied = select.is_some() || classifier.is_some() || self.measure.is_given();
         self.method.as_deref().unwrap_or(if implied { "reference" } else { "auto" })
+    }
+
+    /// The session's context, with `--exact`.
+    pub(crate) fn context(&self, session: &Session) -> Context {
+        session.context().clone().with_exact(self.flags.exact)
     }
 
     /// The file of substitution costs.
@@ -189,6 +194,7 @@ impl ClassifierArgs {
     pub(crate) fn method(&self, alphabet: &Alphabet) -> Result<Method> {
         let (name, mut flags) = (self.name(), self.flags.clone());
         let (mut method, mut measure) = (name.parse::<Method>()?, self.measure.clone());
+        let exact = take(&mut flags.exact);
         match &mut method {
             Method::Auto(auto) => auto.balanced = take(&mut flags.balanced),
             Method::Tree(tree) => {
@@ -199,7 +205,7 @@ impl ClassifierArgs {
                     selector: flags.take_selector()?,
                     measure: measure.measure(reference.measure.clone(), alphabet)?,
                     classifier: flags.take_classifier()?.unwrap_or_default(),
-                    exact: take(&mut flags.exact),
+                    exact,
                 };
             }
             Method::Preset(preset) => {
@@ -207,7 +213,7 @@ impl ClassifierArgs {
                 *preset = name
                     .parse::<Preset>()?
                     .method(&thresholds, flags.take_classifier()?)?
-                    .exact(take(&mut flags.exact));
+                    .exact(exact);
             }
         }
         if let Some((flag, _)) = flags.given().first() {

@@ -78,8 +78,13 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     };
     let validation = CrossValidation { folds: args.folds, repeats: args.repeats, together };
     let weights = known.weights.as_deref();
-    let result =
-        method.evaluate(&validation, &known.rows, &known.labels, weights, session.context())?;
+    let result = method.evaluate(
+        &validation,
+        &known.rows,
+        &known.labels,
+        weights,
+        &args.classifier.context(session),
+    )?;
 
     result.notes.iter().for_each(|note| session.note(note));
     note_small_classes(&known, args.folds, session);
@@ -87,7 +92,8 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
         session.writing(|| write_predictions(path, &data, &known, &result))?;
     }
     args.report.write((&data, &args.input), name, session, |on| {
-        let model = method.fit(&known.rows, &known.labels, weights, session.context())?;
+        let model =
+            method.fit(&known.rows, &known.labels, weights, &args.classifier.context(session))?;
         on.classifier(Some(&model), Some(&result))
     })?;
     let fields = || Fields {

@@ -54,7 +54,8 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let outputs = save.into_iter().chain(args.report.outputs()?);
     session.check_outputs(outputs, &args.input, args.classifier.costs())?;
     let data = args.input.read(session)?;
-    let (method, context) = (args.classifier.method(&data.alphabet)?, session.context());
+    let (method, context) =
+        (args.classifier.method(&data.alphabet)?, &args.classifier.context(session));
     let Labelled { classes, rows, labels, weights, .. } = Labelled::new(&data, session)?;
     if save.is_none() {
         session.note("the model will be described and not kept; --save MODEL keeps it");

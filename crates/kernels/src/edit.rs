@@ -30,7 +30,7 @@ impl Similarity for Levenshtein {
     }
 
     fn prepare<'a>(&'a self, references: &'a Sequences) -> Box<dyn Scorer + 'a> {
-        bits::prepare::<Edits>(references, |count, pattern, text| count - pattern + text)
+        scorer(references)
     }
 
     fn is_symmetric(&self) -> bool {
@@ -40,4 +40,9 @@ impl Similarity for Levenshtein {
     fn to_distance(&self) -> ToDistance {
         ToDistance::Identity
     }
+}
+
+/// The batch form of [`levenshtein`], which keeps what it needs of the references.
+pub(crate) fn scorer(references: &Sequences) -> Box<dyn Scorer> {
+    bits::prepare::<Edits>(references, |count, pattern, text| count - pattern + text)
 }

@@ -5,11 +5,14 @@ use std::ops::Range;
 use seqlore_core::{Error, Result, Scorer, Sequences, Similarity, Symbol};
 use serde::{Deserialize, Serialize};
 
-use crate::edit::{Levenshtein, levenshtein};
+use crate::edit::{self, levenshtein};
 use crate::lcs::{Lcs, lcs_length};
 
 /// In place of a score, the mark of a pair that is still being searched.
 const OPEN: f32 = -1.0;
+
+/// Fewer open pairs than this are searched one by one.
+const FEWEST: usize = 4;
 
 /// Whether some window of `sequence`, as long as `pattern`, is within `edits` edits of it.
 ///
@@ -77,39 +80,53 @@ impl Similarity for WindowMatch {
     }
 
     fn prepare<'a>(&'a self, references: &'a Sequences) -> Box<dyn Scorer + 'a> {
-        let (lcs, distances) = (Lcs.prepare(references), Levenshtein.prepare(references));
-        let lengths = references.iter().map(<[Symbol]>::len).collect();
-        Box::new(Prepared { measure: self, references, lengths, lcs, distances })
+        let (lengths, mut first) = (Vec::from_iter(references.iter().map(<[Symbol]>::len)), 0);
+        let groups = lengths.chunk_by(|a, b| a == b).map(|equal| {
+            let (slots, length) = (first..first + equal.len(), equal[0]);
+            first = slots.end;
+            let lanes = if slots.len() < FEWEST { 0 } else { (1024 / length.max(1)).min(32) };
+            let rows = || slots.clone().map(|slot| &references[slot]).collect();
+            let distances = (lanes > 1).then(|| edit::scorer(&rows()));
+            Group { references, slots, length, edits: self.edits(length), lanes, distances }
+        });
+        Box::new(Prepared { groups: groups.collect(), lcs: Lcs.prepare(references) })
     }
 }
 
 /// Rules most pairs out by their LCS, which a match needs to be long, and searches the rest.
 struct Prepared<'a> {
-    measure: &'a WindowMatch,
-    references: &'a Sequences,
-    lengths: Vec<usize>,
     lcs: Box<dyn Scorer + 'a>,
-    distances: Box<dyn Scorer + 'a>,
+    groups: Vec<Group<'a>>,
 }
 
-/// One sequence, against references of one length.
+/// Neighbouring references of one length, which are compared with the same windows.
+struct Group<'a> {
+    references: &'a Sequences,
+    slots: Range<usize>,
+    length: usize,
+    edits: usize,
+    /// About how many pairs `distances` compares in the time of one alone.
+    lanes: usize,
+    distances: Option<Box<dyn Scorer>>,
+}
+
+/// One sequence, against some of a group.
 struct Search<'a> {
     /// The sequence from the first window that may still match.
     rest: &'a [Symbol],
     scores: &'a mut [f32],
 }
 
-impl Prepared<'_> {
+impl Group<'_> {
     /// Closes the search pair by pair, unless so many are open that SIMD lanes would be quicker.
-    fn stays_open(&self, search: &mut Search, first: usize, edits: usize) -> bool {
-        let length = self.lengths[first];
+    fn stays_open(&self, search: &mut Search, first: usize) -> bool {
+        let Self { length, edits, lanes, .. } = *self;
         let open = search.scores.iter().filter(|&&score| score == OPEN).count();
         if open == 0 || search.rest.len() < length {
             search.scores.iter_mut().for_each(|score| *score = score.max(0.0));
             return false;
         }
-        let lanes = (1024 / length.max(1)).min(32);
-        if open >= 4 && open * lanes > search.scores.len() {
+        if open >= FEWEST && open * lanes > search.scores.len() {
             return true;
         }
         for (slot, score) in (first..).zip(&mut *search.scores).filter(|pair| *pair.1 == OPEN) {
@@ -119,12 +136,13 @@ impl Prepared<'_> {
     }
 
     /// Compares one window of each sequence with all of `slots`, until every search is closed.
-    fn slide(&self, mut searches: Vec<Search>, slots: Range<usize>, edits: usize) {
-        let (length, mut distances) = (self.lengths[slots.start], Vec::new());
+    fn slide(&self, mut searches: Vec<Search>, slots: Range<usize>) {
+        let Self { length, edits, distances: Some(ref scorer), .. } = *self else { return };
+        let (within, mut distances) = (slots.start - self.slots.start, Vec::new());
         while !searches.is_empty() {
             let windows: Vec<_> = searches.iter().map(|search| &search.rest[..length]).collect();
             distances.resize(windows.len() * slots.len(), 0.0);
-            self.distances.score_into(&windows, slots.clone(), &mut distances);
+            scorer.score_into(&windows, within..within + slots.len(), &mut distances);
             for (search, distances) in searches.iter_mut().zip(distances.chunks(slots.len())) {
                 // The bits of positive floats are in their order, and an integer minimum vectorises.
                 let mut nearest = f32::MAX.to_bits() as i32;
@@ -137,7 +155,7 @@ impl Prepared<'_> {
                 let step = stride(f32::from_bits(nearest as u32) as usize, edits);
                 search.rest = &search.rest[step.min(search.rest.len())..];
             }
-            searches.retain_mut(|search| self.stays_open(search, slots.start, edits));
+            searches.retain_mut(|search| self.stays_open(search, slots.start));
         }
     }
 }
@@ -145,19 +163,21 @@ impl Prepared<'_> {
 impl Scorer for Prepared<'_> {
     fn score_into(&self, sequences: &[&[Symbol]], wanted: Range<usize>, out: &mut [f32]) {
         self.lcs.score_into(sequences, wanted.clone(), out);
-        let mut first = wanted.start;
-        for equal in self.lengths[wanted.clone()].chunk_by(|a, b| a == b) {
-            let (slots, edits) = (first..first + equal.len(), self.measure.edits(equal[0]));
-            let least = (equal[0] - edits) as f32;
+        let before = self.groups.partition_point(|group| group.slots.end <= wanted.start);
+        for group in &self.groups[before..] {
+            let slots = group.slots.start.max(wanted.start)..group.slots.end.min(wanted.end);
+            if slots.is_empty() {
+                break;
+            }
+            let least = (group.length - group.edits) as f32;
             let rows = sequences.iter().zip(out.chunks_mut(wanted.len()));
             let searches = rows.filter_map(|(&rest, scores)| {
-                let scores = &mut scores[first - wanted.start..][..equal.len()];
+                let scores = &mut scores[slots.start - wanted.start..][..slots.len()];
                 scores.iter_mut().for_each(|lcs| *lcs = if *lcs >= least { OPEN } else { 0.0 });
                 let mut search = Search { rest, scores };
-                self.stays_open(&mut search, first, edits).then_some(search)
+                group.stays_open(&mut search, slots.start).then_some(search)
             });
-            self.slide(searches.collect(), slots.clone(), edits);
-            first = slots.end;
+            group.slide(searches.collect(), slots.clone());
         }
     }
 }

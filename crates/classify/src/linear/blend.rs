@@ -15,7 +15,8 @@ use super::sample::{Sample, Training};
 use super::solver::Effort;
 use super::table::{Table, View};
 
-/// The rows and tokens at which the sample for fitting the encoders ends.
+/// The rows and tokens at which the sample for fitting the encoders ends, unless the context
+/// is exact.
 const ENCODER_SAMPLE: (usize, usize) = (50_000, 4_000_000);
 const MANY_TOKENS: usize = 1 << 17;
 /// The rows that all passes of the solver together may visit.
@@ -130,7 +131,9 @@ impl<E: Encoder<Model: View>> Blend<E> {
         context: &Context,
     ) -> Result<(Vec<Chosen<E::Model>>, f64)> {
         let sample = training.sample(self.sample.max(1), self.sample.saturating_mul(64));
-        let larger = training.sample(ENCODER_SAMPLE.0, ENCODER_SAMPLE.1);
+        let (rows, tokens) =
+            if context.is_exact() { (usize::MAX, usize::MAX) } else { ENCODER_SAMPLE };
+        let larger = training.sample(rows, tokens);
         let on_larger = |candidate| self.fit_view(candidate, &larger, context);
         // Weighing leaves threads idle, so the views that are sure to be kept are refitted meanwhile.
         let sure = if sample.is_whole { 0 } else { self.essential.min(self.views.len()) };

@@ -1,6 +1,6 @@
 //! Turns scores into probabilities.
 
-use seqlore_core::ndarray::ArrayView2;
+use seqlore_core::ndarray::{Array1, ArrayView2};
 use seqlore_core::{Error, Result, labels, weights};
 use serde::{Deserialize, Serialize};
 
@@ -105,20 +105,28 @@ impl Calibration {
             first -= offset * mean;
             second += mean * mean;
         }
-        let mut shares = vec![0.0; classes];
+        let (mut own, mut shares) = (Array1::zeros(classes), vec![0.0; classes]);
         for ((row, &label), weight) in scores.rows().into_iter().zip(labels).zip(weights) {
-            shares.iter_mut().zip(row).for_each(|(share, &score)| *share = score);
+            own.assign(&row);
+            let row = own.as_slice().unwrap_or_default();
+            shares.copy_from_slice(row);
             let normaliser = self.normalise(&mut shares);
-            let centred = |class: usize| f64::from(row[class]) - means[class];
-            let (mut expected, mut squares) = (0.0, 0.0);
-            for (class, share) in shares.iter().map(|&share| f64::from(share)).enumerate() {
-                slope.first[class] += weight * (share - f64::from(class == label));
-                slope.second[class] += weight * share * (1.0 - share);
-                expected += share * centred(class);
-                squares += share * centred(class).powi(2);
+            for ((first, second), &share) in
+                slope.first.iter_mut().zip(&mut slope.second).zip(&shares)
+            {
+                let share = f64::from(share);
+                *first += weight * share;
+                *second += weight * share * (1.0 - share);
             }
-            slope.loss += weight * (normaliser - self.logit(label, row[label]));
-            first += weight * (expected - centred(label));
+            slope.first[label] -= weight;
+            let (mut expected, mut squares) = (0.0, 0.0);
+            for ((&share, &score), mean) in shares.iter().zip(row).zip(means) {
+                let (share, centred) = (f64::from(share), f64::from(score) - mean);
+                expected += share * centred;
+                squares += share * centred.powi(2);
+            }
+            slope.loss += weight * (normaliser - self.logit(row[label], self.offsets[label]));
+            first += weight * (expected - (f64::from(row[label]) - means[label]));
             second += weight * (squares - expected * expected).max(0.0);
         }
         slope.first.push(first);
@@ -126,23 +134,29 @@ impl Calibration {
         slope
     }
 
-    fn logit(&self, class: usize, score: f32) -> f64 {
-        self.sharpness * f64::from(score) + self.offsets.get(class).unwrap_or(&0.0)
+    fn logit(&self, score: f32, offset: f64) -> f64 {
+        self.sharpness * f64::from(score) + offset
     }
 
     /// Turns scores into probabilities, and gives the logarithm of what they were divided by.
     fn normalise(&self, scores: &mut [f32]) -> f64 {
-        let logits = scores.iter().enumerate().map(|(class, &score)| self.logit(class, score));
-        let largest = logits.fold(f64::MIN, f64::max);
-        for (class, score) in scores.iter_mut().enumerate() {
-            *score = ((self.logit(class, *score) - largest) as f32).exp();
+        let known = scores.len().min(self.offsets.len());
+        let (scores, unknown) = scores.split_at_mut(known);
+        unknown.fill(0.0);
+        let logits =
+            scores.iter().zip(&self.offsets).map(|(&score, &offset)| self.logit(score, offset));
+        // `f64::max` is several times slower, for its care about NaN.
+        let largest = logits.fold(f64::MIN, |most, logit| if logit > most { logit } else { most });
+        for (score, &offset) in scores.iter_mut().zip(&self.offsets) {
+            *score = (self.logit(*score, offset) - largest) as f32;
         }
+        scores.iter_mut().for_each(|score| *score = score.exp());
         let total: f64 = scores.iter().map(|&share| f64::from(share)).sum();
         scores.iter_mut().for_each(|share| *share /= total as f32);
         largest + total.ln()
     }
 
-    /// Turns one row's scores into its probabilities.
+    /// Turns one row's scores into its probabilities. A class that the fit lacked gets 0.
     pub fn apply(&self, scores: &mut [f32]) {
         self.normalise(scores);
     }

@@ -4,6 +4,7 @@ mod candidates;
 mod smo;
 mod working_set;
 
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use seqlore_core::ndarray::{Array1, ArrayView1};
 use seqlore_core::{Classifier, Context, Dense, Error, Predict, Result, linalg};
@@ -158,13 +159,14 @@ impl Svm {
     }
 }
 
-/// The sum of the given rows, each times its coefficient.
+/// The sum of the given rows, which are contiguous, each times its coefficient.
 fn combine(rows: &Dense, terms: &[(usize, f64)]) -> Array1<f32> {
-    let mut sum = Array1::<f64>::zeros(rows.ncols());
-    for &(row, coefficient) in terms {
-        sum.zip_mut_with(&rows.row(row), |sum, &value| *sum += coefficient * f64::from(value));
-    }
-    sum.mapv(|sum| sum as f32)
+    let mut sums = vec![0.0; rows.ncols()];
+    dispatch!(Level::new(), _ => for &(row, coefficient) in terms {
+        let values = rows.row(row).to_slice().unwrap_or_default();
+        sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += coefficient * f64::from(value));
+    });
+    sums.into_iter().map(|sum| sum as f32).collect()
 }
 
 impl SvmModel {

@@ -123,10 +123,11 @@ where
         context: &Context,
     ) -> Result<ReferenceModel<M::Fitted, C::Model>> {
         let examples = Examples::for_classifier(rows, labels, weights)?;
-        let classifier_sampled = !self.exact && examples.rows.len() > MOST_ROWS;
+        let exact = self.exact || context.is_exact();
+        let classifier_sampled = !exact && examples.rows.len() > MOST_ROWS;
         let Examples { rows, labels, weights, .. } =
             if classifier_sampled { examples.sample(MOST_ROWS, context) } else { examples };
-        let count = if self.exact { rows.len() } else { MOST_CANDIDATES.pow(2) / rows.len() };
+        let count = if exact { rows.len() } else { MOST_CANDIDATES.pow(2) / rows.len() };
         let count = if classifier_sampled { count.min(candidates) } else { count };
 
         let selector = Sampled { selector: self.selector.clone(), count };
