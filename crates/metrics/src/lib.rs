@@ -3,6 +3,7 @@
 //! | Given | Call |
 //! |---|---|
 //! | Clusters and known classes | [`agreement`] |
+//! | Two clusterings | [`best_overlaps`] |
 //! | Clusters and distances | [`indices`], [`indices_table`], [`silhouettes`], [`medoids`] |
 //! | Classes and distances | [`one_nn`], [`one_nn_collapsed`] |
 //! | Classes and predictions | [`Confusion`] |
@@ -30,6 +31,7 @@ mod agreement;
 mod confusion;
 mod internal;
 mod neighbours;
+mod overlap;
 mod profile;
 mod refinement;
 mod table;
@@ -40,6 +42,7 @@ pub use internal::{
     Indices, indices, indices_table, medoids, silhouettes, silhouettes_and_medoids,
 };
 pub use neighbours::{one_nn, one_nn_collapsed};
+pub use overlap::best_overlaps;
 
 #[doc(no_inline)]
 pub use seqlore_core::{Condensed, Context, Error, Result};

@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
-use seqlore_core::{Context, Result};
+use seqlore_core::{Condensed, Context, Result, labels};
 
 use super::{Fused, Fusion, reach};
-use crate::checks;
+use crate::{Linkage, checks};
 
 /// Every number of clusters up to this is tried.
 const ALWAYS: usize = 12;
@@ -43,6 +43,28 @@ impl Fusion {
         Ok(trials)
     }
 
+    /// The number of groups, if there seem to be many: a [`search`](Self::search) from below would
+    /// not reach them. It is the cut of Ward's dendrogram with the best silhouette, unless
+    /// finer cuts are about as good.
+    pub fn hint(
+        distances: &Condensed,
+        weights: &[f64],
+        context: &Context,
+    ) -> Result<Option<usize>> {
+        let limit = distances.len() / 3;
+        let counts = std::iter::successors(Some(2), |k| Some(k + 1 + k / 12));
+        let counts: Vec<usize> = counts.take_while(|&k| k <= limit).collect();
+        if counts.is_empty() {
+            return Ok(None);
+        }
+        let dendrogram = Linkage::Ward.fit(distances.clone(), Some(weights), context)?;
+        let cuts = counts.iter().map(|&k| dendrogram.cut(k)).collect::<Result<Vec<_>>>()?;
+        let table = seqlore_metrics::indices_table(distances, &cuts, Some(weights), context)?;
+        let widths: Vec<f64> = table.iter().map(|cut| cut.silhouette.unwrap_or(0.0)).collect();
+        let best = labels::argmax(&widths);
+        Ok((widths[widths.len() - 1] < 0.9 * widths[best]).then_some(counts[best]))
+    }
+
     /// The numbers of clusters within a fifth of a guess.
     pub fn around(guess: usize) -> RangeInclusive<usize> {
         guess - guess / 5..=guess.saturating_add(guess / 5)
@@ -68,6 +90,6 @@ impl Fusion {
 impl Fused {
     /// The partition of the highest [`clarity`](Self::clarity); the first wins a tie.
     pub fn clearest(trials: &[Self]) -> Option<&Self> {
-        trials.get(seqlore_core::labels::argmax(trials.iter().map(|trial| trial.clarity)))
+        trials.get(labels::argmax(trials.iter().map(|trial| trial.clarity)))
     }
 }

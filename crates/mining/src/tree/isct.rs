@@ -1,5 +1,7 @@
 //! ISCT's construction of a clustering tree.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 use seqlore_core::{
     Clusterer, Context, Distinct, Error, Partition, Result, Sequences, Similarity, SplitScore,
@@ -71,6 +73,8 @@ impl<G, S, T> IsctBuilder<G, S, T> {
 
 /// The rows that no leaf has taken yet.
 struct Rest {
+    /// The place of each among all the distinct rows.
+    places: Vec<usize>,
     rows: Sequences,
     weights: Vec<f64>,
     clusters: Vec<usize>,
@@ -79,6 +83,7 @@ struct Rest {
 impl Rest {
     fn select(&self, kept: &[usize]) -> Self {
         Self {
+            places: labels::select(&self.places, kept),
             rows: self.rows.select(kept),
             weights: labels::select(&self.weights, kept),
             clusters: labels::select(&self.clusters, kept),
@@ -97,6 +102,9 @@ impl Rest {
         self.rows.par_iter().map(|row| test.matches(row)).collect()
     }
 }
+
+/// The frequent patterns of the last round's clusters, by their places. Clear clusters come again.
+type Mined = BTreeMap<Vec<usize>, Sequences>;
 
 /// A candidate as a split.
 #[derive(Clone, Copy)]
@@ -121,7 +129,8 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> Clusterer<Sequences>
         context: &Context,
     ) -> Result<BuiltTree> {
         let Distinct { rows: distinct, weights, .. } = Distinct::new(rows, weights)?;
-        let all = Rest { clusters: vec![0; distinct.len()], rows: distinct, weights };
+        let (places, clusters) = ((0..distinct.len()).collect(), vec![0; distinct.len()]);
+        let all = Rest { places, clusters, rows: distinct, weights };
         let mut rest = all.filter(|row| all.weights[row] > 0.0);
         if !(1..=rest.rows.len()).contains(&k) {
             let most = rest.rows.len();
@@ -130,10 +139,10 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> Clusterer<Sequences>
         }
 
         let stage = context.stage("building the tree", k - 1);
-        let (mut nodes, mut shortfall) = (vec![rest.leaf()], None);
+        let (mut nodes, mut shortfall, mut mined) = (vec![rest.leaf()], None, Mined::new());
         for round in 0..k - 1 {
             let context = self.context_of(round, context);
-            let test = match self.next_split(&mut rest, round, k - round, &context)? {
+            let test = match self.next_split(&mut rest, &mut mined, round, k - round, &context)? {
                 Ok(pattern) => Test::Gapped(pattern),
                 Err(reason) => {
                     shortfall = Some(format!("the tree has {} of {k} leaves: {reason}", round + 1));
@@ -158,6 +167,7 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
     fn next_split(
         &self,
         rest: &mut Rest,
+        mined: &mut Mined,
         round: usize,
         k: usize,
         context: &Context,
@@ -191,18 +201,28 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
         if rest.clusters.iter().all(|&cluster| cluster == rest.clusters[0]) {
             return Ok(Err("the guide puts the remaining rows in one cluster".into()));
         }
-        Ok(self.best_pattern(rest, context)?.ok_or_else(|| {
+        Ok(self.best_pattern(rest, mined, context)?.ok_or_else(|| {
             format!("each cluster's {} most frequent patterns are in every row left", self.patterns)
         }))
     }
 
-    fn best_pattern(&self, rest: &Rest, context: &Context) -> Result<Option<Vec<Symbol>>> {
+    fn best_pattern(
+        &self,
+        rest: &Rest,
+        mined: &mut Mined,
+        context: &Context,
+    ) -> Result<Option<Vec<Symbol>>> {
         let members = labels::members(&rest.clusters);
         let clusters: Vec<Rest> = members.iter().map(|rows| rest.select(rows)).collect();
-        let mine =
-            |part: &Rest| Miner::top(self.patterns).mine(&part.rows, Some(&part.weights), context);
-        let mined: Vec<_> = clusters.par_iter().map(mine).collect::<Result<_>>()?;
-        let candidates: Sequences = mined.iter().flat_map(|found| found.sequences.iter()).collect();
+        let mine = |Rest { places, rows, weights, .. }: &Rest| {
+            let patterns = match mined.get(places) {
+                Some(known) => known.clone(),
+                None => Miner::top(self.patterns).mine(rows, Some(weights), context)?.sequences,
+            };
+            Ok((places.clone(), patterns))
+        };
+        *mined = clusters.par_iter().map(mine).collect::<Result<_>>()?;
+        let candidates: Sequences = mined.values().flat_map(Sequences::iter).collect();
         let candidates = Distinct::new(&candidates, None)?.rows;
 
         let sizes = labels::sizes(&rest.clusters, &rest.weights);

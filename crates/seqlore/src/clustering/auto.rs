@@ -6,7 +6,6 @@ mod views;
 use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
-use seqlore_cluster::Linkage;
 use seqlore_cluster::spectral::{Fused, Fusion, Profiles};
 use seqlore_core::weights::Sample;
 use seqlore_core::{
@@ -176,7 +175,7 @@ impl Auto {
         context: &Context,
     ) -> Result<(Survey, Vec<Fused>)> {
         let survey = self.survey(rows, weights, 2..=2, context)?;
-        let hint = many_groups(&survey.comparison.distances, &survey.fitted.weights, context)?;
+        let hint = Fusion::hint(&survey.comparison.distances, &survey.fitted.weights, context)?;
         let trials = survey.comparison.fusion.search(hint, context)?;
         let k = Fused::clearest(&trials).map_or(1, |best| best.k);
         if survey.fitted.rows.len() >= positive(weights).min(PER_CLUSTER * k) {
@@ -191,23 +190,6 @@ impl Auto {
 
 fn positive(weights: &[f64]) -> usize {
     weights.iter().filter(|&&weight| weight > 0.0).count()
-}
-
-/// The number of groups, if there seem to be many: a search from below would not reach them. It is
-/// the cut of Ward's dendrogram with the best silhouette, unless finer cuts are about as good.
-fn many_groups(distances: &Condensed, weights: &[f64], context: &Context) -> Result<Option<usize>> {
-    let limit = distances.len() / 3;
-    let counts = std::iter::successors(Some(2), |k| Some(k + 1 + k / 12));
-    let counts: Vec<usize> = counts.take_while(|&k| k <= limit).collect();
-    if counts.is_empty() {
-        return Ok(None);
-    }
-    let dendrogram = Linkage::Ward.fit(distances.clone(), Some(weights), context)?;
-    let cuts = counts.iter().map(|&k| dendrogram.cut(k)).collect::<Result<Vec<_>>>()?;
-    let table = seqlore_metrics::indices_table(distances, &cuts, Some(weights), context)?;
-    let widths: Vec<f64> = table.iter().map(|cut| cut.silhouette.unwrap_or(0.0)).collect();
-    let best = labels::argmax(&widths);
-    Ok((widths[widths.len() - 1] < 0.9 * widths[best]).then_some(counts[best]))
 }
 
 impl Partition for AutoFit {

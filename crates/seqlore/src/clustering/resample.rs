@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 use seqlore_core::weights::Sampler;
-use seqlore_core::{Context, Distinct, Error, Result, Sequences, labels};
+use seqlore_core::{Context, Distinct, Error, Result, Sequences};
+use seqlore_metrics::best_overlaps;
 use serde::Serialize;
 
 use super::job::check_k;
@@ -102,7 +103,7 @@ pub(super) fn stability(
         let fit =
             job.method.fit(&rows.select(&drawn), &counts, Some(k.min(drawn.len())), context)?;
         let again = fit.model.assign(&rows, context)?;
-        let overlaps = best_overlaps(&measured.labels, &again, &measured.weights);
+        let overlaps = best_overlaps(&measured.labels, &again, Some(&measured.weights))?;
         means
             .iter_mut()
             .zip(overlaps)
@@ -110,18 +111,4 @@ pub(super) fn stability(
         stage.advance(1)?;
     }
     Ok(means)
-}
-
-fn best_overlaps(clusters: &[usize], others: &[usize], weights: &[f64]) -> Vec<f64> {
-    let sizes = labels::sizes(others, weights);
-    let best = |rows: Vec<usize>| {
-        let shared = labels::sizes(&labels::select(others, &rows), &labels::select(weights, &rows));
-        let own: f64 = shared.iter().sum();
-        shared
-            .iter()
-            .zip(&sizes)
-            .map(|(both, other)| both / (own + other - both))
-            .fold(0.0, f64::max)
-    };
-    labels::members(clusters).into_iter().map(best).collect()
 }
