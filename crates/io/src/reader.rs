@@ -131,7 +131,7 @@ impl Reader {
         while !self.ended && !self.out.is_ready() {
             self.ended = !self.step()?;
         }
-        self.out.is_ready().then(|| self.out.take()).transpose()
+        self.out.is_ready().then(|| about(&self.path, || self.out.take())).transpose()
     }
 }
 

@@ -1,6 +1,8 @@
 //! Works out what separates the tokens of lines or cells.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::error::quoted;
 use crate::split::{are_lists, bracketed_runs, has_separator, inside_list, is_blank, pieces};
@@ -84,7 +86,7 @@ pub(crate) fn find(cells: &[&str], lines: bool) -> Result<Split> {
 
 /// Copies of a whole row would make any piece of it recur.
 fn distinct<'a>(cells: &[&'a str]) -> Vec<&'a str> {
-    let (mut seen, mut bytes) = (HashSet::new(), 0);
+    let (mut seen, mut bytes) = (HashSet::default(), 0);
     let cells = cells.iter().copied().filter(|cell| !cell.is_empty() && seen.insert(*cell));
     let has_room = |cell: &&str| {
         let before = bytes;
@@ -111,7 +113,7 @@ struct Names {
 
 impl Names {
     fn of(cells: &[&str], split: &Split) -> Self {
-        let mut counts: HashMap<&str, usize> = HashMap::new();
+        let mut counts: HashMap<&str, usize> = HashMap::default();
         let names = cells.iter().flat_map(|cell| pieces(cell, split));
         names.for_each(|name| *counts.entry(name).or_default() += 1);
         let words_from = |least: usize| -> usize {
@@ -235,10 +237,9 @@ pub(crate) fn without_any(cells: &[&str], lines: bool) -> Result<Split> {
 /// Whether most of `names` are spelled as words are, and unlike residues or codes from `a` on.
 fn are_words(names: &HashSet<&str>) -> bool {
     let is_word = |name: &&&str| {
-        let letters: HashSet<char> = name.chars().collect();
         (3..=24).contains(&name.len())
-            && 2 * letters.len() > name.chars().count()
             && name.contains(['a', 'e', 'i', 'o', 'u'])
+            && 2 * name.chars().collect::<HashSet<_>>().len() > name.chars().count()
     };
     let letters = names.iter().flat_map(|name| name.chars());
     let letters: HashSet<char> = letters.filter(char::is_ascii_lowercase).collect();

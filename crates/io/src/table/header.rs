@@ -13,7 +13,7 @@ use crate::{Error, Options, Result, split};
 pub(super) const TITLE_ROWS: usize = 50;
 
 /// The rows that are enough to tell what a column holds.
-const AMPLE_ROWS: usize = 20;
+pub(super) const AMPLE_ROWS: usize = 20;
 
 /// The first rows of a table, with the header told from the body.
 pub(super) struct Head<'a> {

@@ -168,6 +168,7 @@ pub(super) fn plan(head: &Head, given: &Options, options: &mut Options) -> Resul
     name_numbered_columns(head, options);
     let mut used = HashSet::<usize>::from_iter(shape.columns());
     if let Shape::Wide(states) = &shape {
+        states.question.as_ref().map_or(Ok(()), |question| Err(Error::new(question)))?;
         used.extend(&states.places);
     }
     let is_used = |place: &usize| roles.takes(*place) || used.contains(place);

@@ -18,11 +18,13 @@ pub(crate) struct States {
     /// Without a header, later rows may be longer than the first ones: the last place they may use.
     pub(super) reach: usize,
     pub(super) notes: Vec<String>,
+    /// What to ask, unless a model knows the order.
+    pub(super) question: Option<String>,
 }
 
 impl States {
     fn at(places: Vec<usize>) -> Self {
-        Self { places, reach: 0, notes: Vec::new() }
+        Self { places, reach: 0, notes: Vec::new(), question: None }
     }
 
     /// The row's states, the empty ones included.
@@ -41,11 +43,12 @@ impl States {
     pub(super) fn follow(&mut self, head: &Head, layout: &Layout) {
         if let Ok(Some(known)) = remembered(head, layout)
             && known.places.len() == self.places.len()
-            && known.places != self.places
             && holds_all(&known.places, &self.places)
         {
-            self.places = known.places;
-            self.notes = vec!["the state columns were read in the model's order".to_owned()];
+            if known.places != self.places {
+                self.notes.push("the state columns were read in the model's order".to_owned());
+            }
+            (self.places, self.question) = (known.places, None);
         }
     }
 
@@ -181,7 +184,7 @@ fn series_between(
     let names = names_at(header, &all);
     let inside: Vec<usize> = all.iter().copied().filter(|place| span.contains(place)).collect();
     let (first, last) = (quoted(header.get(from)), quoted(header.get(to)));
-    let mut note = None;
+    let mut question = None;
     let members = if !series::is_series(&names) {
         return Ok(None);
     } else if series::rises(&names) {
@@ -195,9 +198,17 @@ fn series_between(
             Some((true, members)) if holds_all(members, &inside) => members.to_vec(),
             Some((false, _)) if from > to => return Ok(None),
             Some((false, members)) if members.iter().rev().eq(&inside) => {
-                note = Some(format!(
-                    "time runs from {first} down to {last}; if not, swap them in --states"
-                ));
+                // Lags and times before an event do count down.
+                let counts_down =
+                    stem.as_ref().is_some_and(|stem| stem.contains('-') || stem.contains("lag"));
+                question = (!counts_down).then(|| {
+                    let (early, late) = (header.get(to), header.get(from));
+                    let list = names_at(header, &inside).join(",");
+                    format!(
+                        "the columns count down from {first} to {last}; give --states \
+                         '{early}..{late}' if time starts at {last}, or else --states '{list}'"
+                    )
+                });
                 inside
             }
             None if series::rises(&names_at(header, &inside)) => inside,
@@ -231,9 +242,7 @@ fn series_between(
             ),
         ));
     }
-    let mut states = without(header, members, &others);
-    states.notes.extend(note);
-    Ok(Some(states))
+    Ok(Some(States { question, ..without(header, members, &others) }))
 }
 
 fn holds_all(places: &[usize], wanted: &[usize]) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::header::{Head, is_lone_header};
+use super::header::{AMPLE_ROWS, Head, is_lone_header};
 use super::{Roles, Row, Shape};
 use crate::error::quoted;
 use crate::numbers::{self, is_number, whole_number};
@@ -79,6 +79,11 @@ fn has_digit(cell: &str) -> bool {
     cell.bytes().any(|byte| byte.is_ascii_digit())
 }
 
+#[inline]
+fn is_count(cell: &str) -> bool {
+    cell.as_bytes().first().is_some_and(u8::is_ascii_digit) && is_number(cell)
+}
+
 fn lead(row: Row<'_>) -> (usize, &str) {
     row.filled().next().unwrap_or_default()
 }
@@ -131,7 +136,7 @@ impl Strays {
         let tokens = |row: Row<'_>| shape.tokens(row, width).next().is_some();
         let (named, plain): (Vec<Row>, Vec<Row>) = (head.body.iter().filter(|row| tokens(**row)))
             .partition(|row| names_total(lead(**row).1).is_some());
-        let is_numbered = |row: &Row| shape.tokens(*row, width).any(is_number);
+        let is_numbered = |row: &Row| shape.tokens(*row, width).any(is_count);
         let mut strays = Self {
             choice: options.stray_rows,
             columns: Vec::new(),
@@ -151,7 +156,8 @@ impl Strays {
         strays.second_header = first.map(|row| row.line).filter(|_| match shape {
             Shape::Wide(_) => strays.is_foreign(head.body[0], shape),
             &Shape::Column(place) => {
-                let cells: Vec<&str> = head.body[1..].iter().map(|row| row.get(place)).collect();
+                let below = head.body[1..].iter().take(AMPLE_ROWS);
+                let cells: Vec<&str> = below.map(|row| row.get(place)).collect();
                 is_lone_header(head.body[0].get(place), &cells) != Some(false)
             }
             _ => false,
@@ -172,11 +178,7 @@ impl Strays {
     fn is_foreign(&self, row: Row, shape: &Shape) -> bool {
         shape.tokens(row, self.width).all(|token| match &self.states {
             Some(states) => !states.contains(whole_number(token)),
-            None => {
-                !self.has_numbered_states
-                    && token.as_bytes()[0].is_ascii_digit()
-                    && is_number(token)
-            }
+            None => !self.has_numbered_states && is_count(token),
         })
     }
 

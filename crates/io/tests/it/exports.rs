@@ -178,7 +178,8 @@ fn columns_out_of_order_are_refused() {
     let under = |header: &str| header.to_owned() + &"\na,b,a\nb,a,b".repeat(2);
     assert_refused("a.csv", under("t1,t10,t2"), "", &["--states t1..t10"]);
     assert_refused("a.csv", under("t3,t2,t1"), "", &["--states t1..t3"]);
-    assert_rows("a.csv", "t3,t2,t1\na,b,b\n", "states=t3..t1", &["a|b|b"]);
+    assert_refused("a.csv", under("t3,t2,t1"), "states=t3..t1", &["'t1..t3'", "'t3,t2,t1'"]);
+    assert_rows("a.csv", "t3,t2,t1\na,b,b\n", "states=t3,t2,t1", &["a|b|b"]);
     let swapped = "a b\tx\nb a\tx\na a b\tx\n";
     assert_refused("a.txt", swapped, "", &["--sequence 1 --label 2"]);
     assert_rows("a.txt", swapped, "sequence=1 label=2 header=false", &["a|b", "b|a", "a|a|b"]);
