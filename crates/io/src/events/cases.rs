@@ -20,6 +20,8 @@ pub(super) struct Cases {
     label: Option<Attribute>,
     weight: Option<Attribute>,
     others: Vec<(String, Attribute)>,
+    /// The names of the unused columns that vary within a case.
+    varying: Vec<String>,
 }
 
 /// A column with one value for each case, which its other rows repeat or leave empty.
@@ -61,6 +63,7 @@ impl Cases {
             ids: CaseIds::default(),
             of_row: Vec::new(),
             earlier: (0, 0),
+            varying: Vec::new(),
             label: roles.label.map(Attribute::new),
             weight: roles.weight.map(Attribute::new),
             others: roles
@@ -150,9 +153,10 @@ impl Cases {
                 ));
             }
         }
-        self.others.retain_mut(|(_, column)| {
-            cases.clone().all(|(case, row)| column.agrees(case, *row, options))
+        let varying = self.others.extract_if(.., |(_, column)| {
+            !cases.clone().all(|(case, row)| column.agrees(case, *row, options))
         });
+        self.varying.extend(varying.map(|(name, _)| quoted(&name)));
         Ok(())
     }
 
@@ -173,6 +177,12 @@ impl Cases {
     /// Begins a row for each case, in the order in which they were met.
     pub(super) fn begin_rows(&self, out: &mut Collector) -> Result<()> {
         let cases = 0..self.ids.texts.len();
+        if !self.varying.is_empty() {
+            out.describe(format!(
+                "not carried, since they vary within a case: {}",
+                self.varying.join(", ")
+            ));
+        }
         let carried = carry(self.others.iter().map(|other| other.0.as_str()), out);
         for ((_, column), place) in self.others.iter().zip(carried) {
             out.columns[place].values.extend(cases.clone().map(|case| unguarded(column.get(case))));

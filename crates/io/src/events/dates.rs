@@ -39,6 +39,13 @@ impl Cursor<'_> {
         (value, count)
     }
 
+    /// The fraction of a second, if that is what comes next.
+    #[inline]
+    fn nanos(&mut self) -> u32 {
+        self.after(b".,:")
+            .map_or(0, |(fraction, digits)| fraction * 10u32.pow(9 - digits.min(9) as u32))
+    }
+
     /// The number after one of `marks`, if that is what comes next.
     #[inline]
     fn after(&mut self, marks: &[u8]) -> Option<(u32, usize)> {
@@ -63,9 +70,10 @@ impl Spelled {
     }
 
     pub(super) fn parse(text: &str) -> Option<Self> {
-        let (mut spelled, mut cursor) = (Self::default(), Cursor(text.as_bytes()));
+        let mut cursor = Cursor(text.as_bytes());
+        let mut spelled = Self::standard(&mut cursor).unwrap_or_default();
         // A sign begins an offset only straight after the time of day.
-        let mut after_clock = false;
+        let mut after_clock = spelled.clock.is_some();
         while let Some(&byte) = cursor.0.first() {
             match byte {
                 b'0'..=b'9' => after_clock = spelled.number(&mut cursor, text)?,
@@ -95,6 +103,26 @@ impl Spelled {
             }
         }
         Some(spelled)
+    }
+
+    /// Takes `2024-01-31 13:45:00`, with which most times begin, in one step.
+    #[inline]
+    fn standard(cursor: &mut Cursor) -> Option<Self> {
+        let (head, rest) = cursor.0.split_first_chunk::<19>()?;
+        let marks = [head[4], head[7], head[10], head[13], head[16]];
+        let pair = |at: usize| {
+            let [tens, ones] = [head[at], head[at + 1]].map(|digit| digit.wrapping_sub(b'0'));
+            (tens < 10 && ones < 10).then(|| u32::from(10 * tens + ones))
+        };
+        if !matches!(marks, [b'-', b'-', b' ' | b'T', b':', b':'])
+            || rest.first().is_some_and(u8::is_ascii_digit)
+        {
+            return None;
+        }
+        let date = Self::of(&[(100 * pair(0)? + pair(2)?, 4), (pair(5)?, 2), (pair(8)?, 2)]);
+        let clock = Some(seconds(pair(11)?, pair(14)?, pair(17)?)?);
+        cursor.0 = rest;
+        Some(Self { clock, nanos: cursor.nanos(), ..date })
     }
 
     /// Takes the next number, and says whether it began the time of day.
@@ -128,9 +156,7 @@ impl Spelled {
                 seconds(value, next(), next())
             }
         };
-        if let Some((fraction, digits)) = cursor.after(b".,:") {
-            self.nanos = fraction * 10u32.pow(9 - digits.min(9) as u32);
-        }
+        self.nanos = cursor.nanos();
         self.clock.replace(clock?).is_none().then_some(true)
     }
 

@@ -1,9 +1,10 @@
-//! Dates that are written as whole numbers, such as `28012026` and `202601`.
+//! Dates that are written as numbers, such as `28012026` and `202601`.
 
 use jiff::civil::{Date, ISOWeekDate, Weekday};
 
 use super::dates::Spelled;
 use crate::error::quoted;
+use crate::numbers::whole_number;
 use crate::{DateOrder, Error, Result, Unit};
 
 /// The years that make a column of numbers look like dates.
@@ -21,6 +22,23 @@ pub(super) enum Packing {
     Week,
     /// `280126`, in any order.
     Short,
+    /// `01.2026` or `2026.10`
+    DottedMonth,
+}
+
+/// Whether all cells are a year and a month round a point. No number is written `2026.10`
+/// beside `2026.9`, while `2026.1` beside `2026.09` has only lost its zero.
+fn are_dotted_months<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> bool {
+    let halves = cells.map(|cell| cell.split_once('.').unwrap_or_default());
+    let fits = |year: &str, month: &str| {
+        year.parse().is_ok_and(|year| YEARS.contains(&year))
+            && month.len() <= 2
+            && month.parse().is_ok_and(|month| is_day(month, 1))
+    };
+    halves.clone().all(|(month, year)| year.len() == 4 && fits(year, month))
+        || halves.clone().all(|(year, month)| fits(year, month))
+            && (halves.clone().all(|(_, month)| month.len() == 2)
+                || halves.clone().any(|(_, month)| month == "10"))
 }
 
 fn is_day(month: u32, day: u32) -> bool {
@@ -34,6 +52,7 @@ impl Packing {
         unit: Option<Unit>,
         order: &mut Option<DateOrder>,
     ) -> Result<Option<Self>> {
+        let cells = cells.map(whole_number);
         let all = |test: &dyn Fn(u32) -> bool| {
             cells.clone().all(|cell| cell.len() <= 8 && cell.parse().is_ok_and(test))
         };
@@ -47,7 +66,9 @@ impl Packing {
         let year_first = || all(&|n| is_day(n / 100 % 100, n % 100));
         let is_short =
             cells.clone().all(|cell| cell.len() <= 6) && cells.clone().any(|cell| cell.len() == 6);
-        Ok(if all(&|n| YEARS.contains(&(n / 10_000))) && year_first() {
+        Ok(if are_dotted_months(cells.clone()) {
+            Some(Self::DottedMonth)
+        } else if all(&|n| YEARS.contains(&(n / 10_000))) && year_first() {
             Some(Self::YearFirst)
         } else if all(&|n| YEARS.contains(&(n % 10_000)))
             && (day_first(10_000) || month_first(10_000))
@@ -77,7 +98,7 @@ impl Packing {
 
     /// Whether the numbers are in the order of their dates.
     pub(super) fn sorts(self) -> bool {
-        !matches!(self, Self::YearLast | Self::Short)
+        matches!(self, Self::YearFirst | Self::Month | Self::Week)
     }
 
     pub(super) fn unpack(self, n: u32) -> Option<Spelled> {
@@ -88,6 +109,7 @@ impl Packing {
             }
             Self::Short => Spelled::of(&[(n / 10_000, 2), (n / 100 % 100, 2), (n % 100, 2)]),
             Self::Month => Spelled::of(&[(n / 100, 4), (n % 100, 2)]),
+            Self::DottedMonth => return None,
             Self::Week => {
                 let week =
                     ISOWeekDate::new((n / 100).try_into().ok()?, (n % 100) as i8, Weekday::Monday);

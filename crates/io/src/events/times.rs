@@ -5,7 +5,7 @@ use super::dates::Spelled;
 use super::packed::Packing;
 use super::zones::{self, Zone};
 use crate::error::quoted;
-use crate::numbers::Numbers;
+use crate::numbers::{Numbers, whole_number};
 use crate::{DateOrder, Error, Options, Result, Unit};
 
 pub(super) const DAY_SECONDS: i64 = 86_400;
@@ -146,10 +146,8 @@ impl Times {
     }
 
     fn parse(&mut self, text: &str) -> Result<(Scale, Time)> {
-        let spelled = if let Some(packing) = self.packing
-            && let Ok(number) = text.parse()
-        {
-            packing.unpack(number)
+        let spelled = if let Some(packing) = self.packing {
+            whole_number(text).parse().map_or_else(|_| Spelled::parse(text), |n| packing.unpack(n))
         } else if matches!(self.scale, None | Some(Scale::Number))
             && let Some(time) = self.number(text)?
         {

@@ -73,6 +73,7 @@ fn columns_that_describe_a_whole_case_travel() {
     let text = "c,e,t,who,town\n7,a,1,x,\n8,a,1,x,Oslo\n7,b,2,y,Rome\n";
     let data = assert_rows("a.csv", text, LOG, &["a|b", "a"]);
     assert_eq!(data.columns.len(), 1);
+    assert!(data.description.iter().any(|phrase| phrase.ends_with("within a case: \"who\"")));
     assert!(data.columns[0].values.iter().eq(["Rome", "Oslo"]));
     assert_refused("a.csv", text, &format!("{LOG} label=who"), &["line 4", "one label"]);
     assert_refused("a.csv", "c,e,t\n1,a,1\n,b,2\n", LOG, &["line 3", "case id"]);
