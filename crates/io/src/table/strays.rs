@@ -59,6 +59,7 @@ pub(super) struct Strays {
     choice: Option<StrayRows>,
     /// The ids come first, or else the leftmost column.
     columns: Vec<Profile>,
+    id: Option<usize>,
     label: Option<usize>,
     weight: Option<usize>,
     /// The states that several rows have, if nearly all states are among them.
@@ -140,6 +141,7 @@ impl Strays {
         let mut strays = Self {
             choice: options.stray_rows,
             columns: Vec::new(),
+            id: roles.id,
             label: roles.label,
             weight: roles.weight,
             states: recurring_states(&plain, shape, width),
@@ -185,24 +187,36 @@ impl Strays {
     /// What to call the row in a note, if it is to be passed over.
     #[inline]
     pub(super) fn passes_over(&self, row: Row, shape: &Shape) -> Result<Option<&'static str>> {
-        if self.choice == Some(StrayRows::Keep)
-            || !self.is_foreign(row, shape) && self.second_header != Some(row.line)
-        {
-            return Ok(None);
-        }
-        match self.verdict(row, shape) {
+        let verdict = if self.choice == Some(StrayRows::Keep) {
+            Verdict::Sequence
+        } else if self.is_foreign(row, shape) || self.second_header == Some(row.line) {
+            self.verdict(row, shape)
+        } else {
+            self.among_numbers(row, shape).unwrap_or(Verdict::Sequence)
+        };
+        match verdict {
             Verdict::Sequence => Ok(None),
             Verdict::Total => Ok(Some("rows of totals that were passed over")),
             Verdict::Doubtful if self.choice.is_none() => Err(Error::at(
                 row.line,
                 format!(
                     "the row with {} could be a sequence, or a total, a footer or a second header; \
-                 add --stray-rows drop or --stray-rows keep",
+                     add --stray-rows drop or --stray-rows keep",
                     quoted(lead(row).1)
                 ),
             )),
             _ => Ok(Some("footers and other rows without a sequence that were passed over")),
         }
+    }
+
+    /// Where states are numbers, a sum can equal one, so only the id shows a total.
+    #[inline]
+    fn among_numbers(&self, row: Row, shape: &Shape) -> Option<Verdict> {
+        let key = self.columns.first().filter(|_| self.has_numbered_states)?;
+        let holds_ids = key.always_has_digit || self.id == Some(key.place);
+        let id = Some(row.get(key.place)).filter(|id| holds_ids && !has_digit(id))?;
+        let only = names_total(id).filter(|_| shape.tokens(row, self.width).all(is_count))?;
+        if key.always_has_digit { Some(Verdict::Total) } else { only.then_some(Verdict::Doubtful) }
     }
 
     #[cold]
@@ -239,6 +253,8 @@ impl Strays {
                 Verdict::Other
             }
             None if is_phrase && text.contains(": ") => Verdict::Doubtful,
+            // A short name alone, such as `NA`, is an id.
+            None if tokens.is_empty() && is_lone && text.len() <= 3 => Verdict::Sequence,
             None if tokens.is_empty() && is_unlike && (is_bare || is_phrase) => Verdict::Doubtful,
             None if tokens.is_empty() => Verdict::Sequence,
             None if self.second_header == Some(row.line) => {

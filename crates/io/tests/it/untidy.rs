@@ -90,6 +90,14 @@ fn a_row_that_may_be_a_sequence_is_kept_or_asked_about() {
     assert_refused("a.csv", panel("", "Mean,,2,,,\n"), PANEL, &["line 12", "--stray-rows"]);
     assert_eq!(count("Mean,,2,,,\n", "stray-rows=drop"), 10);
     assert_eq!(count("Total,,2,,,\n", "stray-rows=keep"), 11);
+    assert_rows(
+        "a.csv",
+        "id,y,s\n1,x,a b\n2,x,a\n3,x,b\nNA,,\n",
+        "sequence=s",
+        &["a|b", "a", "b", ""],
+    );
+    let codes = "id,m1,m2\n1,0,1\n2,1,0\n3,0,1\n4,0,0\nTotal,1,2\n";
+    assert_rows("a.csv", codes, "states=m1..m2", &["0|1", "1|0", "0|1", "0|0"]);
 }
 
 #[test]
