@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use seqlore::io::{
     self, Cases, Data, DateOrder, Decimal, Ends, Format, InnerGaps, Itemsets, Layout, LetterCase,
-    MixedDates, Options, Reader, Split, StrayRows, Ties, Unit,
+    MixedDates, Options, Reader, Splitter, StrayRows, Ties, Unit,
 };
 
 use crate::session::Session;
@@ -59,7 +59,7 @@ pub(crate) struct InputArgs {
     end: Option<String>,
     /// Cut lines or cells into tokens: chars, spaces, list, or a separator such as "-"
     #[arg(long, value_name = "HOW", allow_hyphen_values = true)]
-    split: Option<Split>,
+    split: Option<Splitter>,
     /// Empty positions before a row's last state [default: keep, as the token "(gap)"]
     #[arg(long, value_parser = one_of::<InnerGaps>(InnerGaps::NAMES))]
     gaps: Option<InnerGaps>,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::quoted;
 use crate::spelling::likeness;
-use crate::{Error, LetterCase, Options, Result, Split};
+use crate::{Error, LetterCase, Options, Result, Splitter};
 
 /// How data was laid out and split. A model stores it, and hands it to [`Options::like`].
 ///
@@ -89,10 +89,10 @@ impl Layout {
     /// to one file, such as its delimiter, are left out.
     pub fn settings(&self) -> Vec<(String, String)> {
         let split = self.options.split.as_ref().map(|split| match split {
-            Split::Chars => ("split", "chars".to_owned()),
-            Split::Spaces => ("split", "spaces".to_owned()),
-            Split::List => ("split", "list".to_owned()),
-            Split::At(separator) => ("separator", separator.clone()),
+            Splitter::Chars => ("split", "chars".to_owned()),
+            Splitter::Spaces => ("split", "spaces".to_owned()),
+            Splitter::List => ("split", "list".to_owned()),
+            Splitter::At(separator) => ("separator", separator.clone()),
         });
         let missing = self.options.missing.iter().map(|text| ("missing", text.clone()));
         let all = plain_settings(&self.options).chain(split).chain(missing);
@@ -118,7 +118,7 @@ impl TryFrom<Settings> for Layout {
         for (name, value) in settings {
             match name.as_str() {
                 "split" => options.split = Some(value.parse()?),
-                "separator" => options.split = Some(Split::At(value)),
+                "separator" => options.split = Some(Splitter::At(value)),
                 "missing" => options.missing.push(value),
                 "column" => columns.push(value),
                 "odd_name" => odd_names.push(value),

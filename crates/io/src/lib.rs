@@ -46,7 +46,7 @@ pub use layout::Layout;
 pub use matrix::{Square, read_distances, read_square};
 pub use options::{
     Cases, DateOrder, Decimal, Ends, Format, InnerGaps, Itemsets, LetterCase, MixedDates, Options,
-    Split, StrayRows, Ties, Unit,
+    Splitter, StrayRows, Ties, Unit,
 };
 pub use reader::{Paths, Reader, read};
 pub use write::{CsvWriter, NpyWriter, Output, check_output, is_npy};

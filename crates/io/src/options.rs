@@ -192,7 +192,7 @@ choices! {
 /// How a line or a cell is cut into tokens.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Split {
+pub enum Splitter {
     /// Each character but white space is a token.
     Chars,
     /// At white space.
@@ -203,7 +203,7 @@ pub enum Split {
     At(String),
 }
 
-impl FromStr for Split {
+impl FromStr for Splitter {
     type Err = Error;
 
     /// `chars`, `spaces`, `list`, `\n` for line breaks, or the separator itself.
@@ -218,7 +218,7 @@ impl FromStr for Split {
     }
 }
 
-impl fmt::Display for Split {
+impl fmt::Display for Splitter {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Chars => out.write_str("each character is a token"),
@@ -275,7 +275,7 @@ pub struct Options {
     /// The last time that a spell without an end covers, or `latest` for the file's.
     pub until: Option<String>,
     /// How lines and cells are cut into tokens.
-    pub split: Option<Split>,
+    pub split: Option<Splitter>,
     /// Whether tokens carry run lengths, as in `(a,3)-(b,2)` or `a*3 b*2`.
     pub runs: Option<bool>,
     /// What becomes of gaps; by default they are kept.
@@ -332,7 +332,7 @@ impl Options {
     /// Whether tokens are the names of states or events, and not the words or letters of a text.
     pub(crate) fn has_named_states(&self) -> bool {
         !matches!(self.format, Some(Format::Lines | Format::Column | Format::Fasta))
-            || matches!(self.split, Some(Split::At(_) | Split::List))
+            || matches!(self.split, Some(Splitter::At(_) | Splitter::List))
     }
 
     /// The columns that hold or arrange the tokens.
@@ -402,7 +402,7 @@ impl Options {
             asked == Some(Format::Table) && earlier.format.is_some_and(Format::is_table);
         if any_table || asked == earlier.format {
             fill!(sequence, states, case, event, time, begin, end, ends, unit, from, split, runs);
-        } else if earlier.split == Some(Split::Chars) {
+        } else if earlier.split == Some(Splitter::Chars) {
             fill!(split);
         }
         filled

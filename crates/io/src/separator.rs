@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::error::quoted;
 use crate::split::{are_lists, bracketed_runs, has_separator, inside_list, is_blank, pieces};
-use crate::{Error, Result, Split};
+use crate::{Error, Result, Splitter};
 
 /// Longer separators come before the ones that they contain.
 const SEPARATORS: [&str; 14] =
@@ -21,11 +21,11 @@ const NAME_WORDS: usize = 4;
 
 /// The separator of `cells`, some of which hold one. In `lines`, spaces win unless they only pad
 /// another separator or stand inside recurring names.
-pub(crate) fn find(cells: &[&str], lines: bool) -> Result<Split> {
+pub(crate) fn find(cells: &[&str], lines: bool) -> Result<Splitter> {
     if cells.iter().all(|cell| cell.is_empty() || bracketed_runs(cell).is_some()) {
-        return Ok(Split::At("-".into()));
+        return Ok(Splitter::At("-".into()));
     } else if cells.iter().any(|cell| inside_list(cell).is_some()) && are_lists(cells)? {
-        return Ok(Split::List);
+        return Ok(Splitter::List);
     }
     let mut found: Vec<&str> = Vec::new();
     for separator in SEPARATORS {
@@ -49,11 +49,11 @@ pub(crate) fn find(cells: &[&str], lines: bool) -> Result<Split> {
                 .iter()
                 .all(|cell| cell.matches(separator).count() == cell.matches(&spaced).count())
     };
-    let mut splits: Vec<Split> = (found.iter())
+    let mut splits: Vec<Splitter> = (found.iter())
         .filter(|&&separator| !(lines && spaced) || separator != "-" && pads(separator))
-        .map(|&separator| Split::At(separator.into()))
+        .map(|&separator| Splitter::At(separator.into()))
         .collect();
-    let takes_spaces = |split: &Split| {
+    let takes_spaces = |split: &Splitter| {
         cells.iter().all(|cell| pieces(cell, split).all(|piece| !piece.contains(is_blank)))
     };
     let mut rival = None;
@@ -63,7 +63,7 @@ pub(crate) fn find(cells: &[&str], lines: bool) -> Result<Split> {
         }
         let (sure, doubtful) = between_names(&distinct(cells), &found, lines);
         if sure.is_empty() {
-            splits.push(Split::Spaces);
+            splits.push(Splitter::Spaces);
             rival = doubtful;
         } else {
             splits.retain(|split| is_strong(split) && !sure.contains(split));
@@ -71,8 +71,8 @@ pub(crate) fn find(cells: &[&str], lines: bool) -> Result<Split> {
         }
     }
     let mut split = most_recurrent(cells, splits)?;
-    if split == Split::At("-".into()) && !spaced && is_alignment(cells, &split, lines) {
-        return Ok(Split::Chars);
+    if split == Splitter::At("-".into()) && !spaced && is_alignment(cells, &split, lines) {
+        return Ok(Splitter::Chars);
     } else if !is_strong(&split) {
         if let Some(rival) = rival {
             return Err(unclear(cells, [&rival, &split]));
@@ -112,7 +112,7 @@ struct Names {
 }
 
 impl Names {
-    fn of(cells: &[&str], split: &Split) -> Self {
+    fn of(cells: &[&str], split: &Splitter) -> Self {
         let mut counts: HashMap<&str, usize> = HashMap::default();
         let names = cells.iter().flat_map(|cell| pieces(cell, split));
         names.for_each(|name| *counts.entry(name).or_default() += 1);
@@ -122,7 +122,7 @@ impl Names {
         };
         let vocabulary: HashSet<&str> = counts.keys().flat_map(|name| words(name)).collect();
         let mark = match split {
-            Split::At(separator) => separator.trim(),
+            Splitter::At(separator) => separator.trim(),
             _ => "",
         };
         Self {
@@ -136,7 +136,7 @@ impl Names {
 
 /// Of the marks that stand apart as words do: those that surely separate names with spaces in
 /// them, and one that may. Their words recur at least as often as the names, so that proves nothing.
-fn between_names(cells: &[&str], found: &[&str], lines: bool) -> (Vec<Split>, Option<Split>) {
+fn between_names(cells: &[&str], found: &[&str], lines: bool) -> (Vec<Splitter>, Option<Splitter>) {
     let stands_apart = |mark: &&str| {
         let holds = |text: String| cells.iter().any(|cell| cell.contains(&text));
         match *mark {
@@ -155,7 +155,7 @@ fn between_names(cells: &[&str], found: &[&str], lines: bool) -> (Vec<Split>, Op
             let holders = cells.iter().filter(|cell| cell.contains(&mark)).count();
             let is_arrow = mark.contains('>') || !mark.is_ascii();
             let is_prose = matches!(mark.trim(), "," | ";" | "-" | "." | "?" | "!");
-            let split = Split::At(mark);
+            let split = Splitter::At(mark);
             let Names { recur, are_few, are_short, are_whole } = Names::of(cells, &split);
             if recur && if lines { are_few && are_whole } else { are_few || are_whole } {
                 sure.push(split);
@@ -187,8 +187,8 @@ fn commonest_sign(cells: &[&str]) -> Option<String> {
 }
 
 /// `split`, unless its tokens are the fragments of paths such as `Home page/Search/My cart`.
-fn or_slashes(cells: &[&str], split: Split) -> Result<Split> {
-    let slashes = Split::At("/".into());
+fn or_slashes(cells: &[&str], split: Splitter) -> Result<Splitter> {
+    let slashes = Splitter::At("/".into());
     let tokens = cells.iter().flat_map(|cell| pieces(cell, &split));
     // Dates and `word/TAG` have the same number in every token.
     let counts: HashSet<usize> = tokens.map(|token| token.matches('/').count()).collect();
@@ -205,21 +205,21 @@ fn or_slashes(cells: &[&str], split: Split) -> Result<Split> {
 }
 
 /// How to cut `cells` that hold no usual separator: into characters, unless they hold words.
-pub(crate) fn without_any(cells: &[&str], lines: bool) -> Result<Split> {
+pub(crate) fn without_any(cells: &[&str], lines: bool) -> Result<Splitter> {
     let sample = distinct(cells);
     let marks =
         sample.iter().flat_map(|cell| cell.matches(|mark: char| mark.is_ascii_punctuation()));
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     marks.for_each(|mark| *counts.entry(mark).or_default() += 1);
     if let Some((mark, _)) = counts.into_iter().max_by_key(|(_, count)| *count) {
-        let split = Split::At(mark.into());
+        let split = Splitter::At(mark.into());
         let names = Names::of(&sample, &split);
         let tokens = sample.iter().flat_map(|cell| pieces(cell, &split));
         if names.recur && are_words(&tokens.filter(|token| !token.is_empty()).collect()) {
             // Other marks are as likely to join the words of one name.
             return match mark == "/" && names.are_whole {
                 true => Ok(split),
-                false => Err(unclear(&sample, [&split, &Split::Spaces, &Split::Chars])),
+                false => Err(unclear(&sample, [&split, &Splitter::Spaces, &Splitter::Chars])),
             };
         }
     }
@@ -231,7 +231,7 @@ pub(crate) fn without_any(cells: &[&str], lines: bool) -> Result<Split> {
             quoted(sample[0])
         )));
     }
-    Ok(Split::Chars)
+    Ok(Splitter::Chars)
 }
 
 /// Whether most of `names` are spelled as words are, and unlike residues or codes from `a` on.
@@ -249,7 +249,7 @@ fn are_words(names: &HashSet<&str>) -> bool {
 }
 
 /// Whether hyphens are the gaps among aligned letters, and not separators.
-fn is_alignment(cells: &[&str], hyphens: &Split, lines: bool) -> bool {
+fn is_alignment(cells: &[&str], hyphens: &Splitter, lines: bool) -> bool {
     let lengths: HashSet<usize> =
         cells.iter().flat_map(|cell| pieces(cell, hyphens)).map(str::len).collect();
     let has_long_gap = cells.iter().any(|cell| cell.contains("--"));
@@ -262,39 +262,39 @@ fn is_alignment(cells: &[&str], hyphens: &Split, lines: bool) -> bool {
 }
 
 /// How often the mean token occurs.
-fn recurrence(cells: &[&str], split: &Split) -> f64 {
+fn recurrence(cells: &[&str], split: &Splitter) -> f64 {
     let tokens = cells.iter().flat_map(|cell| pieces(cell, split));
     let tokens: Vec<&str> = tokens.filter(|token| !token.is_empty()).take(SAMPLE_TOKENS).collect();
     tokens.len() as f64 / tokens.iter().collect::<HashSet<_>>().len().max(1) as f64
 }
 
 /// Spaces and hyphens often stand inside a name; the other separators seldom do.
-fn is_strong(split: &Split) -> bool {
-    matches!(split, Split::At(separator) if separator != "-")
+fn is_strong(split: &Splitter) -> bool {
+    matches!(split, Splitter::At(separator) if separator != "-")
 }
 
 /// The true separator gives tokens that recur; a wrong one gives ever new fragments.
-fn most_recurrent(cells: &[&str], mut splits: Vec<Split>) -> Result<Split> {
+fn most_recurrent(cells: &[&str], mut splits: Vec<Splitter>) -> Result<Splitter> {
     if splits.len() <= 1 {
-        return Ok(splits.pop().unwrap_or(Split::Spaces));
+        return Ok(splits.pop().unwrap_or(Splitter::Spaces));
     }
-    let mut ranked: Vec<(f64, &Split)> =
+    let mut ranked: Vec<(f64, &Splitter)> =
         splits.iter().map(|split| (recurrence(cells, split), split)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let best = ranked[0].0;
-    let close: Vec<&Split> = ranked
+    let close: Vec<&Splitter> = ranked
         .iter()
         .filter(|(score, _)| CLEAR_MARGIN * score > best)
         .map(|entry| entry.1)
         .collect();
-    let strong: Vec<&Split> = close.iter().copied().filter(|split| is_strong(split)).collect();
+    let strong: Vec<&Splitter> = close.iter().copied().filter(|split| is_strong(split)).collect();
     if let ([only], _) | (_, [only]) = (&close[..], &strong[..]) {
         return Ok((*only).clone());
     }
     Err(unclear(cells, ranked.iter().map(|entry| entry.1)))
 }
 
-fn unclear<'a>(cells: &[&str], splits: impl IntoIterator<Item = &'a Split>) -> Error {
+fn unclear<'a>(cells: &[&str], splits: impl IntoIterator<Item = &'a Splitter>) -> Error {
     let flags: Vec<String> = splits.into_iter().map(flag).collect();
     let example = cells.iter().find(|cell| has_separator(cell)).or(cells.first());
     Error::new(format!(
@@ -304,16 +304,16 @@ fn unclear<'a>(cells: &[&str], splits: impl IntoIterator<Item = &'a Split>) -> E
     ))
 }
 
-fn flag(split: &Split) -> String {
+fn flag(split: &Splitter) -> String {
     match split {
-        Split::At(separator) => format!("--split '{}'", separator.replace('\n', r"\n")),
-        Split::Chars => "--split chars".into(),
+        Splitter::At(separator) => format!("--split '{}'", separator.replace('\n', r"\n")),
+        Splitter::Chars => "--split chars".into(),
         _ => "--split spaces".into(),
     }
 }
 
 /// One stray separator must not turn every row of letters into a single token.
-fn refuse_stray(cells: &[&str], split: &Split) -> Result<()> {
+fn refuse_stray(cells: &[&str], split: &Splitter) -> Result<()> {
     let (cut, whole): (Vec<&str>, Vec<&str>) =
         cells.iter().partition(|cell| pieces(cell, split).nth(1).is_some());
     let distinct: HashSet<&str> = whole.iter().copied().filter(|cell| cell.len() >= 8).collect();

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::collector::Collector;
 use crate::source::{extension, unpacked_name};
 use crate::table::{is_usual_name, name_two_columns};
-use crate::{Error, Format, Options, Result, Split, separator};
+use crate::{Error, Format, Options, Result, Splitter, separator};
 
 const SAMPLE_LINES: usize = 200;
 
@@ -126,5 +126,5 @@ fn looks_like_table(lines: &[&str]) -> Result<bool> {
         tight && lines.len() > 2 && lines.iter().all(|line| fields(line) == fields(&first));
     let separator = separator::find(lines, !tight);
     Ok(same_fields
-        || matches!(separator?, Split::At(separator) if separator == "," || separator == ";"))
+        || matches!(separator?, Splitter::At(separator) if separator == "," || separator == ";"))
 }

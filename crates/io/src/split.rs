@@ -1,7 +1,7 @@
 //! Cuts lines or cells into tokens, and reads run lengths.
 
 use crate::error::quoted;
-use crate::{Error, Result, Split};
+use crate::{Error, Result, Splitter};
 
 pub(crate) fn is_blank(character: char) -> bool {
     character <= ' ' || character.is_whitespace()
@@ -58,13 +58,13 @@ pub(crate) fn are_lists(cells: &[&str]) -> Result<bool> {
 /// The tokens of a cell; an empty one is a gap.
 pub(crate) fn pieces<'a>(
     cell: &'a str,
-    split: &'a Split,
+    split: &'a Splitter,
 ) -> Box<dyn Iterator<Item = &'a str> + 'a> {
     match split {
-        Split::Chars => Box::new(cell.matches(|character| !is_blank(character))),
-        Split::Spaces => Box::new(cell.split(is_blank).filter(|piece| !piece.is_empty())),
-        Split::List => Box::new(items(cell)),
-        Split::At(separator) => Box::new(cell.split(separator.as_str()).map(str::trim)),
+        Splitter::Chars => Box::new(cell.matches(|character| !is_blank(character))),
+        Splitter::Spaces => Box::new(cell.split(is_blank).filter(|piece| !piece.is_empty())),
+        Splitter::List => Box::new(items(cell)),
+        Splitter::At(separator) => Box::new(cell.split(separator.as_str()).map(str::trim)),
     }
 }
 
@@ -111,9 +111,9 @@ fn letter_runs(cell: &str, length_first: bool) -> Runs<'_> {
 }
 
 /// The states of a cell in run-length form, each with its length.
-pub(crate) fn runs<'a>(cell: &'a str, split: &'a Split) -> Runs<'a> {
+pub(crate) fn runs<'a>(cell: &'a str, split: &'a Splitter) -> Runs<'a> {
     bracketed_runs(cell).unwrap_or_else(|| match split {
-        Split::Chars => letter_runs(cell, cell.ends_with(|last: char| !last.is_ascii_digit())),
+        Splitter::Chars => letter_runs(cell, cell.ends_with(|last: char| !last.is_ascii_digit())),
         _ => pieces(cell, split)
             .map(|piece| marked_run(piece, &['×', '*', '/', ':', '^']).unwrap_or((piece, 1)))
             .collect(),
@@ -121,7 +121,7 @@ pub(crate) fn runs<'a>(cell: &'a str, split: &'a Split) -> Runs<'a> {
 }
 
 /// Whether every token ends in one of `marks` and a length, and no state follows itself.
-pub(crate) fn all_marked(cells: &[&str], split: &Split, marks: &[char]) -> bool {
+pub(crate) fn all_marked(cells: &[&str], split: &Splitter, marks: &[char]) -> bool {
     cells.iter().filter(|cell| !cell.is_empty()).all(|cell| {
         let runs: Option<Runs> =
             pieces(cell, split).map(|piece| marked_run(piece, marks)).collect();
@@ -130,8 +130,8 @@ pub(crate) fn all_marked(cells: &[&str], split: &Split, marks: &[char]) -> bool 
 }
 
 /// Whether `cells` are plainly in run-length form. Tokens such as `page/3` or `2×4` are not.
-pub(crate) fn has_runs(cells: &[&str], split: &Split) -> bool {
-    let is_at = |separator: &str| *split == Split::At(separator.into());
+pub(crate) fn has_runs(cells: &[&str], split: &Splitter) -> bool {
+    let is_at = |separator: &str| *split == Splitter::At(separator.into());
     let times = |cell: &&str| pieces(cell, split).any(|piece| marked_run(piece, &['×']).is_some());
     cells.iter().all(|cell| bracketed_runs(cell).is_some())
         || all_marked(cells, split, &['*', '×'])

@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::spelling::{self, Markers};
 use crate::split::{self, is_blank};
-use crate::{Error, Format, GAP, InnerGaps, LetterCase, Options, Result, Split};
+use crate::{Error, Format, GAP, InnerGaps, LetterCase, Options, Result, Splitter};
 
 const CACHE_BITS: u32 = 12;
 const EACH_BYTE: u64 = u64::MAX / 255;
@@ -141,7 +141,7 @@ impl Tokens {
     /// Appends each character that is not white space.
     pub(crate) fn push_chars(&mut self, text: &str) {
         if !text.is_ascii() {
-            return split::pieces(&composed(text), &Split::Chars)
+            return split::pieces(&composed(text), &Splitter::Chars)
                 .for_each(|token| self.push(token));
         }
         self.symbols.reserve(text.len());
@@ -179,11 +179,11 @@ impl Tokens {
     }
 
     /// Appends a row.
-    pub(crate) fn push_cell(&mut self, cell: &str, split: &Split, options: &Options) -> Result<()> {
+    pub(crate) fn push_cell(&mut self, cell: &str, split: &Splitter, options: &Options) -> Result<()> {
         match split {
-            Split::Chars if options.missing.is_empty() => self.push_chars(cell),
-            Split::Spaces if options.missing.is_empty() => self.push_words(cell),
-            Split::At(separator) if separator.len() == 1 => {
+            Splitter::Chars if options.missing.is_empty() => self.push_chars(cell),
+            Splitter::Spaces if options.missing.is_empty() => self.push_words(cell),
+            Splitter::At(separator) if separator.len() == 1 => {
                 let separator = separator.as_bytes()[0];
                 let mut start = 0;
                 for piece in cell.as_bytes().split(|&byte| byte == separator) {

@@ -5,7 +5,7 @@ use std::mem::take;
 use super::Collector;
 use crate::spelling::Markers;
 use crate::write::unguarded;
-use crate::{Error, Format, Result, Split, limits, separator, split};
+use crate::{Error, Format, Result, Splitter, limits, separator, split};
 
 const SAMPLE_CELLS: usize = 2000;
 
@@ -27,8 +27,8 @@ impl Collector {
         if self.options.split.is_none() {
             let earlier = self.options.earlier().and_then(|earlier| earlier.split.clone());
             self.options.split = earlier.filter(|split| match split {
-                Split::At(separator) => texts.clone().any(|cell| cell.contains(separator.as_str())),
-                split => *split == Split::Spaces,
+                Splitter::At(separator) => texts.clone().any(|cell| cell.contains(separator.as_str())),
+                split => *split == Splitter::Spaces,
             });
         }
         if self.options.split.is_none() {
@@ -44,7 +44,7 @@ impl Collector {
                 let lines = self.options.format == Some(Format::Lines);
                 self.options.split = Some(separator::find(&sample, lines)?);
             } else if self.options.like.is_some() {
-                self.options.split = Some(Split::Spaces);
+                self.options.split = Some(Splitter::Spaces);
             } else {
                 self.held.extend(texts);
                 return Ok(());
@@ -74,7 +74,7 @@ impl Collector {
         if sample.iter().all(|cell| cell.is_empty()) {
             return;
         }
-        let runs = !matches!(split, Split::Chars | Split::List) && split::has_runs(sample, &split);
+        let runs = !matches!(split, Splitter::Chars | Splitter::List) && split::has_runs(sample, &split);
         if runs {
             self.note(
                 "the numbers in the tokens were read as run lengths; --no-runs keeps them as text",
@@ -92,7 +92,7 @@ impl Collector {
 
     fn tokenise(&mut self, cells: &[(u64, &str)]) -> Result<()> {
         let Self { tokens, options, expanded, .. } = self;
-        let split = options.split.as_ref().unwrap_or(&Split::Spaces);
+        let split = options.split.as_ref().unwrap_or(&Splitter::Spaces);
         let on = |line: u64| move |error: Error| if line > 0 { error.on_line(line) } else { error };
         if options.runs != Some(true) {
             let bytes = cells.iter().map(|cell| cell.1.len()).sum();

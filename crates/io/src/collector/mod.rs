@@ -16,7 +16,7 @@ use crate::table::Body;
 use crate::tokens::Tokens;
 use crate::write::unguarded;
 use crate::{
-    Cases, Data, Error, ExtraColumn, Format, Labels, Layout, Options, Result, Split, Texts,
+    Cases, Data, Error, ExtraColumn, Format, Labels, Layout, Options, Result, Splitter, Texts,
 };
 
 /// Among more classes than this, `a` and `A` are letters to tell apart.
@@ -256,7 +256,7 @@ impl Collector {
         in_gaps.refuse_among("state", alphabet.tokens())?;
         if self.options.has_named_states() {
             return spelling::refuse_slips("state", alphabet.tokens(), 2, &self.options);
-        } else if self.options.split == Some(Split::Spaces) {
+        } else if self.options.split == Some(Splitter::Spaces) {
             return spelling::refuse_padding(alphabet, rows, &self.options);
         }
         let is_spelled = |marker: &&str| {

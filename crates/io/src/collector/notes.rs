@@ -2,7 +2,7 @@
 
 use super::Collector;
 use crate::error::quoted;
-use crate::{Format, GAP, InnerGaps, Options, Split};
+use crate::{Format, GAP, InnerGaps, Options, Splitter};
 
 impl Collector {
     pub(crate) fn describe(&mut self, phrase: impl Into<String>) {
@@ -53,7 +53,7 @@ impl Collector {
             InnerGaps::Refuse => "gaps are refused".into(),
         };
         let more = [
-            split.as_ref().map(Split::to_string),
+            split.as_ref().map(Splitter::to_string),
             (*runs == Some(true)).then(|| "run lengths are expanded".into()),
             has_gaps.then_some(gaps),
             collapse.then(|| "repeats are collapsed".into()),

@@ -3,7 +3,7 @@ use crate::error::quoted;
 use crate::reader::Parser;
 use crate::source::Text;
 use crate::tokens::trimmed;
-use crate::{Error, Result, Split};
+use crate::{Error, Result, Splitter};
 
 /// FASTA records. The header's first word is the id, and the rest travels as `description`.
 pub(crate) struct Fasta {
@@ -45,7 +45,7 @@ impl Part {
 impl Fasta {
     pub(crate) fn new(text: Text, out: &mut Collector) -> Result<Self> {
         out.describe("FASTA, with letters in upper case");
-        (out.options.split, out.options.runs) = (Some(Split::Chars), Some(false));
+        (out.options.split, out.options.runs) = (Some(Splitter::Chars), Some(false));
         let label = out.options.label.as_deref().filter(|_| !out.labels_by_file());
         Ok(Self {
             text,
