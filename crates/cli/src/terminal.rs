@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use console::{Alignment, Term, measure_text_width, pad_str, style, truncate_str};
-use seqlore::io::{Data, Split};
+use seqlore::io::{Data, Splitter};
 
 const PIPED_WIDTH: usize = 120;
 const NARROWEST_COLUMN: usize = 12;
@@ -68,7 +68,7 @@ pub(crate) fn sequence(data: &Data, row: usize) -> String {
     let has_few_runs = 3 * shown.chunk_by(|a, b| a == b).count() <= shown.len();
     let text = match data.layout.options().split {
         _ if shown.is_empty() => "(empty)".to_owned(),
-        Some(Split::Chars) if !has_few_runs => data.alphabet.join(shown, ""),
+        Some(Splitter::Chars) if !has_few_runs => data.alphabet.join(shown, ""),
         _ => data.alphabet.runs(shown),
     };
     if shown.len() < whole.len() { text + "…" } else { text }

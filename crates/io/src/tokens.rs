@@ -179,7 +179,12 @@ impl Tokens {
     }
 
     /// Appends a row.
-    pub(crate) fn push_cell(&mut self, cell: &str, split: &Splitter, options: &Options) -> Result<()> {
+    pub(crate) fn push_cell(
+        &mut self,
+        cell: &str,
+        split: &Splitter,
+        options: &Options,
+    ) -> Result<()> {
         match split {
             Splitter::Chars if options.missing.is_empty() => self.push_chars(cell),
             Splitter::Spaces if options.missing.is_empty() => self.push_words(cell),

@@ -27,7 +27,9 @@ impl Collector {
         if self.options.split.is_none() {
             let earlier = self.options.earlier().and_then(|earlier| earlier.split.clone());
             self.options.split = earlier.filter(|split| match split {
-                Splitter::At(separator) => texts.clone().any(|cell| cell.contains(separator.as_str())),
+                Splitter::At(separator) => {
+                    texts.clone().any(|cell| cell.contains(separator.as_str()))
+                }
                 split => *split == Splitter::Spaces,
             });
         }
@@ -74,7 +76,8 @@ impl Collector {
         if sample.iter().all(|cell| cell.is_empty()) {
             return;
         }
-        let runs = !matches!(split, Splitter::Chars | Splitter::List) && split::has_runs(sample, &split);
+        let runs =
+            !matches!(split, Splitter::Chars | Splitter::List) && split::has_runs(sample, &split);
         if runs {
             self.note(
                 "the numbers in the tokens were read as run lengths; --no-runs keeps them as text",
