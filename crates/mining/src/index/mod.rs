@@ -100,10 +100,7 @@ impl Index {
         let parts = cut(&mut text, &rows, |length| length).into_par_iter();
         let parts = parts.zip(cut(&mut low_bytes, &rows, |length| length));
         parts.for_each(|((numbers, text), (_, bytes))| {
-            let mut places = text.iter_mut();
-            numbers
-                .flat_map(kept)
-                .for_each(|code| places.next().into_iter().for_each(|at| *at = code));
+            numbers.flat_map(kept).enumerate().for_each(|(at, code)| text[at] = code);
             bytes.iter_mut().zip(text).for_each(|(byte, code)| *byte = *code as u8);
         });
         let mut index = Self { gaps, symbols, text, low_bytes, rows, followers: Followers::InText };

@@ -101,7 +101,8 @@ impl Index {
             tallies[code] = [tallies[code][0] + weight, tallies[code][1] + 1];
             visits += 1;
         });
-        scratch.steps += VISIT_STEPS * (cursors.len() + visits);
+        // Finding windows doubles the cost.
+        scratch.steps += VISIT_STEPS * (cursors.len() + visits) * (1 + usize::from(limited));
         visits
     }
 
@@ -266,6 +267,12 @@ pub(crate) struct Children {
 }
 
 impl Children {
+    /// With empty projections, for extensions of which only the support matters.
+    pub(crate) fn unprojected(mut extensions: Vec<Extension>) -> Self {
+        extensions.iter_mut().for_each(|extension| extension.cursors = 0);
+        Self { extensions, all: Vec::new() }
+    }
+
     pub(crate) fn cursors(&self, child: usize) -> &[Cursor] {
         let Extension { start, cursors, .. } = self.extensions[child];
         &self.all[start..][..cursors]

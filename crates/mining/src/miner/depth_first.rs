@@ -62,7 +62,14 @@ impl Job {
             extensions = self.index.extensions(cursors, self.min_support, scratch);
         }
         let reported = self.is_reported(candidate, &extensions, &mut scratch.steps);
-        (reported, (!extensions.is_empty()).then(|| self.index.split(cursors, extensions, scratch)))
+        let children = if extensions.is_empty() {
+            None
+        } else if pattern.len() + 1 == self.max_length && self.classes == 0 {
+            Some(Children::unprojected(extensions))
+        } else {
+            Some(self.index.split(cursors, extensions, scratch))
+        };
+        (reported, children)
     }
 
     /// The frequent symbols.

@@ -2,8 +2,8 @@
 
 use seqlore_classify::{AnyClassifier, AnyModel, Examples};
 use seqlore_core::{
-    Alphabet, Classifier, Context, Dense, Predict, References, Result, SelectReferences, Sequences,
-    Similarity, Symbol,
+    Alphabet, Classifier, Context, Dense, Error, Predict, References, Result, SelectReferences,
+    Sequences, Similarity, Symbol,
 };
 use seqlore_kernels::AnySimilarity;
 use seqlore_mining::{Gaps, LEGEND, PatternSimilarity, Scip, ScipModel};
@@ -103,18 +103,19 @@ impl Classifier<Sequences> for PresetMethod {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<PresetModel> {
+        let context = &context.clone().with_exact(self.exact || context.is_exact());
         let (gaps, fitted) = match &self.parts {
             Parts::Features(method) => {
                 let gaps = match &method.selector {
                     Selector::Mined(selector) => selector.rules.miner.gaps,
                     Selector::Random(_) => Gaps::ANY,
                 };
-                let method = Reference { exact: self.exact, ..method.clone() };
-                (gaps, Fitted::Features(Box::new(method.fit(rows, labels, weights, context)?)))
+                let model = method.fit(rows, labels, weights, context);
+                (gaps, Fitted::Features(Box::new(model.map_err(|it| advise(it, context))?)))
             }
             Parts::Rules(scip) => {
                 let examples = Examples::new(rows, labels, weights, context)?;
-                let sampled = !self.exact && examples.rows.len() > MOST_ROWS;
+                let sampled = !context.is_exact() && examples.rows.len() > MOST_ROWS;
                 let model = if sampled {
                     let Examples { rows, labels, weights } = examples.sample(MOST_ROWS, context);
                     scip.fit(&rows, &labels, Some(&weights), context)?
@@ -126,6 +127,16 @@ impl Classifier<Sequences> for PresetMethod {
         };
         Ok(PresetModel { preset: self.preset, gaps, fitted })
     }
+}
+
+/// Names the ways to a smaller table of features.
+fn advise(mut error: Error, context: &Context) -> Error {
+    if let Error::TooLarge { advice, .. } = &mut error {
+        let fewer_rows =
+            if context.is_exact() { "drop --exact to fit on a sample, or " } else { "" };
+        *advice = format!("{fewer_rows}lower max-length for fewer patterns");
+    }
+    error
 }
 
 impl PresetModel {
