@@ -22,7 +22,6 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use seqlore::io::{CsvWriter, is_npy};
 
 use crate::session::{CommonArgs, Session};
 
@@ -71,11 +70,8 @@ enum Command {
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
-    let session = Session::start(cli.common)?;
     let writes_arrays = matches!(cli.command, Command::Distance(_) | Command::Embed(_));
-    if let Some(path) = session.output().filter(|path| !(writes_arrays && is_npy(path))) {
-        CsvWriter::check(path)?;
-    }
+    let session = Session::start(cli.common, writes_arrays)?;
     match cli.command {
         Command::Inspect(args) => inspect::run(&args, &session),
         Command::Cluster(args) => cluster::run(&args, &session),

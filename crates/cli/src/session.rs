@@ -64,6 +64,8 @@ impl Serialize for Clock<'_> {
 
 pub(crate) struct Session {
     args: CommonArgs,
+    /// Whether `-o` may name an `.npy` array.
+    writes_arrays: bool,
     context: Context,
     started: Instant,
     reading: Stopwatch,
@@ -72,7 +74,7 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub(crate) fn start(args: CommonArgs) -> Result<Self> {
+    pub(crate) fn start(args: CommonArgs, writes_arrays: bool) -> Result<Self> {
         if let Some(threads) = args.threads {
             ensure!(threads.get() <= MAX_THREADS, "--threads can be at most {MAX_THREADS}");
             rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
@@ -84,8 +86,15 @@ impl Session {
             context = context.with_progress(Bars::default());
         }
         let (reading, writing, outputs_checked) = Default::default();
-        let session =
-            Self { args, context, started: Instant::now(), reading, writing, outputs_checked };
+        let session = Self {
+            args,
+            writes_arrays,
+            context,
+            started: Instant::now(),
+            reading,
+            writing,
+            outputs_checked,
+        };
         if session.args.json && session.table_is_on_stdout() {
             bail!("--json and -o - would both write to standard output; give -o a file");
         }
@@ -122,6 +131,8 @@ impl Session {
             ensure!(!taken.contains(&place), "{} is named for two outputs", output.display());
             taken.push(place);
         }
+        let table = self.output().filter(|path| !(self.writes_arrays && seqlore::io::is_npy(path)));
+        table.map_or(Ok(()), seqlore::io::CsvWriter::check)?;
         self.outputs_checked.store(true, Relaxed);
         Ok(())
     }
