@@ -98,8 +98,10 @@ impl Rest {
         Node::leaf(vec![self.weights.iter().sum()])
     }
 
-    fn hits(&self, test: &Test) -> Vec<bool> {
-        self.rows.par_iter().map(|row| test.matches(row)).collect()
+    /// Those of `rows` that hold `pattern`.
+    fn holding(&self, pattern: &[Symbol], rows: &[usize]) -> Vec<usize> {
+        let rows = rows.par_iter().with_min_len(256).copied();
+        rows.filter(|&row| Gaps::ANY.matches(pattern, &self.rows[row])).collect()
     }
 }
 
@@ -112,8 +114,6 @@ struct Rating {
     candidate: usize,
     score: f64,
     positive: usize,
-    /// The number of rows of the positive cluster that hold it.
-    covered: usize,
 }
 
 impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> Clusterer<Sequences>
@@ -149,7 +149,7 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> Clusterer<Sequences>
                     break;
                 }
             };
-            let hits = rest.hits(&test);
+            let hits: Vec<bool> = rest.rows.par_iter().map(|row| test.matches(row)).collect();
             let yes = nodes.len();
             nodes[yes - 1].split = Some(Split { test, yes, no: yes + 1 });
             nodes.push(rest.filter(|row| hits[row]).leaf());
@@ -226,7 +226,10 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
         let candidates = Distinct::new(&candidates, None)?.rows;
 
         let sizes = labels::sizes(&rest.clusters, &rest.weights);
-        let ratings = self.rate(&candidates, rest, &sizes, context)?;
+        let ratings = map_matches(&candidates, Gaps::ANY, &rest.rows, context, |number, rows| {
+            self.rate(number, rows, rest, &sizes)
+        })?;
+        let ratings = ratings.into_iter().flatten().collect();
         let Some(mut best) = self.winner(ratings, &candidates, &clusters, context)? else {
             return Ok(None);
         };
@@ -234,43 +237,36 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
         // A longer pattern in the same rows of the cluster is as frequent there. The miner cuts such
         // ties off by length, which on its own would leave a long motif's rule open to chance hits.
         let mut pattern = candidates[best.candidate].to_vec();
+        let mut hits: Vec<usize> = (0..rest.rows.len()).collect();
         loop {
-            let hits = rest.hits(&Test::Gapped(pattern.clone()));
-            let hits = rest.filter(|row| hits[row]);
-            let own = (0..hits.rows.len()).filter(|&row| hits.clusters[row] == best.positive);
-            let shortest = own.map(|row| &hits.rows[row]).min_by_key(|row| row.len());
-            let Some(row) = shortest.filter(|_| best.covered < hits.rows.len()) else { break };
-            let longer = insertions(&pattern, row);
-            let mut ratings = self.rate(&longer, &hits, &sizes, context)?;
-            ratings.retain(|new| {
-                (new.positive, new.covered) == (best.positive, best.covered)
-                    && new.score > best.score
-            });
+            hits = rest.holding(&pattern, &hits);
+            let own: Vec<&[Symbol]> =
+                (hits.iter().filter(|&&row| rest.clusters[row] == best.positive))
+                    .map(|&row| &rest.rows[row])
+                    .collect();
+            if own.len() == hits.len() {
+                break;
+            }
+            let longer = insertions(&pattern, &own);
+            let ratings = (longer.par_iter().enumerate())
+                .filter_map(|(number, new)| {
+                    self.rate(number, &rest.holding(new, &hits), rest, &sizes)
+                })
+                .filter(|new| new.positive == best.positive && new.score > best.score)
+                .collect();
             let Some(better) = self.winner(ratings, &longer, &clusters, context)? else { break };
             (best, pattern) = (better, longer[better.candidate].to_vec());
         }
         Ok(Some(pattern))
     }
 
-    /// Rates the candidates that some of `part` lacks. No row outside it may hold one.
-    fn rate(
-        &self,
-        candidates: &Sequences,
-        part: &Rest,
-        sizes: &[f64],
-        context: &Context,
-    ) -> Result<Vec<Rating>> {
-        let ratings =
-            map_matches(candidates, Gaps::ANY, &part.rows, context, |candidate, rows| {
-                let mut hits = vec![0.0; sizes.len()];
-                rows.iter().for_each(|&row| hits[part.clusters[row]] += part.weights[row]);
-                let (score, positive) =
-                    (self.score.score(&hits, sizes), positive_label(&hits, sizes));
-                let covered = rows.iter().filter(|&&row| part.clusters[row] == positive).count();
-                let splits = rows.len() < part.rows.len() && !score.is_nan();
-                splits.then_some(Rating { candidate, score, positive, covered })
-            })?;
-        Ok(ratings.into_iter().flatten().collect())
+    /// Rates the candidate that these `rows` hold, if it splits the rest.
+    fn rate(&self, candidate: usize, rows: &[usize], rest: &Rest, sizes: &[f64]) -> Option<Rating> {
+        let mut hits = vec![0.0; sizes.len()];
+        rows.iter().for_each(|&row| hits[rest.clusters[row]] += rest.weights[row]);
+        let score = self.score.score(&hits, sizes);
+        let splits = rows.len() < rest.rows.len() && !score.is_nan();
+        splits.then(|| Rating { candidate, score, positive: positive_label(&hits, sizes) })
     }
 
     fn winner(
@@ -310,16 +306,18 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
     }
 }
 
-/// `pattern` with each symbol of `row` put in at each place.
-fn insertions(pattern: &[Symbol], row: &[Symbol]) -> Sequences {
-    let mut symbols = row.to_vec();
+/// The ways to put one more symbol in `pattern` so that all `rows` still hold it.
+fn insertions(pattern: &[Symbol], rows: &[&[Symbol]]) -> Sequences {
+    let mut symbols =
+        rows.iter().min_by_key(|row| row.len()).map_or(Vec::new(), |row| row.to_vec());
     symbols.sort_unstable();
     symbols.dedup();
-    let mut longer = Sequences::new();
-    for (before, after) in (0..=pattern.len()).map(|place| pattern.split_at(place)) {
-        for symbol in symbols.iter().filter(|&symbol| before.last() != Some(symbol)) {
-            longer.push_iter(before.iter().chain([symbol]).chain(after).copied());
-        }
-    }
-    longer
+    let at = |place: usize| {
+        let (before, after) = pattern.split_at(place);
+        (symbols.iter().filter(move |&symbol| before.last() != Some(symbol)))
+            .map(move |&symbol| [before, &[symbol], after].concat())
+            .filter(|longer| rows.iter().all(|row| Gaps::ANY.matches(longer, row)))
+    };
+    let longer: Vec<_> = (0..=pattern.len()).into_par_iter().flat_map_iter(at).collect();
+    longer.iter().collect()
 }
