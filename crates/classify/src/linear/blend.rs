@@ -11,7 +11,7 @@ use super::fitting::{Problem, Solution};
 use super::markers::{self, Marker};
 use super::mixture::Mixture;
 use super::model::LinearModel;
-use super::sample::{Sample, Training};
+use super::sample::{Drawn, Sample};
 use super::solver::Effort;
 use super::table::{Table, View};
 
@@ -91,13 +91,8 @@ impl<E: Encoder<Model: View>> Blend<E> {
         self.views[candidate].fit(&sample.rows, None, Some(&sample.weights), &context)
     }
 
-    /// Every view fitted on `sample`, and their weights, which are 0 for those not worth keeping.
-    fn weigh(
-        &self,
-        sample: &Sample,
-        tokens: usize,
-        context: &Context,
-    ) -> Result<(Vec<E::Model>, Mixture)> {
+    /// Every view fitted on `sample`, and its dot products there.
+    fn compare(&self, sample: &Sample, context: &Context) -> Result<(Vec<E::Model>, Vec<Dense>)> {
         let cells = sample.rows.len().pow(2).saturating_mul(self.views.len());
         context.check_memory::<f32>(cells, "weighing the views", "use a smaller sample")?;
         let stage = context.stage("weighing views", self.views.len());
@@ -106,30 +101,36 @@ impl<E: Encoder<Model: View>> Blend<E> {
             let joined = Joined::new([(&view, 1.0)]);
             let features = Features::new(&joined, &sample.rows, usize::MAX, context)?;
             let products = dot_products(&features.stored().collect::<Vec<_>>(), joined.width);
+            drop(features);
             drop(joined);
             stage.advance(1).map(|()| (view, products))
         };
         let candidates = (0..self.views.len()).into_par_iter().with_max_len(1);
-        let (views, products): (Vec<_>, Vec<_>) = candidates.map(compare).collect::<Result<_>>()?;
+        candidates.map(compare).collect()
+    }
+
+    /// The weights of the views, which are 0 for those not worth keeping on this many tokens.
+    fn weigh(
+        &self,
+        products: &[Dense],
+        sample: &Sample,
+        tokens: usize,
+        context: &Context,
+    ) -> Result<Mixture> {
         let mixture = if sample.labels.iter().all(|&label| label == sample.labels[0]) {
-            Mixture::even(views.len())
+            Mixture::even(products.len())
         } else {
-            Mixture::fit(&products, &sample.labels, Some(&sample.weights), context)?
+            Mixture::fit(products, &sample.labels, Some(&sample.weights), context)?
         };
         // With many tokens each view takes long, so it has to earn its place.
-        let mixture = match tokens {
+        Ok(match tokens {
             ..MANY_TOKENS => mixture.hedged().pruned(0.25, self.essential),
             MANY_TOKENS.. => mixture.pruned(0.5, self.essential).hedged(),
-        };
-        Ok((views, mixture))
+        })
     }
 
     /// The views worth keeping, fitted, and the penalty.
-    fn choose(
-        &self,
-        training: &Training,
-        context: &Context,
-    ) -> Result<(Vec<Chosen<E::Model>>, f64)> {
+    fn choose(&self, training: &Drawn, context: &Context) -> Result<(Vec<Chosen<E::Model>>, f64)> {
         let sample = training.sample(self.sample.max(1), self.sample.saturating_mul(64));
         let (rows, tokens) =
             if context.is_exact() { (usize::MAX, usize::MAX) } else { ENCODER_SAMPLE };
@@ -137,11 +138,12 @@ impl<E: Encoder<Model: View>> Blend<E> {
         let on_larger = |candidate| self.fit_view(candidate, &larger, context);
         // Weighing leaves threads idle, so the views that are sure to be kept are refitted meanwhile.
         let sure = if sample.is_whole { 0 } else { self.essential.min(self.views.len()) };
-        let (weighed, refitted) = rayon::join(
-            || self.weigh(&sample, training.rows.token_count(), context),
+        let (mut views, products) = self.compare(&sample, context)?;
+        let (mixture, refitted) = rayon::join(
+            || self.weigh(&products, &sample, training.rows.token_count(), context),
             || (0..sure).map(on_larger).collect::<Result<Vec<_>>>(),
         );
-        let (mut views, mixture) = weighed?;
+        let mixture = mixture?;
         views.splice(..sure, refitted?);
         let refit = |(candidate, (view, weight)): (usize, (E::Model, f64))| {
             let view =
@@ -152,23 +154,9 @@ impl<E: Encoder<Model: View>> Blend<E> {
         let kept = weighed.filter(|(_, (_, weight))| *weight > 0.0).map(refit);
         Ok((kept.collect::<Result<_>>()?, mixture.penalty))
     }
-}
 
-impl<E: Encoder<Model: View>> Classifier<Sequences> for Blend<E> {
-    type Model = BlendModel<E::Model>;
-
-    fn fit(
-        &self,
-        rows: &Sequences,
-        labels: &[usize],
-        weights: Option<&[f64]>,
-        context: &Context,
-    ) -> Result<Self::Model> {
-        if self.views.is_empty() {
-            return Err(Error::parameter("views", "give at least one"));
-        }
-        let training = Training::new(rows, labels, weights, context)?;
-        let (views, penalty) = self.choose(&training, context)?;
+    fn fit_drawn(&self, training: &Drawn, context: &Context) -> Result<BlendModel<E::Model>> {
+        let (views, penalty) = self.choose(training, context)?;
         let joined = join(&views);
         let features = Features::new(&joined, &training.rows, self.budget, context)?;
 
@@ -188,8 +176,27 @@ impl<E: Encoder<Model: View>> Classifier<Sequences> for Blend<E> {
 
         let sample: Vec<_> = features.stored().take(MARKER_SAMPLE).collect();
         let markers = markers::find(&linear, &joined.starts(), &sample, &training.targets);
+        drop(features);
         drop(joined);
         Ok(BlendModel { views, penalty, focus, linear, calibration, markers })
+    }
+}
+
+impl<E: Encoder<Model: View>> Classifier<Sequences> for Blend<E> {
+    type Model = BlendModel<E::Model>;
+
+    fn fit(
+        &self,
+        rows: &Sequences,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Self::Model> {
+        if self.views.is_empty() {
+            return Err(Error::parameter("views", "give at least one"));
+        }
+        // Started from outside the pool, each of the many short steps would wait for threads to wake.
+        rayon::scope(|_| self.fit_drawn(&Drawn::new(rows, labels, weights, context)?, context))
     }
 }
 

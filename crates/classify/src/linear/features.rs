@@ -111,6 +111,13 @@ impl<'a> Features<'a> {
     }
 }
 
+impl Drop for Features<'_> {
+    /// Giving hundreds of megabytes back to the system is worth several threads.
+    fn drop(&mut self) {
+        self.tables.par_drain(..).with_min_len(WAVE).for_each(drop);
+    }
+}
+
 impl Source for Features<'_> {
     fn visit(&self, order: &[usize], mut visitors: Vec<Visitor<'_>>) -> Result<()> {
         let (stored, rest): (Vec<usize>, Vec<usize>) =
@@ -119,14 +126,16 @@ impl Source for Features<'_> {
         let mut waves = chunks.chunks(WAVE);
         // The visitors work through one wave while the other threads make the next. Stored rows are
         // dealt among the rounds, since they alone would leave those threads nothing to do.
-        let rounds = waves.len() + 1;
+        let mut shares = stored.chunks(stored.len().div_ceil(waves.len().max(1)).max(1));
         let (mut made, mut ready, mut next) = (&chunks[..0], Vec::new(), Vec::new());
-        for round in 0..rounds {
-            let share = &stored[stored.len() * round / rounds..stored.len() * (round + 1) / rounds];
-            let numbers = [share, &made.concat()].concat();
-            let row = |&row: &usize| self.tables[self.places[row].0].row(self.places[row].1);
-            let rows = share.iter().map(row).chain(ready.iter().flat_map(Table::rows));
-            let rows: Vec<_> = rows.collect();
+        for _ in 0..=waves.len() {
+            let share = shares.next().unwrap_or_default();
+            let last = made;
+            let show = |visitor: &mut Visitor<'_>| {
+                let row = |&row: &usize| self.tables[self.places[row].0].row(self.places[row].1);
+                let rows = share.iter().map(row).chain(ready.iter().flat_map(Table::rows));
+                visitor(&[share, &last.concat()].concat(), &rows.collect::<Vec<_>>())
+            };
             made = waves.next().unwrap_or_default();
             next.resize_with(made.len(), Table::default);
             let mut outcomes: Vec<_> = (0..visitors.len() + made.len()).map(|_| Ok(())).collect();
@@ -134,7 +143,7 @@ impl Source for Features<'_> {
             // The long tasks go first, and the short ones fill the gaps.
             rayon::scope_fifo(|scope| {
                 for (visitor, outcome) in visitors.iter_mut().zip(visits) {
-                    scope.spawn_fifo(|_| *outcome = visitor(&numbers, &rows));
+                    scope.spawn_fifo(|_| *outcome = show(visitor));
                 }
                 for ((chunk, table), outcome) in made.iter().zip(&mut next).zip(writes) {
                     scope.spawn_fifo(|_| *outcome = self.joined.write(self.rows, chunk, table));

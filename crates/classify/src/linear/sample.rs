@@ -17,12 +17,12 @@ pub(super) fn draw_order(weights: &[f64], context: &Context) -> Vec<usize> {
 }
 
 /// The distinct training rows in [`draw_order`], with their classes.
-pub(super) struct Training {
+pub(super) struct Drawn {
     pub(super) rows: Sequences,
     pub(super) targets: Targets,
 }
 
-/// The first rows of a [`Training`], each listed once for each of its classes.
+/// The first rows of a [`Drawn`], each listed once for each of its classes.
 pub(super) struct Sample {
     pub(super) rows: Sequences,
     pub(super) labels: Vec<usize>,
@@ -31,7 +31,7 @@ pub(super) struct Sample {
     pub(super) is_whole: bool,
 }
 
-impl Training {
+impl Drawn {
     pub(super) fn new(
         rows: &Sequences,
         labels: &[usize],

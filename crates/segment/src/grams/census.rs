@@ -45,6 +45,8 @@ pub(super) fn census(
 
     let table_limit = TABLE_LIMIT.min(grams.saturating_mul(4)) as u64;
     let found: Vec<(u64, u64)> = if let Some(bound) = keys.bound().filter(|&b| b <= table_limit) {
+        // A small table is cheap to merge, and short tasks keep all threads busy to the end.
+        let parts = (grams / (64 * bound as usize + (1 << 16))).clamp(parts, 8 * parts);
         let count_part = |part: usize| {
             let mut table = vec![Tally::default(); bound as usize];
             for row in part * rows.len() / parts..(part + 1) * rows.len() / parts {
@@ -54,13 +56,14 @@ pub(super) fn census(
             }
             Ok(table)
         };
-        let tables: Vec<_> = (0..parts).into_par_iter().map(count_part).collect::<Result<_>>()?;
+        let tasks = (0..parts).into_par_iter().with_max_len(1);
+        let tables: Vec<_> = tasks.map(count_part).collect::<Result<_>>()?;
         let total = |key: u64| (key, tables.iter().map(|table| table[key as usize].weight).sum());
         (0..bound).map(total).filter(|&(_, weight)| weight >= least).collect()
     } else {
         // Making a key costs far less than storing it, so each shard reads every row and keeps its
         // share: no maps are merged, and each is small enough to stay near the processor.
-        let shards = (grams / (1 << 18) + 1).min(4).next_multiple_of(parts) as u64;
+        let shards = (grams / (1 << 18) + 1).min(6).next_multiple_of(parts) as u64;
         let count_shard = |shard: u64| {
             let mut map: HashMap<u64, Tally, RandomState> = HashMap::with_capacity_and_hasher(
                 (grams / shards as usize / 4).min(1 << 16),
