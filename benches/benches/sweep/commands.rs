@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use crate::ranking::Work::{self, Cells, Pairs, Tokens};
+use crate::ranking::Work::{self, Cells, Numbers, Pairs, Tokens};
 use crate::runner::{Run, Runner};
 use crate::shapes::Input;
 
 /// `K` is the number of classes. A `predict` reads the model that its flags name after `of`.
-pub(crate) const ALL: [(&str, Work); 29] = [
+pub(crate) const ALL: &[(&str, Work)] = &[
     ("inspect", Tokens),
     ("cluster", Cells),
     ("cluster -k K --report page.html", Cells),
@@ -17,12 +17,13 @@ pub(crate) const ALL: [(&str, Work); 29] = [
     ("cluster --method isct -k K", Pairs),
     ("cluster --method ward", Cells),
     ("cluster --method pam", Cells),
-    ("cluster --method pam --measure om -k K", Cells),
-    ("train --save model", Cells),
+    ("cluster --method pam --measure om -k K", Numbers),
+    ("train --save model", Tokens),
+    ("train --save model --report page.html", Tokens),
     ("train --save model --method reference", Cells),
     ("train --save model --method tree", Tokens),
     ("train --save model --method dsp", Tokens),
-    ("evaluate", Cells),
+    ("evaluate", Tokens),
     ("evaluate --method reference", Cells),
     ("predict of train", Tokens),
     ("predict of train --classifier knn", Cells),

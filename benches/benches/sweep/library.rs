@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context as _;
 use seqlore::classification::presets::{Preset, Thresholds};
-use seqlore::classify::AnyClassifier;
+use seqlore::classify::{AnyClassifier, linear::LinearSvm};
 use seqlore::cluster::spectral::Spectral;
 use seqlore::cluster::{KMeans, KMedoids, Linkage, Pca, classical_scaling};
 use seqlore::forest::{Encoding, ForestEncoder};
@@ -13,14 +13,14 @@ use seqlore::kernels::{AnyMeasure, Lcs, LcsJaccard};
 use seqlore::mining::{Gaps, Keep, Miner, Support, TreeGrower, contrasts};
 use seqlore::segment::grams::Grams;
 use seqlore::segment::vectors::{self, VectorDistance};
-use seqlore::select::AnySelector;
+use seqlore::select::{AnySelector, random::RandomSubsequences};
 use seqlore::synth::Generated;
 use seqlore::{
     Classifier, Clusterer, Condensed, Context, Dense, Encode, Encoder, Measure, Predict, Result,
     SelectReferences, Sequences, labels, metrics, pairwise,
 };
 
-use crate::ranking::Work::{self, Cells, Pairs, Tokens};
+use crate::ranking::Work::{self, Cells, Numbers, Pairs, Tokens};
 
 /// The references behind the features that classifiers and k-means get, or the short patterns.
 const REFERENCES: usize = 128;
@@ -104,9 +104,8 @@ pub(crate) fn call(name: &str, data: Generated) -> anyhow::Result<Duration> {
 fn measures(jobs: &mut Jobs) {
     for measure in AnyMeasure::all() {
         let work = match measure.name() {
-            // They share the kernel of `lcs` or `jaro-winkler`.
-            "lcs-jaccard" | "lcs-min" | "lcs-max" | "jaro" => continue,
-            "lcs" | "levenshtein" | "jaro-winkler" | "window-match" | "om" | "ssk" => Cells,
+            "lcs" | "lcs-jaccard" | "lcs-min" | "lcs-max" | "levenshtein" | "window-match" => Cells,
+            "om" => Numbers,
             _ => Pairs,
         };
         jobs.add(format!("all pairs {}", measure.name()), work, move |data| {
@@ -125,7 +124,8 @@ fn measures(jobs: &mut Jobs) {
 }
 
 fn encoders(jobs: &mut Jobs) {
-    for grams in [Grams::ngrams(3), Grams::pairs(4), Grams::triples(2), Grams::positions()] {
+    let others = [Grams::pairs(4), Grams::triples(2), Grams::positions()];
+    for grams in [1, 3].map(Grams::ngrams).into_iter().chain(others) {
         let grams = grams.tf_idf();
         jobs.add(format!("grams {}", grams.kind), Tokens, move |data| data.encode(&grams));
     }
@@ -182,17 +182,26 @@ fn classifiers(jobs: &mut Jobs) {
             model.predict(&features, &data.context)
         });
     }
-    for name in ["mht", "gahc"] {
+    let grams = |data: &Data| data.encode(&Grams::ngrams(3).tf_idf());
+    jobs.add_on("classifier linear".into(), Tokens, grams, |data, grams| {
+        let model = LinearSvm::default().fit(&grams, &data.labels, None, &data.context)?;
+        model.predict(&grams, &data.context)
+    });
+    jobs.add("selector random".into(), Tokens, |data| {
+        RandomSubsequences::default().select(&data.rows, None, None, &Lcs, &data.context)
+    });
+    for name in AnySelector::NAMES {
         jobs.add(format!("selector {name}"), Cells, move |data| {
             let selector: AnySelector = name.parse()?;
             selector.select(&data.rows, Some(&data.labels), None, &LcsJaccard, &data.context)
         });
     }
-    // `scip-ma` differs from `scip-har` only in prediction, and `dsp` is among the commands.
-    for preset in Preset::ALL.iter().filter(|it| !["scip-ma", "dsp"].contains(&it.name())) {
+    for preset in Preset::ALL {
         jobs.add(format!("preset {}", preset.name()), Tokens, move |data| {
             let method = preset.method(&Thresholds::default(), None)?;
-            method.fit(&data.rows, &data.labels, None, &data.context)
+            method
+                .fit(&data.rows, &data.labels, None, &data.context)?
+                .predict(&data.rows, &data.context)
         });
     }
 }

@@ -1,10 +1,11 @@
-//! Times every command and algorithm on awkward inputs, and ranks them by how badly each fares.
+//! Times every command and algorithm on awkward inputs, and ranks them by distance from their bounds.
 //!
 //! ```sh
 //! cargo bench --bench sweep                             # everything
 //! cargo bench --bench sweep -- cluster train @long      # some jobs, on some shapes
 //! cargo bench --bench sweep -- --scale 10 --limit 60 pam
 //! cargo bench --bench sweep -- million                  # the checks at a million rows
+//! cargo bench --bench sweep -- million threads train    # one table of those, for some commands
 //! ```
 //!
 //! Each run is a process of its own, so that it has a peak memory and can be stopped. On Linux a
@@ -25,13 +26,13 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Parser;
 
-use ranking::{Line, Work};
+use ranking::{Line, Rates, Work};
 use runner::{Run, Runner};
 use shapes::{Input, Shape};
 
 #[derive(Parser)]
 struct Args {
-    /// Parts of job names, and shapes as @name; or `million`
+    /// Parts of job names, and shapes as @name; or `million`, with names of its tables
     filters: Vec<String>,
     /// Multiplies the usual and ten-times inputs
     #[arg(long, default_value_t = 1)]
@@ -65,11 +66,11 @@ fn main() -> Result<()> {
     if !std::env::args().any(|arg| arg == "--bench") {
         return Errand::try_parse().map_or(Ok(()), run_errand);
     }
-    let args = Args::parse();
-    let is_million = args.filters.iter().any(|filter| filter == "million");
+    let mut args = Args::parse();
+    let is_million = args.filters.extract_if(.., |filter| filter == "million").count() > 0;
     let limit = args.limit.unwrap_or(if is_million { 120 } else { 2 });
     let runner = Runner::new(args.binary.clone(), Duration::from_secs(limit))?;
-    if is_million { million::run(&runner, args.rows) } else { sweep(&args, &runner) }
+    if is_million { million::run(&runner, args.rows, &args.filters) } else { sweep(&args, &runner) }
 }
 
 fn run_errand(errand: Errand) -> Result<()> {
@@ -92,7 +93,7 @@ fn sweep(args: &Args, runner: &Runner) -> Result<()> {
     };
 
     let usual = USUAL_TOKENS * args.scale;
-    let mut lines = Vec::new();
+    let (rates, mut lines) = (Rates::measure(runner, 10 * usual)?, Vec::new());
     for shape in Shape::all().filter(wants_shape) {
         eprintln!("{shape}");
         let inputs = [shapes::TINY_TOKENS, usual, 10 * usual].map(|n| runner.input(shape, n, 0));
@@ -100,12 +101,12 @@ fn sweep(args: &Args, runner: &Runner) -> Result<()> {
         let mut time = |job: String, work: Work, run: &dyn Fn(&Input) -> Result<Run>| {
             if wants_job(&job) {
                 let runs = [run(&inputs[0])?, run(&inputs[1])?, run(&inputs[2])?];
-                let steps = [work.steps(&inputs[1].size), work.steps(&inputs[2].size)];
-                lines.push(Line { job, shape, steps, runs });
+                let bounds = [1, 2].map(|input| rates.bound(work, &inputs[input].size));
+                lines.push(Line { job, shape, bounds, runs });
             }
             anyhow::Ok(())
         };
-        for (command, work) in commands::ALL {
+        for &(command, work) in commands::ALL {
             time(format!("seqlore {command}"), work, &|input| {
                 commands::run(runner, command, input)
             })?;
@@ -114,6 +115,6 @@ fn sweep(args: &Args, runner: &Runner) -> Result<()> {
             time(job.name.clone(), job.work, &|input| runner.call(&job.name, input))?;
         }
     }
-    ranking::print(&lines);
+    ranking::print(lines, &rates);
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The checks at a million rows: growth, memory, accuracy, threads, and the smallest input.
 
 use std::fs;
+use std::time::Instant;
 
 use anyhow::{Result, bail};
 use serde::Deserialize;
@@ -21,20 +22,48 @@ const HELD_OUT: usize = 20_000;
 /// Rows at which each clustering of [`HEAVY`] samples, and `--exact` still fits in memory.
 const BOTH_WAYS: [usize; 3] = [6_000, 21_000, 21_000];
 
-pub(crate) fn run(runner: &Runner, most: usize) -> Result<()> {
+/// The names of the tables, in order.
+const TABLES: [&str; 4] = ["growth", "sampling", "threads", "tiny"];
+/// A stage is heavy if it takes this share of a command's time on one thread.
+const HEAVY_SHARE: f64 = 0.2;
+/// How often threads are timed on the smaller input and on the larger.
+const REPEATS: [usize; 2] = [5, 2];
+/// A command is not timed again once its runs have taken this many seconds.
+const PATIENCE: f64 = 15.0;
+
+/// The commands that the user asked for.
+type Wanted<'a> = &'a dyn Fn(&&str) -> bool;
+
+/// `filters` are names of tables, and parts of commands.
+pub(crate) fn run(runner: &Runner, most: usize, filters: &[String]) -> Result<()> {
+    let (tables, parts): (Vec<_>, Vec<_>) =
+        filters.iter().map(String::as_str).partition(|filter| TABLES.contains(filter));
+    let wanted = &|command: &&str| parts.is_empty() || parts.iter().any(|p| command.contains(p));
     let rows = |count, skip| runner.input(Shape::Plain, (skip + count) * PLAIN_LENGTH, skip);
     let (tenth, million) = (rows(most / 10, 0)?, rows(most, 0)?);
-    growth(runner, [&tenth, &million], &rows(HELD_OUT, most)?)?;
-    sampling(runner)?;
-    threads(runner, &tenth)?;
-    ten_rows(runner, &rows(10, 0)?)
+    // `predict` needs a model, whichever commands run.
+    succeed(runner, "train --save model", &tenth)?;
+    for table in TABLES.into_iter().filter(|table| tables.is_empty() || tables.contains(table)) {
+        match table {
+            "growth" => growth(runner, wanted, [&tenth, &million], &rows(HELD_OUT, most)?)?,
+            "sampling" => sampling(runner, wanted)?,
+            "threads" => threads(runner, wanted, [&tenth, &million])?,
+            _ => ten_rows(runner, wanted, &rows(10, 0)?)?,
+        }
+    }
+    Ok(())
 }
 
-fn growth(runner: &Runner, [tenth, million]: [&Input; 2], held_out: &Input) -> Result<()> {
+fn growth(
+    runner: &Runner,
+    wanted: Wanted,
+    [tenth, million]: [&Input; 2],
+    held_out: &Input,
+) -> Result<()> {
     let [few, many] = [tenth, million].map(|input| input.tokens / PLAIN_LENGTH);
     println!("| Command | {few} rows | {many} | Ratio | MiB | Then | Score | Then |");
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
-    for command in std::iter::once("cluster").chain(HEAVY) {
+    for command in std::iter::once("cluster").chain(HEAVY).filter(wanted) {
         let scored = |input| {
             let run = succeed(runner, &format!("{command} --json"), input)?;
             let score = match command.split(' ').next() {
@@ -62,9 +91,9 @@ fn growth(runner: &Runner, [tenth, million]: [&Input; 2], held_out: &Input) -> R
     Ok(())
 }
 
-fn sampling(runner: &Runner) -> Result<()> {
+fn sampling(runner: &Runner, wanted: Wanted) -> Result<()> {
     println!("\n| Command | Rows | Sampled | ARI | `--exact` | ARI |\n|---|--:|--:|--:|--:|--:|");
-    for (command, rows) in HEAVY.iter().zip(BOTH_WAYS) {
+    for (command, rows) in HEAVY.iter().zip(BOTH_WAYS).filter(|pair| wanted(pair.0)) {
         let input = &runner.input(Shape::Plain, rows * PLAIN_LENGTH, 0)?;
         let cells = |flag| {
             let run = succeed(runner, &format!("{command} --json {flag}"), input)?;
@@ -75,20 +104,55 @@ fn sampling(runner: &Runner) -> Result<()> {
     Ok(())
 }
 
-fn threads(runner: &Runner, input: &Input) -> Result<()> {
-    let rows = input.tokens / PLAIN_LENGTH;
-    println!("\n| On {rows} rows | One thread | Two | Ratio |\n|---|--:|--:|--:|");
-    for command in HEAVY {
-        let on = |threads| succeed(runner, &format!("{command} --threads {threads}"), input);
-        let (one, two) = (on(1)?.wall, on(2)?.wall);
-        println!("| `{command}` | {one:.2} s | {two:.2} s | {:.2} |", one / two);
+fn threads(runner: &Runner, wanted: Wanted, inputs: [&Input; 2]) -> Result<()> {
+    println!(
+        "\nThe best seconds on one thread, on two, and their ratio. Stages that take at least {:.0}% \
+         of the time on one thread are heavy, and in bold.\n",
+        100.0 * HEAVY_SHARE
+    );
+    println!("| Command | Rows | Runs | Whole | Read | Compute | Write |");
+    println!("|---|--:|--:|--:|--:|--:|--:|");
+    let sizes = || inputs.into_iter().zip(REPEATS);
+    let cases = HEAVY.into_iter().filter(wanted).flat_map(|c| sizes().map(move |size| (c, size)));
+    for (command, (input, repeats)) in cases {
+        let (mut best, mut runs, start) = ([[f64::MAX; 4]; 2], 0, Instant::now());
+        while runs < repeats && start.elapsed().as_secs_f64() < PATIENCE {
+            for (threads, best) in (1..).zip(&mut best) {
+                let times = stages(runner, &format!("{command} --threads {threads}"), input)?;
+                best.iter_mut().zip(times).for_each(|(best, time)| *best = best.min(time));
+            }
+            runs += 1;
+        }
+        let cells = best[0].iter().zip(best[1]).enumerate().map(|(stage, (one, two))| {
+            let mark = if stage > 0 && *one >= HEAVY_SHARE * best[0][0] { "**" } else { "" };
+            format!("{one:.3} / {two:.3} = {mark}{:.2}{mark}", one / two)
+        });
+        let (rows, cells) = (input.tokens / PLAIN_LENGTH, Vec::from_iter(cells).join(" | "));
+        println!("| `{command}` | {rows} | {runs} | {cells} |");
     }
     Ok(())
 }
 
-fn ten_rows(runner: &Runner, input: &Input) -> Result<()> {
+/// The seconds of the whole command, and of its reading, computing and writing.
+fn stages(runner: &Runner, command: &str, input: &Input) -> Result<[f64; 4]> {
+    #[derive(Deserialize)]
+    struct Printed {
+        seconds: Seconds,
+    }
+    #[derive(Deserialize)]
+    struct Seconds {
+        read: f64,
+        compute: f64,
+        write: f64,
+    }
+    let whole = succeed(runner, &format!("{command} --json"), input)?.wall;
+    let Seconds { read, compute, write } = runner.printed::<Printed>()?.seconds;
+    Ok([whole, read, compute, write])
+}
+
+fn ten_rows(runner: &Runner, wanted: Wanted, input: &Input) -> Result<()> {
     println!("\n| On ten rows | Median of five |\n|---|--:|");
-    for (command, _) in commands::ALL {
+    for (command, _) in commands::ALL.iter().filter(|job| wanted(&job.0)) {
         let runs = (0..5).map(|_| commands::run(runner, command, input));
         let mut runs: Vec<Run> = runs.collect::<Result<_>>()?;
         runs.sort_by(|a, b| a.wall.total_cmp(&b.wall));
