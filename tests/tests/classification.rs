@@ -306,7 +306,7 @@ fn large_input_is_sampled_unless_exact_and_predicted_in_batches() {
     let count = reference::MOST_ROWS as Symbol + 500;
     let rows: Sequences = (0..count).map(|row| [row / 100, row % 100, row % 3]).collect();
     let labels: Vec<usize> = (0..count as usize).map(|row| row % 3).collect();
-    let (mut method, context) =
+    let (method, context) =
         (Reference::new(FirstOfEachClass, SameEnd, ClassSums), Context::default());
     let model = method.fit(&rows, &labels, None, &context).unwrap();
     assert!(
@@ -314,7 +314,7 @@ fn large_input_is_sampled_unless_exact_and_predicted_in_batches() {
     );
     assert_eq!(model.predict(&rows, &context).unwrap(), labels);
 
-    method.exact = true;
+    let context = context.with_exact(true);
     let model = method.fit(&rows, &labels, None, &context).unwrap();
     assert!(model.notes().is_empty());
     assert_eq!(model.pipeline.classifier.0.sum_axis(Axis(0)).sum(), count as f32);

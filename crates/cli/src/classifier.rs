@@ -194,7 +194,8 @@ impl ClassifierArgs {
     pub(crate) fn method(&self, alphabet: &Alphabet) -> Result<Method> {
         let (name, mut flags) = (self.name(), self.flags.clone());
         let (mut method, mut measure) = (name.parse::<Method>()?, self.measure.clone());
-        let exact = take(&mut flags.exact);
+        // Every method hears of `--exact` through the context.
+        flags.exact = false;
         match &mut method {
             Method::Auto(auto) => auto.balanced = take(&mut flags.balanced),
             Method::Tree(tree) => {
@@ -205,15 +206,11 @@ impl ClassifierArgs {
                     selector: flags.take_selector()?,
                     measure: measure.measure(reference.measure.clone(), alphabet)?,
                     classifier: flags.take_classifier()?.unwrap_or_default(),
-                    exact,
                 };
             }
             Method::Preset(preset) => {
                 let thresholds = flags.take_thresholds(measure.tolerance.take());
-                *preset = name
-                    .parse::<Preset>()?
-                    .method(&thresholds, flags.take_classifier()?)?
-                    .exact(exact);
+                *preset = name.parse::<Preset>()?.method(&thresholds, flags.take_classifier()?)?;
             }
         }
         if let Some((flag, _)) = flags.given().first() {

@@ -32,6 +32,7 @@ const MOST_CACHED: usize = 12_000;
 /// SVM. Any [`SelectReferences`], [`Measure`] and [`Classifier`] can take their places. Time and
 /// memory grow at least with the square of the rows, so large inputs are sampled (see
 /// [`MOST_CANDIDATES`] and [`MOST_ROWS`]), and the model's [notes](ReferenceModel::notes) say so.
+/// An [exact](Context::with_exact) context uses every row, or fails at the memory limit.
 ///
 /// ```
 /// use seqlore::classification::Reference;
@@ -51,8 +52,6 @@ pub struct Reference<S = AnySelector, M = AnyMeasure, C = AnyClassifier> {
     pub measure: M,
     /// Learns classes from the similarities.
     pub classifier: C,
-    /// Never sample: use every row, or fail if that exceeds the memory limit.
-    pub exact: bool,
 }
 
 /// A fitted [`Reference`].
@@ -75,7 +74,7 @@ impl Default for Reference {
 impl<S, M, C> Reference<S, M, C> {
     /// The method made of these parts.
     pub fn new(selector: S, measure: M, classifier: C) -> Self {
-        Self { selector, measure, classifier, exact: false }
+        Self { selector, measure, classifier }
     }
 }
 
@@ -123,7 +122,7 @@ where
         context: &Context,
     ) -> Result<ReferenceModel<M::Fitted, C::Model>> {
         let examples = Examples::for_classifier(rows, labels, weights)?;
-        let exact = self.exact || context.is_exact();
+        let exact = context.is_exact();
         let classifier_sampled = !exact && examples.rows.len() > MOST_ROWS;
         let Examples { rows, labels, weights, .. } =
             if classifier_sampled { examples.sample(MOST_ROWS, context) } else { examples };
@@ -177,7 +176,6 @@ where
             selector: self.selector.clone(),
             measure: Arc::new(cached),
             classifier: self.classifier.clone(),
-            exact: self.exact,
         };
         let notes = |model: &ReferenceModel<_, _>| model.notes_with(notes);
         validation.run_with_notes(&method, notes, rows, labels, weights, context)
