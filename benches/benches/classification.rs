@@ -28,7 +28,7 @@ fn classifiers(criterion: &mut Criterion) {
 
     let mut group = criterion.benchmark_group("fit and predict 600 x 600");
     group.sampling_mode(SamplingMode::Flat);
-    for name in AnyClassifier::NAMES {
+    for &name in AnyClassifier::NAMES {
         let classifier: AnyClassifier = name.parse().unwrap();
         group.bench_function(name, |bencher| {
             bencher.iter(|| {
@@ -53,7 +53,7 @@ fn classifiers(criterion: &mut Criterion) {
 
 fn cross_validations(criterion: &mut Criterion) {
     let (Generated { sequences, labels, .. }, context) = (planted(2000), Context::default());
-    let references = AnySelector::NAMES.map(|name| {
+    let references = AnySelector::NAMES.iter().map(|&name| {
         let reference = Reference { selector: name.parse().unwrap(), ..Reference::default() };
         (format!("reference, {name}"), Method::Reference(reference))
     });
@@ -61,7 +61,7 @@ fn cross_validations(criterion: &mut Criterion) {
 
     let mut group = criterion.benchmark_group("five folds of 2,000 rows");
     group.sampling_mode(SamplingMode::Flat);
-    for (name, method) in references.into_iter().chain(others) {
+    for (name, method) in references.chain(others) {
         let folds = CrossValidation::default();
         group.bench_function(name, |bencher| {
             bencher.iter(|| method.evaluate(&folds, &sequences, &labels, None, &context).unwrap());

@@ -96,11 +96,9 @@ fn data() -> Generated {
 fn conform() -> Result<()> {
     conformance::similarity(&Agreement)?;
     conformance::selector(&ClassMedoids)?;
-    let rows = conformance::data()?.sequences;
-    conformance::clusterer(
-        &FarthestFirst,
-        &pairwise::distances(&Agreement, &rows, &Context::default())?,
-    )
+    conformance::clusterer(&FarthestFirst, |rows| {
+        pairwise::distances(&Agreement, &rows, &Context::default())
+    })
 }
 
 fn classification(criterion: &mut Criterion) {

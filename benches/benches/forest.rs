@@ -38,9 +38,9 @@ fn stages(criterion: &mut Criterion) {
         let forest = default().fit(&rows, None, None, &context).unwrap();
         group.bench_function("encode", |b| b.iter(|| forest.encode(&rows, &context)));
         let counts = forest.encode(&rows, &context).unwrap();
-        for distance in VectorDistance::ALL {
+        for &distance in VectorDistance::ALL {
             group.bench_function(distance.name(), |b| {
-                b.iter(|| distances(&counts, distance, &context))
+                b.iter(|| distances(distance, &counts, &context))
             });
         }
         let index = VectorIndex::new(&counts, VectorDistance::Cosine);
@@ -57,7 +57,7 @@ fn paths(criterion: &mut Criterion) {
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
     group.bench_function("encode", |b| b.iter(|| forest.encode(&rows, &context)));
     group.bench_function("cosine", |b| {
-        b.iter(|| distances(&counts, VectorDistance::Cosine, &context))
+        b.iter(|| distances(VectorDistance::Cosine, &counts, &context))
     });
 }
 

@@ -1,5 +1,6 @@
 //! The default clusterer finds planted structure, gives one answer, and copes with odd input.
 
+use seqlore::clustering::Assign;
 use seqlore::clustering::auto::{Auto, AutoFit, AutoModel};
 use seqlore::synth::{self, Generated, LifeCourses, Planted, Shape, grids};
 use seqlore::{Clusterer, Context, Distinct, Sequences, labels, metrics};
@@ -19,7 +20,7 @@ fn score(auto: Auto, data: &Generated) -> f64 {
 
 fn fit(auto: Auto, rows: &Sequences, k: Option<usize>) -> AutoFit {
     let distinct = Distinct::new(rows, None).unwrap();
-    auto.fit(&distinct.rows, &distinct.weights, k, &context()).unwrap()
+    auto.fuse(&distinct.rows, k, &distinct.weights, &context()).unwrap()
 }
 
 fn planted(rows: usize, clusters: usize) -> Generated {
@@ -66,7 +67,7 @@ fn landmarks_do_as_well_as_all_rows() {
     let data = planted(900, 6);
     let sampled = Auto { landmarks: 80 };
     let Distinct { rows, weights, of_input } = Distinct::new(&data.sequences, None).unwrap();
-    let exact = sampled.fit(&rows, &weights, Some(6), &context().with_exact(true)).unwrap();
+    let exact = sampled.fuse(&rows, Some(6), &weights, &context().with_exact(true)).unwrap();
     assert_eq!(fit(sampled, &data.sequences, Some(6)).distances.len(), 80);
     assert_eq!(exact.distances.len(), 900);
     assert!(
@@ -136,7 +137,7 @@ fn any_k_up_to_the_distinct_rows_is_met() {
             assert!(Auto::default().cluster(&rows, k, None, &context()).is_err());
         }
     }
-    assert!(Auto::default().fit(&Sequences::new(), &[], None, &context()).is_err());
+    assert!(Auto::default().fuse(&Sequences::new(), None, &[], &context()).is_err());
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Classification through the public API alone.
 
-use seqlore::classification::{Method, MethodModel, Reference, ReferenceModel, reference};
+use seqlore::classification::{Method, MethodModel, Reference, ReferenceModel};
 use seqlore::classify::{AnyClassifier, CrossValidation, Knn, NaiveBayes, Smartcore, Svm};
 use seqlore::kernels::LcsJaccard;
 use seqlore::ndarray::Axis;
@@ -34,8 +34,8 @@ fn planted(count: usize) -> (Alphabet, Sequences, Vec<usize>) {
 }
 
 fn reference_methods() -> impl Iterator<Item = Method> {
-    AnySelector::NAMES.into_iter().flat_map(|selector| {
-        AnyClassifier::NAMES.map(|classifier| {
+    AnySelector::NAMES.iter().copied().flat_map(|selector| {
+        AnyClassifier::NAMES.iter().map(move |&classifier| {
             let (selector, classifier) = (selector.parse().unwrap(), classifier.parse().unwrap());
             Method::Reference(Reference { selector, classifier, ..Reference::default() })
         })
@@ -303,7 +303,7 @@ fn awkward_input_gets_a_sound_result_or_a_clear_error() {
 
 #[test]
 fn large_input_is_sampled_unless_exact_and_predicted_in_batches() {
-    let count = reference::MOST_ROWS as Symbol + 500;
+    let count: Symbol = 16_500;
     let rows: Sequences = (0..count).map(|row| [row / 100, row % 100, row % 3]).collect();
     let labels: Vec<usize> = (0..count as usize).map(|row| row % 3).collect();
     let (method, context) =
@@ -322,7 +322,7 @@ fn large_input_is_sampled_unless_exact_and_predicted_in_batches() {
 
 #[test]
 fn on_large_input_knn_gets_few_references_and_a_preset_can_be_exact() {
-    let count = reference::MOST_ROWS as Symbol + 500;
+    let count: Symbol = 16_500;
     let rows: Sequences = (0..count).map(|row| [row % 3, 3 + row / 100, 3 + row % 100]).collect();
     let labels: Vec<usize> = (0..count as usize).map(|row| row % 3).collect();
     let (classifier, context) = (AnyClassifier::Knn(Knn::default()), Context::default());
@@ -330,13 +330,13 @@ fn on_large_input_knn_gets_few_references_and_a_preset_can_be_exact() {
     let Ok(MethodModel::Reference(model)) = method.fit(&rows, &labels, None, &context) else {
         panic!("the fit failed");
     };
-    assert!(model.pipeline.encoder.references().len() <= reference::KNN_CANDIDATES);
+    assert!(model.pipeline.encoder.references().len() <= 256);
     let some = rows.select(&Vec::from_iter(0..300));
     assert_eq!(model.predict(&some, &context).unwrap(), labels[..300]);
 
     for (name, exact) in [("fsp", false), ("fsp", true), ("scip-har", false), ("scip-har", true)] {
         let Ok(Method::Preset(preset)) = name.parse() else { panic!("{name} is a preset") };
-        let model = preset.exact(exact).fit(&rows, &labels, None, &context).unwrap();
+        let model = preset.fit(&rows, &labels, None, &context.clone().with_exact(exact)).unwrap();
         assert_eq!(model.notes().iter().any(|note| note.contains("sample")), !exact);
     }
 }

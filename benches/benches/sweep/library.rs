@@ -126,7 +126,7 @@ fn measures(jobs: &mut Jobs) {
 fn encoders(jobs: &mut Jobs) {
     let others = [Grams::pairs(4), Grams::triples(2), Grams::positions()];
     for grams in [1, 3].map(Grams::ngrams).into_iter().chain(others) {
-        let grams = grams.tf_idf();
+        let grams = grams.with_tf_idf();
         jobs.add(format!("grams {}", grams.kind), Tokens, move |data| data.encode(&grams));
     }
     let forest = ForestEncoder::default;
@@ -138,10 +138,10 @@ fn encoders(jobs: &mut Jobs) {
     ] {
         jobs.add(format!("forest {name}"), Tokens, move |data| data.encode(&encoder));
     }
-    for distance in VectorDistance::ALL {
+    for &distance in VectorDistance::ALL {
         let leaves = |data: &Data| data.encode(&ForestEncoder { trees: 2, ..Default::default() });
         jobs.add_on(format!("vectors {distance}"), Pairs, leaves, move |data, leaves| {
-            vectors::distances(&leaves, distance, &data.context)
+            vectors::distances(distance, &leaves, &data.context)
         });
     }
 }
@@ -175,14 +175,14 @@ fn clusterers(jobs: &mut Jobs) {
 }
 
 fn classifiers(jobs: &mut Jobs) {
-    for name in AnyClassifier::NAMES {
+    for &name in AnyClassifier::NAMES {
         jobs.add_on(format!("classifier {name}"), Pairs, Data::features, move |data, features| {
             let classifier: AnyClassifier = name.parse()?;
             let model = classifier.fit(&features, &data.labels, None, &data.context)?;
             model.predict(&features, &data.context)
         });
     }
-    let grams = |data: &Data| data.encode(&Grams::ngrams(3).tf_idf());
+    let grams = |data: &Data| data.encode(&Grams::ngrams(3).with_tf_idf());
     jobs.add_on("classifier linear".into(), Tokens, grams, |data, grams| {
         let model = LinearSvm::default().fit(&grams, &data.labels, None, &data.context)?;
         model.predict(&grams, &data.context)
@@ -190,7 +190,7 @@ fn classifiers(jobs: &mut Jobs) {
     jobs.add("selector random".into(), Tokens, |data| {
         RandomSubsequences::default().select(&data.rows, None, None, &Lcs, &data.context)
     });
-    for name in AnySelector::NAMES {
+    for &name in AnySelector::NAMES {
         jobs.add(format!("selector {name}"), Cells, move |data| {
             let selector: AnySelector = name.parse()?;
             selector.select(&data.rows, Some(&data.labels), None, &LcsJaccard, &data.context)

@@ -16,15 +16,14 @@ type Matrix = DenseMatrix<f64>;
 /// least once. Its `Predictor` gives only labels, so the predicted class scores 1 and others 0.
 ///
 /// ```
-/// use seqlore_classify::Smartcore;
-/// use seqlore_core::{Classifier, Context, Predict, ndarray::array};
+/// use seqlore_classify::{Classifier, Context, Predict, Smartcore, ndarray::array};
 /// use smartcore::linear::logistic_regression::LogisticRegression;
 ///
 /// let logistic = Smartcore::new(|x, y| LogisticRegression::fit(x, y, Default::default()));
 /// let (rows, context) = (array![[0.0], [1.0], [4.0], [5.0]], Context::default());
 /// let model = logistic.fit(&rows, &[0, 0, 1, 1], None, &context)?;
 /// assert_eq!(model.predict(&array![[0.5], [4.5]], &context)?, [0, 1]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_classify::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Smartcore<F> {

@@ -1,13 +1,13 @@
 //! The classifiers of dense features as one type, for choices made at run time.
 
-use std::fmt;
 use std::str::FromStr;
 
 use seqlore_core::{Classifier, Context, Dense, Error, Predict, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    DecisionTree, DecisionTreeModel, Knn, KnnModel, NaiveBayes, NaiveBayesModel, Svm, SvmModel,
+    DecisionTree, DecisionTreeModel, Explain, Knn, KnnModel, NaiveBayes, NaiveBayesModel, Svm,
+    SvmModel,
 };
 
 /// One of this crate's classifiers of dense features; the SVM by default.
@@ -16,9 +16,10 @@ use crate::{
 /// use seqlore_classify::{AnyClassifier, NaiveBayes};
 ///
 /// assert_eq!("nb".parse::<AnyClassifier>()?, AnyClassifier::NaiveBayes(NaiveBayes));
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_classify::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum AnyClassifier {
     /// `svm`
     Svm(Svm),
@@ -32,6 +33,7 @@ pub enum AnyClassifier {
 
 /// A fitted [`AnyClassifier`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum AnyModel {
     /// A support vector machine.
     Svm(SvmModel),
@@ -45,7 +47,7 @@ pub enum AnyModel {
 
 impl AnyClassifier {
     /// The names that parse.
-    pub const NAMES: [&str; 4] = ["svm", "knn", "nb", "tree"];
+    pub const NAMES: &[&str] = &["svm", "knn", "nb", "tree"];
 }
 
 impl Default for AnyClassifier {
@@ -90,26 +92,23 @@ impl Classifier<Dense> for AnyClassifier {
 }
 
 impl AnyModel {
-    /// For each class and feature, how strongly a high value speaks for the class. The unit is the
-    /// classifier's own.
-    pub fn evidence(&self) -> Dense {
+    fn inner(&self) -> &dyn Explain {
         match self {
-            Self::Svm(model) => model.evidence(),
-            Self::Knn(model) => model.evidence(),
-            Self::NaiveBayes(model) => model.evidence(),
-            Self::Tree(model) => model.evidence(),
+            Self::Svm(model) => model,
+            Self::Knn(model) => model,
+            Self::NaiveBayes(model) => model,
+            Self::Tree(model) => model,
         }
     }
 }
 
-impl fmt::Display for AnyModel {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Svm(_) => write!(out, "linear SVM"),
-            Self::Knn(_) => write!(out, "nearest neighbours"),
-            Self::NaiveBayes(_) => write!(out, "Gaussian naive Bayes"),
-            Self::Tree(tree) => write!(out, "decision tree of {} leaves", tree.leaf_count()),
-        }
+impl Explain for AnyModel {
+    fn evidence(&self) -> Dense {
+        self.inner().evidence()
+    }
+
+    fn summary(&self) -> String {
+        self.inner().summary()
     }
 }
 

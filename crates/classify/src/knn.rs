@@ -5,6 +5,7 @@ use seqlore_core::ndarray::{Array1, ArrayView1, Axis};
 use seqlore_core::{Classifier, Context, Dense, Error, Predict, Result, labels, linalg};
 use serde::{Deserialize, Serialize};
 
+use crate::Explain;
 use crate::training::{Training, centred, check_features};
 
 /// Rows that one task compares with the training rows; few, so that its memory is reused.
@@ -21,13 +22,12 @@ const TIE: f32 = 1e-5;
 /// directly: `O(n d)` time for each row predicted, with `n` training rows of `d` features.
 ///
 /// ```
-/// use seqlore_classify::Knn;
-/// use seqlore_core::{Classifier, Context, Predict, ndarray::array};
+/// use seqlore_classify::{Classifier, Context, Knn, Predict, ndarray::array};
 ///
 /// let context = Context::default();
 /// let model = Knn::default().fit(&array![[0.0], [2.0]], &[0, 1], None, &context)?;
 /// assert_eq!(model.scores(&array![[0.5], [1.0]], &context)?, array![[1.0, 0.0], [0.5, 0.5]]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_classify::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Knn {
@@ -83,18 +83,6 @@ impl Classifier<Dense> for Knn {
 }
 
 impl KnnModel {
-    /// For each class and feature, how far the class's mean lies above that of all rows.
-    pub fn evidence(&self) -> Dense {
-        let sizes = labels::sizes(&self.labels, &self.weights);
-        let mut evidence = Dense::zeros((self.class_count, self.mean.len()));
-        for ((row, &label), weight) in
-            self.centred.outer_iter().zip(&self.labels).zip(&self.weights)
-        {
-            evidence.row_mut(label).scaled_add((weight / sizes[label]) as f32, &row);
-        }
-        evidence
-    }
-
     /// The distance within which the (distance, row) pairs weigh enough, or infinity. It reorders
     /// them.
     fn radius(&self, others: &mut [(f32, usize)]) -> f32 {
@@ -158,6 +146,24 @@ impl KnnModel {
         }
         let total = votes.sum();
         votes.mapv(|votes| (votes / total) as f32)
+    }
+}
+
+impl Explain for KnnModel {
+    /// For each class and feature, how far the class's mean lies above that of all rows.
+    fn evidence(&self) -> Dense {
+        let sizes = labels::sizes(&self.labels, &self.weights);
+        let mut evidence = Dense::zeros((self.class_count, self.mean.len()));
+        for ((row, &label), weight) in
+            self.centred.outer_iter().zip(&self.labels).zip(&self.weights)
+        {
+            evidence.row_mut(label).scaled_add((weight / sizes[label]) as f32, &row);
+        }
+        evidence
+    }
+
+    fn summary(&self) -> String {
+        "nearest neighbours".into()
     }
 }
 

@@ -40,7 +40,7 @@
 #[cfg(feature = "smartcore")]
 mod adapter;
 mod any;
-mod examples;
+mod explain;
 mod knn;
 pub mod linear;
 mod naive_bayes;
@@ -53,7 +53,7 @@ mod validation;
 #[cfg(feature = "smartcore")]
 pub use adapter::{Smartcore, SmartcoreModel};
 pub use any::{AnyClassifier, AnyModel};
-pub use examples::Examples;
+pub use explain::Explain;
 pub use knn::{Knn, KnnModel};
 pub use naive_bayes::{NaiveBayes, NaiveBayesModel};
 pub use pipeline::{Pipeline, PipelineModel};
@@ -63,6 +63,6 @@ pub use validation::{CrossValidation, Evaluation, FoldScores, KeepTogether, Mist
 
 #[doc(no_inline)]
 pub use seqlore_core::{
-    Alphabet, Classifier, Context, Dense, Encode, Encoder, Error, Predict, Result, Sequences,
-    Sparse, ndarray,
+    Alphabet, Classifier, Context, Dense, Encode, Encoder, Error, Examples, Predict, Result,
+    Scorer, Sequences, Similarity, Sparse, Symbol, ToDistance, ndarray, rand, sprs,
 };

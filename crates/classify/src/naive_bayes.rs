@@ -5,6 +5,7 @@ use seqlore_core::ndarray::{Array1, ArrayView1, Axis, Zip};
 use seqlore_core::{Classifier, Context, Dense, Predict, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::Explain;
 use crate::training::{Training, check_features};
 
 /// A feature with this many distinct values counts as continuous.
@@ -18,13 +19,12 @@ const MOST_LEVELS: usize = 128;
 /// the size of the matrix.
 ///
 /// ```
-/// use seqlore_classify::NaiveBayes;
-/// use seqlore_core::{Classifier, Context, Predict, ndarray::array};
+/// use seqlore_classify::{Classifier, Context, NaiveBayes, Predict, ndarray::array};
 ///
 /// let (rows, context) = (array![[0.0, 7.0], [0.0, 7.0], [1.0, 7.0]], Context::default());
 /// let model = NaiveBayes.fit(&rows, &[0, 0, 1], None, &context)?;
 /// assert_eq!(model.predict(&array![[0.2, 7.0], [0.8, 9.0]], &context)?, [0, 1]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_classify::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct NaiveBayes;
@@ -103,20 +103,6 @@ fn floor(column: ArrayView1<f32>, rows: &[usize]) -> f32 {
     (highest - lowest) / (6 * (levels.len() - 1).max(1)) as f32
 }
 
-impl NaiveBayesModel {
-    /// For each class and feature, how many of the class's standard deviations its mean lies above
-    /// that of all rows.
-    pub fn evidence(&self) -> Dense {
-        let mut evidence = Dense::zeros((self.classes.len(), self.mean.len()));
-        for (mut evidence, class) in evidence.outer_iter_mut().zip(&self.classes) {
-            if let Some(class) = class {
-                evidence.assign(&((&class.mean - &self.mean) * &class.sharpness));
-            }
-        }
-        evidence
-    }
-}
-
 impl Gaussian {
     fn log_joint(&self, row: ArrayView1<f32>, deviations: &mut Array1<f32>) -> f64 {
         Zip::from(&mut *deviations)
@@ -125,6 +111,24 @@ impl Gaussian {
             .and(&self.sharpness)
             .for_each(|deviation, value, mean, sharpness| *deviation = (value - mean) * sharpness);
         self.log_peak - f64::from(deviations.dot(deviations).min(f32::MAX)) / 2.0
+    }
+}
+
+impl Explain for NaiveBayesModel {
+    /// For each class and feature, how many of the class's standard deviations its mean lies above
+    /// that of all rows.
+    fn evidence(&self) -> Dense {
+        let mut evidence = Dense::zeros((self.classes.len(), self.mean.len()));
+        for (mut evidence, class) in evidence.outer_iter_mut().zip(&self.classes) {
+            if let Some(class) = class {
+                evidence.assign(&((&class.mean - &self.mean) * &class.sharpness));
+            }
+        }
+        evidence
+    }
+
+    fn summary(&self) -> String {
+        "Gaussian naive Bayes".into()
     }
 }
 

@@ -26,18 +26,13 @@ impl Training {
     ) -> Result<Self> {
         labels::check(labels, row_count)?;
         let weights = weights::or_ones(weights, row_count)?;
+        labels::check_two_classes(labels, &weights)?;
         let class_count = labels::count(labels);
         context.check_memory::<Range<usize>>(class_count, "the classes", "number them from 0")?;
 
         let mut rows = weights::positive_rows(&weights);
         rows.sort_by_key(|&row| labels[row]);
         let labels = labels::select(labels, &rows);
-        if labels.is_empty() {
-            return Err(Error::data("there are no rows to learn from"));
-        }
-        if labels.first() == labels.last() {
-            return Err(Error::data("every row has the same class; a classifier needs two"));
-        }
         let start = |class| labels.partition_point(|&label| label < class);
         let classes = (0..class_count).map(|class| start(class)..start(class + 1)).collect();
         Ok(Self { weights: labels::select(&weights, &rows), rows, labels, classes })
@@ -87,9 +82,7 @@ pub(crate) fn centred(features: &Dense, rows: &[usize], centre: &Array1<f32>) ->
 /// Fails unless rows have `width` features, none so large that a sum of squares could overflow.
 pub(crate) fn check_features(features: &Dense, width: usize) -> Result<()> {
     const LARGEST: f32 = 1e15;
-    if features.ncols() != width {
-        return Err(Error::data(format!("rows have {} features, not {width}", features.ncols())));
-    }
+    Error::check_width(features.ncols(), width)?;
     let rows = features.axis_iter(Axis(0)).into_par_iter();
     match rows.position_first(|row| !row.fold(true, |fine, value| fine & (value.abs() <= LARGEST)))
     {

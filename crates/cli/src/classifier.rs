@@ -51,7 +51,7 @@ struct Flags {
     exact: bool,
 
     /// References: all rows, those that pass a test, or one of each cluster [default: all]
-    #[arg(long, value_parser = AnySelector::NAMES, help_heading = REFERENCE)]
+    #[arg(long, value_parser = AnySelector::NAMES.to_vec(), help_heading = REFERENCE)]
     select: Option<String>,
     /// For mht, the false discovery rate; for featuremine, the largest p-value [default: 0.05]
     #[arg(long, value_name = "P", help_heading = REFERENCE)]
@@ -60,7 +60,7 @@ struct Flags {
     #[arg(long, value_name = "SHARE", value_parser = share, help_heading = REFERENCE)]
     references: Option<f64>,
     /// What learns from the similarities [default: svm]
-    #[arg(long, value_parser = AnyClassifier::NAMES, help_heading = REFERENCE)]
+    #[arg(long, value_parser = AnyClassifier::NAMES.to_vec(), help_heading = REFERENCE)]
     classifier: Option<String>,
     /// For svm: the cost of a margin violation [default: 1]
     #[arg(long, value_name = "C", help_heading = REFERENCE)]
@@ -141,9 +141,9 @@ impl Flags {
     fn take_selector(&mut self) -> Result<AnySelector> {
         let mut selector = self.select.take().map_or(Ok(AnySelector::All), |name| name.parse())?;
         match &mut selector {
-            AnySelector::All => {}
             AnySelector::Mht(mht) => mht.alpha = self.alpha.take().unwrap_or(mht.alpha),
             AnySelector::Gahc(gahc) => gahc.share = self.references.take().unwrap_or(gahc.share),
+            _ => {}
         }
         Ok(selector)
     }
@@ -158,7 +158,7 @@ impl Flags {
                 knn.neighbours = self.neighbours.take().unwrap_or(knn.neighbours);
             }
             Some(AnyClassifier::Tree(tree)) => tree.max_depth = self.max_depth.take(),
-            Some(AnyClassifier::NaiveBayes(_)) | None => {}
+            _ => {}
         }
         Ok(classifier)
     }
@@ -212,6 +212,7 @@ impl ClassifierArgs {
                 let thresholds = flags.take_thresholds(measure.tolerance.take());
                 *preset = name.parse::<Preset>()?.method(&thresholds, flags.take_classifier()?)?;
             }
+            _ => {}
         }
         if let Some((flag, _)) = flags.given().first() {
             bail!("--{flag} has no effect on --method {name} with these flags; see --help");

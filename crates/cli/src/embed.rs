@@ -101,7 +101,8 @@ impl Args {
 
     /// Only a table of costs needs the `alphabet`.
     fn method(&self, alphabet: &Alphabet) -> Result<Method> {
-        let grams = |grams: Grams| Method::Grams(if self.tf_idf { grams.tf_idf() } else { grams });
+        let grams =
+            |grams: Grams| Method::Grams(if self.tf_idf { grams.with_tf_idf() } else { grams });
         let measure = self.measure.measure(AnyMeasure::LcsJaccard, alphabet)?;
         Ok(match self.name() {
             Name::Ngrams => grams(Grams::ngrams(self.n.unwrap_or(2))),

@@ -110,7 +110,11 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
         folds: result
             .folds
             .iter()
-            .map(|of| FoldScores { repeat: of.repeat + 1, fold: of.fold + 1, ..*of })
+            .copied()
+            .map(|mut of| {
+                (of.repeat, of.fold) = (of.repeat + 1, of.fold + 1);
+                of
+            })
             .collect(),
         notes: &result.notes,
     };

@@ -177,9 +177,9 @@ fn caveat(miner: &Miner, mined: &Mined) -> &'static str {
 fn title(miner: &Miner, mined: &Mined) -> String {
     let (count, rows) = (mined.patterns.len(), mined.data.sequences.len());
     let kind = match miner.keep {
-        Keep::All => "",
         Keep::Closed => "closed ",
         Keep::Maximal => "maximal ",
+        _ => "",
     };
     let noun = if count == 1 { "pattern" } else { "patterns" };
     let mut title = match mined.patterns.truncated || miner.top == Some(count) {

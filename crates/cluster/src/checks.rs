@@ -22,19 +22,6 @@ pub(crate) fn cluster_count(k: usize, rows: usize) -> Result<()> {
     Err(Error::parameter("k", reason))
 }
 
-/// The number of rows that take part in a fit.
-pub(crate) fn positive(weights: &[f64]) -> usize {
-    weights.iter().filter(|&&weight| weight > 0.0).count()
-}
-
-/// Fails unless new rows are as wide as the fitted ones.
-pub(crate) fn width(given: usize, fitted: usize) -> Result<()> {
-    if given == fitted {
-        return Ok(());
-    }
-    Err(Error::data(format!("rows have {given} features, not {fitted}")))
-}
-
 /// The error for features that no sum can be taken of.
 pub(crate) fn not_finite() -> Error {
     Error::data("a feature is NaN, infinite or too large to square")

@@ -1,6 +1,7 @@
 //! Choosing the number of clusters by silhouette.
 
 use rayon::prelude::*;
+use seqlore_core::weights::count_positive;
 use seqlore_core::{Condensed, Context, Result, labels};
 use seqlore_metrics::{Indices, indices_table};
 
@@ -9,6 +10,7 @@ const LAST_EDGE: usize = 640;
 
 /// Which values of k are worth the cost of their partition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Steps {
     /// All, as when each is a cut of one dendrogram.
     Every,
@@ -16,7 +18,8 @@ pub enum Steps {
     Widening,
 }
 
-/// The k of best silhouette, with the indices of every k tried. `most` is the largest k possible.
+/// The k of best silhouette, with the indices of every k tried. It tries none above `most`, or
+/// above the number of rows.
 ///
 /// The range starts as 2 to 20, and doubles while the best k lies in its last quarter. If the
 /// silhouette never peaks, as when many rows are copies, the first range decides.
@@ -27,7 +30,7 @@ pub enum Steps {
 /// let (places, context) = ([0.0f32, 1.0, 10.0, 11.0, 20.0, 21.0], Context::default());
 /// let distances = Condensed::from_fn(6, |i, j| places[j] - places[i])?;
 /// let tree = Linkage::Ward.fit(distances.clone(), None, &context)?;
-/// let (k, _indices) = choose_k(&distances, None, 5, Steps::Every, |k| tree.cut(k), &context)?;
+/// let (k, _indices) = choose_k(&distances, None, 20, Steps::Every, |k| tree.cut(k), &context)?;
 /// assert_eq!(k, 3);
 /// # Ok::<(), seqlore_cluster::Error>(())
 /// ```
@@ -39,6 +42,7 @@ pub fn choose_k(
     partition: impl Fn(usize) -> Result<Vec<usize>> + Sync,
     context: &Context,
 ) -> Result<(usize, Vec<Indices>)> {
+    let most = most.min(weights.map_or(distances.len(), count_positive));
     let limit = most.min((distances.len() / 2).clamp(FIRST_EDGE, LAST_EDGE));
     let (mut table, mut edge) = (Vec::new(), 1);
     while edge < limit {

@@ -38,6 +38,10 @@ pub use kmedoids::{KMedoids, KMedoidsFit};
 pub use linkage::{Dendrogram, DendrogramNode, Hierarchy, Linkage, Merge};
 pub use pca::{Pca, PcaModel, classical_scaling};
 pub use petgraph;
+#[doc(no_inline)]
+pub use seqlore_metrics::Indices;
 
 #[doc(no_inline)]
-pub use seqlore_core::{Clusterer, Condensed, Context, Dense, Error, Partition, Result, ndarray};
+pub use seqlore_core::{
+    Clusterer, Condensed, Context, Dense, Error, Partition, Result, Sparse, ndarray, rand,
+};

@@ -64,6 +64,14 @@ impl Error {
         }
         Err(Self::data(format!("there are {len} {what} for {rows} rows")))
     }
+
+    /// Fails unless new rows have as many features as the `fitted` ones.
+    pub fn check_width(given: usize, fitted: usize) -> Result<()> {
+        if given == fitted {
+            return Ok(());
+        }
+        Err(Self::data(format!("rows have {given} features, not {fitted}")))
+    }
 }
 
 fn size(bytes: u64) -> String {

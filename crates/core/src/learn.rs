@@ -117,7 +117,7 @@ impl From<Sequences> for References {
 /// Rates a test that splits a node of a pattern tree.
 pub trait SplitScore: Send + Sync {
     /// Higher is better. For each cluster or class, `sizes` is its weight in the node and `hits`
-    /// the part of it that passes the test.
+    /// the part of it that passes the test. NaN rules the test out.
     fn score(&self, hits: &[f64], sizes: &[f64]) -> f64;
 }
 

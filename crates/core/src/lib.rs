@@ -50,7 +50,7 @@ pub use learn::{
     Classifier, Clusterer, Encode, Encoder, Partition, Predict, References, SelectReferences,
     SplitScore,
 };
-pub use sequences::Sequences;
+pub use sequences::{Rows, Sequences};
 pub use similarity::{Measure, Scorer, Similarity, ToDistance};
 pub use {ndarray, rand, sprs};
 

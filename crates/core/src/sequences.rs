@@ -150,8 +150,8 @@ impl Sequences {
     }
 
     /// The rows in order.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Symbol]> + DoubleEndedIterator + Clone {
-        self.offsets.windows(2).map(|ends| &self.symbols[ends[0]..ends[1]])
+    pub fn iter(&self) -> Rows<'_> {
+        Rows { symbols: &self.symbols, ends: self.offsets.windows(2) }
     }
 
     /// The rows in order, on all threads.
@@ -190,6 +190,45 @@ impl Sequences {
 impl Default for Sequences {
     fn default() -> Self {
         Self::new()
+    }
+}
+
+/// The iterator of [`Sequences::iter`].
+#[derive(Clone, Debug)]
+pub struct Rows<'a> {
+    symbols: &'a [Symbol],
+    ends: std::slice::Windows<'a, usize>,
+}
+
+impl<'a> Iterator for Rows<'a> {
+    type Item = &'a [Symbol];
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.ends.next().map(|ends| &self.symbols[ends[0]..ends[1]])
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.ends.size_hint()
+    }
+}
+
+impl DoubleEndedIterator for Rows<'_> {
+    #[inline]
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.ends.next_back().map(|ends| &self.symbols[ends[0]..ends[1]])
+    }
+}
+
+impl ExactSizeIterator for Rows<'_> {}
+
+impl<'a> IntoIterator for &'a Sequences {
+    type Item = &'a [Symbol];
+    type IntoIter = Rows<'a>;
+
+    fn into_iter(self) -> Rows<'a> {
+        self.iter()
     }
 }
 

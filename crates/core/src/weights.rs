@@ -29,6 +29,11 @@ pub fn positive_rows(weights: &[f64]) -> Vec<usize> {
     (0..weights.len()).filter(|&row| weights[row] > 0.0).collect()
 }
 
+/// The number of [`positive_rows`].
+pub fn count_positive(weights: &[f64]) -> usize {
+    weights.iter().filter(|&&weight| weight > 0.0).count()
+}
+
 /// Survey weights scaled so that the positive ones have mean 1, which lets them act as counts.
 ///
 /// ```
@@ -72,11 +77,13 @@ impl Sampler {
         self.cumulative[..last].partition_point(|&reached| reached <= target)
     }
 
-    /// The rows that `draws` draws hit, in order, and how often each was hit.
-    pub fn sample(&self, draws: usize, rng: &mut Rng) -> (Vec<usize>, Vec<f64>) {
+    /// The rows that `draws` draws hit, each weighing as often as it was hit.
+    pub fn sample(&self, draws: usize, rng: &mut Rng) -> Sample {
         let mut drawn: Vec<usize> = (0..draws).map(|_| self.draw(rng)).collect();
         drawn.sort_unstable();
-        drawn.chunk_by(|a, b| a == b).map(|hits| (hits[0], hits.len() as f64)).unzip()
+        let hits = drawn.chunk_by(|a, b| a == b);
+        let (rows, weights) = hits.map(|hits| (hits[0], hits.len() as f64)).unzip();
+        Sample { rows, weights }
     }
 }
 

@@ -85,7 +85,8 @@ fn bad_values_are_errors() {
 #[test]
 fn draws_follow_the_weights() {
     let sampler = Sampler::new(&[0.0, 1.0, 0.0, 3.0, 0.0]).unwrap();
-    let (rows, counts) = sampler.sample(4000, &mut Context::default().rng());
+    let weights::Sample { rows, weights: counts } =
+        sampler.sample(4000, &mut Context::default().rng());
     assert_eq!(rows, [1, 3]);
     assert!((counts[0] - 1000.0).abs() < 100.0);
 }

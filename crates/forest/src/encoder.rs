@@ -1,7 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use seqlore_core::{Context, Distinct, Encoder, Error, Result, Sequences};
+use seqlore_core::{Context, Encoder, Error, Examples, Result, Sequences};
 use seqlore_segment::windows::Windows;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,7 @@ const MAX_SYMBOLS: usize = 1 << 29;
 /// What a [`Forest`] counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Encoding {
     /// The windows that end in each leaf.
     #[default]
@@ -61,15 +62,14 @@ impl FromStr for Encoding {
 /// series*.
 ///
 /// ```
-/// use seqlore_core::{Context, Encode, Encoder, Sequences};
-/// use seqlore_forest::ForestEncoder;
+/// use seqlore_forest::{Context, Encode, Encoder, ForestEncoder, Sequences};
 ///
 /// let (alphabet, rows) = Sequences::from_chars(["ababab", "bababa"]);
 /// let encoder = ForestEncoder { window: Some(1), trees: 1, ..ForestEncoder::default() };
 /// let tree = encoder.fit(&rows, None, None, &Context::default())?;
 /// assert!(tree.feature_names(&alphabet)[0].starts_with("tree 1 leaf 1: [-1] = "));
 /// assert_eq!(tree.encode(&rows, &Context::default())?.to_dense().sum(), 10.0);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_forest::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ForestEncoder {
@@ -147,12 +147,7 @@ impl Encoder for ForestEncoder {
         if rows.is_empty() {
             return Err(Error::data("there are no sequences to grow trees on"));
         }
-        let Distinct { mut rows, mut weights, .. } = Distinct::new(rows, weights)?;
-        if weights.contains(&0.0) {
-            rows =
-                rows.iter().zip(&weights).filter(|(_, w)| **w > 0.0).map(|(row, _)| row).collect();
-            weights.retain(|&weight| weight > 0.0);
-        }
+        let Examples { rows, weights, .. } = Examples::unlabelled(rows, weights)?;
 
         let window = self.window.unwrap_or_else(|| default_window(&rows, &weights));
         let padding: usize = rows.iter().map(|row| Windows::padding(row.len(), window)).sum();

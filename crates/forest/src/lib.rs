@@ -13,7 +13,7 @@
 //! let (_, rows) = Sequences::from_chars(["abcabcabcabc", "cabcabcabcab", "acbacbacbacb"]);
 //! let context = Context::default();
 //! let forest = ForestEncoder::default().fit(&rows, None, None, &context)?;
-//! let cosine = distances(&forest.encode(&rows, &context)?, VectorDistance::Cosine, &context)?;
+//! let cosine = distances(VectorDistance::Cosine, &forest.encode(&rows, &context)?, &context)?;
 //! assert!(cosine.get(0, 1) < cosine.get(0, 2));
 //! # Ok::<(), seqlore_forest::Error>(())
 //! ```
@@ -35,6 +35,9 @@ pub use encoder::{Encoding, ForestEncoder};
 pub use forest::Forest;
 
 #[doc(no_inline)]
-pub use seqlore_core::{Alphabet, Context, Encode, Encoder, Error, Result, Sequences, Sparse};
+pub use seqlore_core::{
+    Alphabet, Condensed, Context, Dense, Encode, Encoder, Error, Result, Sequences, Sparse, Symbol,
+    sprs,
+};
 #[doc(no_inline)]
 pub use seqlore_segment::vectors;

@@ -20,7 +20,7 @@ const PREFIX: usize = 4;
 /// sequences score 1.
 ///
 /// ```
-/// let (_, rows) = seqlore_core::Sequences::from_chars(["martha", "marhta"]);
+/// let (_, rows) = seqlore_kernels::Sequences::from_chars(["martha", "marhta"]);
 /// assert!((seqlore_kernels::jaro(&rows[0], &rows[1]) - 17.0 / 18.0).abs() < 1e-12);
 /// ```
 pub fn jaro(a: &[Symbol], b: &[Symbol]) -> f64 {

@@ -31,6 +31,9 @@
 //! | Counts of k-mers | [`KmerDistance`] |
 //! | Any of them, by name | [`AnyMeasure`] |
 
+#[macro_use]
+mod checked;
+
 mod any;
 mod bits;
 mod blocks;

@@ -1,16 +1,13 @@
 //! Which vector instructions the kernels use.
 //!
-//! The best set that the processor has is chosen at run time. To test or time a lower one, call
-//! [`limit`], or set the environment variable `SEQLORE_SIMD` to `avx2`, `sse4.2` or `sse2` before
+//! The best set that the processor has is chosen at run time. To test or time a lower one,
+//! set the environment variable `SEQLORE_SIMD` to `avx2`, `sse4.2` or `sse2` before
 //! the first comparison. Scores are the same on every level.
 //!
 //! ```
 //! use seqlore_kernels::simd;
 //!
-//! let lowest = simd::available()[0];
-//! simd::limit(lowest)?;
-//! assert_eq!(simd::current(), lowest);
-//! # Ok::<(), seqlore_core::Error>(())
+//! assert!(simd::available().contains(&simd::current()));
 //! ```
 
 use std::sync::LazyLock;
@@ -58,6 +55,7 @@ pub fn current() -> &'static str {
 }
 
 /// Makes the whole process use one of the [`available`] levels from now on.
+#[doc(hidden)]
 pub fn limit(name: &str) -> Result<()> {
     let unknown = || format!("this processor runs {}, not {name}", available().join(", "));
     let level = position(name).ok_or_else(|| Error::parameter("SIMD level", unknown()))?;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use seqlore_core::{Error, Result, Scorer, Sequences, Similarity, Symbol};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::edit::{self, levenshtein};
 use crate::lcs::{Lcs, lcs_length};
@@ -43,10 +43,12 @@ fn stride(distance: usize, edits: usize) -> usize {
 
 /// SF 2 of reference-based classification: 1 if [`window_match`] finds the reference within
 /// `tolerance × |reference|` edits, else 0. A sequence shorter than the reference scores 0.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct WindowMatch {
     tolerance: f64,
 }
+
+deserialize_by_new!(WindowMatch { tolerance: f64 });
 
 impl WindowMatch {
     /// The tolerance of [`Default`].

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use seqlore_core::weights::to_mean_one;
 use seqlore_core::{Result, labels};
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +10,7 @@ use crate::table::{self, Cell, own_share, ratio};
 
 /// How well clusters agree with known classes. Each index is 1 for the same partition.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Agreement {
     /// The share of rows that belong to their cluster's largest class.
     pub purity: f64,
@@ -27,20 +29,23 @@ pub struct Agreement {
 /// Compares `clusters` with `classes`, in O(n log n) time for any number of labels.
 ///
 /// Where an index would be 0/0, as with one row or one group on both sides, the partitions are
-/// the same and it is 1. It fails if there are no rows.
+/// the same and it is 1. It fails if there are no rows. Weights that are all below 1 cannot be
+/// counts of rows, so they are first scaled to mean 1.
 ///
 /// ```
 /// let scores = seqlore_metrics::agreement(&[0, 0, 1, 1], &[0, 0, 1, 2], None)?;
 /// assert_eq!(scores.purity, 1.0);
 /// assert!((scores.ari - 4.0 / 7.0).abs() < 1e-12);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_metrics::Error>(())
 /// ```
 pub fn agreement(
     classes: &[usize],
     clusters: &[usize],
     weights: Option<&[f64]>,
 ) -> Result<Agreement> {
-    let mut cells = table::cells(clusters, classes, weights)?;
+    let shares = weights.filter(|weights| weights.iter().all(|&weight| weight < 1.0));
+    let counts = shares.map(to_mean_one).transpose()?;
+    let mut cells = table::cells(clusters, classes, counts.as_deref().or(weights))?;
     // Shares of the total keep every product in range, whatever the scale of the weights.
     let total: f64 = cells.iter().map(|cell| cell.weight).sum();
     let with_itself: f64 =

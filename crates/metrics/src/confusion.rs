@@ -12,7 +12,7 @@ use crate::table::{self, ratio};
 /// assert_eq!(confusion.counts(), [[1.0, 1.0], [0.0, 2.0]]);
 /// assert_eq!(confusion.accuracy(), 0.75);
 /// assert_eq!(confusion.per_class()[0].recall, 0.5);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_metrics::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Confusion {
@@ -21,6 +21,7 @@ pub struct Confusion {
 
 /// How well one class is predicted. A score that would be 0/0 is 0.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ClassScores {
     /// The share of the predictions of this class that are right.
     pub precision: f64,

@@ -9,6 +9,7 @@ use crate::profile::{Profile, Standing};
 /// The internal indices of one partition. Higher is better, and each is `None` with fewer than
 /// two clusters.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Indices {
     /// The number of clusters that have weight.
     pub k: usize,
@@ -80,14 +81,14 @@ pub fn indices(
 /// they come. Any other adds O(n c), where the partitions together cut the rows into c cells.
 ///
 /// ```
-/// use seqlore_core::{Condensed, Context};
+/// use seqlore_metrics::{Condensed, Context};
 ///
 /// let places = [0.0f32, 1.0, 10.0, 11.0, 20.0, 21.0];
 /// let distances = Condensed::from_fn(6, |i, j| places[j] - places[i])?;
 /// let cuts = [[0, 0, 1, 1, 1, 1], [0, 0, 1, 1, 2, 2]];
 /// let table = seqlore_metrics::indices_table(&distances, &cuts, None, &Context::default())?;
 /// assert!(table[1].silhouette > table[0].silhouette);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_metrics::Error>(())
 /// ```
 pub fn indices_table(
     distances: &Condensed,
@@ -126,12 +127,12 @@ pub fn indices_table(
 /// alone in its cluster, if there is no other cluster, and if `a` and `b` are both 0.
 ///
 /// ```
-/// use seqlore_core::{Condensed, Context};
+/// use seqlore_metrics::{Condensed, Context};
 ///
 /// let distances = Condensed::from_vec(3, vec![1.0, 4.0, 2.0])?;
 /// let widths = seqlore_metrics::silhouettes(&distances, &[0, 0, 1], None, &Context::default())?;
 /// assert_eq!(widths, [0.75, 0.5, 0.0]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_metrics::Error>(())
 /// ```
 pub fn silhouettes(
     distances: &Condensed,
@@ -147,12 +148,12 @@ pub fn silhouettes(
 /// The first row wins a tie. A row of weight 0 is never chosen, so a label without weight has none.
 ///
 /// ```
-/// use seqlore_core::{Condensed, Context};
+/// use seqlore_metrics::{Condensed, Context};
 ///
 /// let distances = Condensed::from_fn(4, |i, j| (j - i) as f32)?;
 /// let medoids = seqlore_metrics::medoids(&distances, &[0, 0, 0, 1], None, &Context::default())?;
 /// assert_eq!(medoids, [Some(1), Some(3)]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_metrics::Error>(())
 /// ```
 pub fn medoids(
     distances: &Condensed,

@@ -45,4 +45,4 @@ pub use neighbours::{one_nn, one_nn_collapsed};
 pub use overlap::best_overlaps;
 
 #[doc(no_inline)]
-pub use seqlore_core::{Condensed, Context, Error, Result};
+pub use seqlore_core::{Condensed, Context, Dense, Error, Result, ndarray};

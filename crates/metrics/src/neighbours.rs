@@ -12,12 +12,11 @@ use crate::table::{self, Cell, own_share};
 /// are neighbours at distance 0. The result is `None` if there is no second row.
 ///
 /// ```
-/// use seqlore_core::{Condensed, Context};
-/// use seqlore_metrics::one_nn;
+/// use seqlore_metrics::{Condensed, Context, one_nn};
 ///
 /// let distances = Condensed::from_fn(4, |i, j| (j - i) as f32)?;
 /// assert_eq!(one_nn(&distances, &[0, 0, 1, 1], None, &Context::default())?, Some(0.75));
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_metrics::Error>(())
 /// ```
 pub fn one_nn(
     distances: &Condensed,

@@ -10,7 +10,7 @@ use crate::table::{cells, margin};
 /// ```
 /// let overlaps = seqlore_metrics::best_overlaps(&[0, 0, 1, 2], &[1, 1, 0, 0], None)?;
 /// assert_eq!(overlaps, [1.0, 0.5, 0.5]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_metrics::Error>(())
 /// ```
 pub fn best_overlaps(
     clusters: &[usize],

@@ -20,6 +20,7 @@ const ABSENCE_DISCOUNT: f64 = 0.6;
 
 /// A test on which one label's rows differ from the others.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Contrast {
     /// The test.
     pub test: Test,
@@ -39,13 +40,13 @@ pub struct Contrast {
 /// of `count` scans of them.
 ///
 /// ```
-/// use seqlore_core::{Context, Sequences};
+/// use seqlore_mining::{Context, Sequences};
 ///
 /// let (alphabet, rows) = Sequences::from_words(["look pay ship", "pay ship", "look", "look quit"]);
 /// let found = seqlore_mining::contrasts(&rows, &[0, 0, 1, 1], None, 1, &Context::default())?;
 /// let best = &found[0][0];
 /// assert_eq!((best.test.describe(&alphabet).as_str(), best.inside, best.outside), ("pay", 1.0, 0.0));
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_mining::Error>(())
 /// ```
 pub fn contrasts(
     rows: &Sequences,

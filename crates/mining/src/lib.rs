@@ -43,6 +43,7 @@ pub(crate) use matching::map_matches;
 pub use matching::{class_supports, matching_rows};
 pub use miner::{Keep, Miner, Pattern, Patterns, Support};
 pub use notation::LEGEND;
+pub use petgraph;
 pub use ranking::{Association, associations};
 pub use rules::{Constraint, Level, Rule, RuleMiner, Scip, ScipModel, ScipScore};
 pub use similarity::PatternSimilarity;
@@ -51,6 +52,6 @@ pub use tree::{BuiltTree, IsctBuilder, Node, PatternTree, Split, TreeGrower, sco
 
 #[doc(no_inline)]
 pub use seqlore_core::{
-    Alphabet, Classifier, Clusterer, Context, Error, Predict, Result, Sequences, Similarity,
-    SplitScore, Symbol,
+    Alphabet, Classifier, Clusterer, Context, Dense, Error, Partition, Predict, Result, Sequences,
+    Similarity, SplitScore, Symbol, ndarray, rand,
 };

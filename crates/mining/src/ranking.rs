@@ -13,6 +13,7 @@ const LEAST_EXPECTED: f64 = 5.0;
 
 /// How a pattern's presence depends on the class.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Association {
     /// The pattern's row in the table of supports.
     pub pattern: usize,
@@ -33,11 +34,11 @@ pub struct Association {
 /// [`Miner::mine_by_class`](crate::Miner::mine_by_class) are.
 ///
 /// ```
-/// let supports = seqlore_core::ndarray::array![[20.0, 20.0], [0.0, 20.0]];
+/// let supports = seqlore_mining::ndarray::array![[20.0, 20.0], [0.0, 20.0]];
 /// let ranked = seqlore_mining::associations(supports.view(), &[20.0, 20.0])?;
 /// assert_eq!((ranked[0].pattern, ranked[0].class, ranked[1].p), (1, 1, 1.0));
 /// assert_eq!(ranked[0].q, 2.0 * ranked[0].p);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_mining::Error>(())
 /// ```
 pub fn associations(supports: ArrayView2<f64>, sizes: &[f64]) -> Result<Vec<Association>> {
     Error::check_len("class sizes", sizes.len(), supports.ncols())?;

@@ -1,9 +1,9 @@
 //! Labelled rows, and samples of them that bound the cost of a search.
 
 use rand::RngExt;
-use seqlore_core::{Distinct, Error, Result, Rng, Sequences, labels, weights};
+use seqlore_core::{Error, Examples, Result, Rng, Sequences, labels};
 
-/// Distinct (row, label) pairs of positive weight, in the order of their symbols.
+/// [`Examples`] with their sizes at hand.
 pub(crate) struct Labelled {
     pub(crate) rows: Sequences,
     pub(crate) labels: Vec<usize>,
@@ -18,10 +18,10 @@ impl Labelled {
             return Err(Error::data("there are no rows to find patterns in"));
         }
         rows.check_symbols()?;
-        let (Distinct { rows, weights, .. }, labels) = Distinct::labelled(rows, labels, weights)?;
-        let all = Self { sizes: labels::sizes(&labels, &weights), rows, labels, weights };
-        let kept = weights::positive_rows(&all.weights);
-        Ok(if kept.len() == all.rows.len() { all } else { all.select(&kept) })
+        let examples = Examples::new(rows, labels, weights)?;
+        let sizes = examples.sizes();
+        let Examples { rows, labels, weights, .. } = examples;
+        Ok(Self { rows, labels, weights, sizes })
     }
 
     /// Fails unless there are two classes to tell apart.
@@ -31,10 +31,7 @@ impl Labelled {
         weights: Option<&[f64]>,
     ) -> Result<Self> {
         let data = Self::new(rows, labels, weights)?;
-        if data.labels_present() < 2 {
-            return Err(Error::data("every row has the same class; a classifier needs two"));
-        }
-        Ok(data)
+        labels::check_two_classes(&data.labels, &data.weights).map(|()| data)
     }
 
     pub(crate) fn select(&self, kept: &[usize]) -> Self {

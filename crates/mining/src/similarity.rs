@@ -15,14 +15,14 @@ use crate::matching::{Band, Quantity, Trie, scanner};
 /// pass along the row, and share the work on their common prefixes.
 ///
 /// ```
-/// use seqlore_core::Similarity;
-/// use seqlore_mining::{Gaps, PatternSimilarity::*};
+/// use seqlore_mining::{Gaps, PatternSimilarity::*, Similarity};
 ///
 /// let (pattern, row) = ([0, 1], [0, 0, 2, 2, 1, 1]);
 /// let scores = [Presence, Cohesion, Occurrences, Disjoint].map(|of| of(Gaps::ANY).score(&pattern, &row));
 /// assert_eq!(scores, [1.0, 0.5, 4.0, 1.0]);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum PatternSimilarity {
     /// 1 if there is a match (SF 1).
     Presence(Gaps),

@@ -8,8 +8,7 @@ use crate::{Gaps, notation};
 /// A question that a row passes or fails.
 ///
 /// ```
-/// use seqlore_core::Sequences;
-/// use seqlore_mining::Test;
+/// use seqlore_mining::{Sequences, Test};
 ///
 /// let (alphabet, rows) = Sequences::from_chars(["abc"]);
 /// let (gapped, adjacent) = (Test::Gapped(vec![0, 2]), Test::Contiguous(vec![0, 2]));
@@ -18,6 +17,7 @@ use crate::{Gaps, notation};
 /// assert_eq!(adjacent.describe(&alphabet), "a → c");
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Test {
     /// The row holds these symbols in this order, any distance apart.
     Gapped(Vec<Symbol>),

@@ -1,7 +1,6 @@
 //! Cuts sequences into pieces, and compares the counts of those pieces.
 //!
 //! - [`grams`] counts n-grams, gapped pairs and triples, and positions, as they are or as TF-IDF.
-//! - [`windows`] slides a window over each row.
 //! - [`vectors`] compares the sparse rows that result.
 //!
 //! It re-exports what it needs of `seqlore-core`, so it can be your only dependency.
@@ -11,7 +10,7 @@
 //!
 //! let (alphabet, rows) = Sequences::from_words(["wake eat work", "wake work"]);
 //! let context = Context::default();
-//! let shared = Grams::pairs(1).min_rows(2).fit(&rows, None, None, &context)?;
+//! let shared = Grams::pairs(1).with_min_rows(2).fit(&rows, None, None, &context)?;
 //! assert_eq!(shared.feature_names(&alphabet), ["wake … work"]);
 //! assert_eq!(shared.encode(&rows, &context)?.data(), [1.0, 1.0]);
 //! # Ok::<(), seqlore_segment::Error>(())
@@ -19,9 +18,11 @@
 
 pub mod grams;
 pub mod vectors;
+#[doc(hidden)]
 pub mod windows;
 
 #[doc(no_inline)]
 pub use seqlore_core::{
-    Alphabet, Context, Encode, Encoder, Error, Result, Sequences, Sparse, Symbol,
+    Alphabet, Condensed, Context, Dense, Encode, Encoder, Error, Result, Sequences, Sparse, Symbol,
+    ndarray, rand, sprs,
 };

@@ -1,7 +1,7 @@
 //! Sliding windows, each with the symbol that follows it.
 //!
 //! ```
-//! use seqlore_core::Sequences;
+//! use seqlore_segment::Sequences;
 //! use seqlore_segment::windows::Windows;
 //!
 //! let rows: Sequences = [vec![0, 1, 2, 0], vec![1]].into_iter().collect();

@@ -9,6 +9,7 @@ use crate::{AllRows, Gahc, Mht};
 
 /// One of the selectors that choose among the training rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum AnySelector {
     /// `all`: [`AllRows`].
     #[default]
@@ -21,7 +22,7 @@ pub enum AnySelector {
 
 impl AnySelector {
     /// The names that parse.
-    pub const NAMES: [&str; 3] = ["all", "mht", "gahc"];
+    pub const NAMES: &[&str] = &["all", "mht", "gahc"];
 }
 
 impl FromStr for AnySelector {

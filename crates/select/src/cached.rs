@@ -13,7 +13,7 @@ use seqlore_core::{
 /// bytes for each ordered pair of distinct rows. In an `Arc` it is a `Measure`.
 ///
 /// ```
-/// use seqlore_core::{Context, Sequences, pairwise};
+/// use seqlore_select::{Context, Sequences, pairwise};
 /// use seqlore_kernels::LcsJaccard;
 /// use seqlore_select::Cached;
 ///
@@ -21,7 +21,7 @@ use seqlore_core::{
 /// let cached = Cached::new(LcsJaccard, &rows, &context)?;
 /// let scores = pairwise::scores(&cached, &rows.select(&[1]), &rows, &context)?;
 /// assert_eq!(scores.column(0).to_vec(), [0.5, 1.0, 0.5]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_select::Error>(())
 /// ```
 #[derive(Debug)]
 pub struct Cached<S> {
@@ -35,7 +35,7 @@ impl<S: Similarity> Cached<S> {
     /// Scores all pairs of `rows`.
     pub fn new(similarity: S, rows: &Sequences, context: &Context) -> Result<Self> {
         let rows = Distinct::new(rows, None)?.rows;
-        let table = pairwise::square(&similarity, &rows, context)?;
+        let table = pairwise::square_scores(&similarity, &rows, context)?;
         Ok(Self { similarity, rows, table })
     }
 }

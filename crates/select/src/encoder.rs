@@ -29,7 +29,7 @@ pub struct ReferenceEncoder<S, M> {
 
 /// A fitted [`ReferenceEncoder`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ReferenceFeatures<S> {
+pub struct ReferenceEncoderModel<S> {
     similarity: S,
     references: Sequences,
     lowest: Array1<f32>,
@@ -44,7 +44,7 @@ impl<S, M> ReferenceEncoder<S, M> {
 }
 
 impl<S: SelectReferences, M: Measure> Encoder for ReferenceEncoder<S, M> {
-    type Model = ReferenceFeatures<M::Fitted>;
+    type Model = ReferenceEncoderModel<M::Fitted>;
 
     fn fit(
         &self,
@@ -62,7 +62,7 @@ impl<S: SelectReferences, M: Measure> Encoder for ReferenceEncoder<S, M> {
             let scores = compare(&similarity, references, &seen.select(batch), context)?;
             range = range.join(Range::of(&scores)?);
         }
-        Ok(ReferenceFeatures::new(similarity, chosen, range))
+        Ok(ReferenceEncoderModel::new(similarity, chosen, range))
     }
 }
 
@@ -75,14 +75,14 @@ impl<S: SelectReferences, M: Measure> ReferenceEncoder<S, M> {
         labels: Option<&[usize]>,
         weights: Option<&[f64]>,
         context: &Context,
-    ) -> Result<(ReferenceFeatures<M::Fitted>, Dense)> {
+    ) -> Result<(ReferenceEncoderModel<M::Fitted>, Dense)> {
         if rows.is_empty() || weights.is_some_and(|weights| weights.contains(&0.0)) {
             let model = self.fit(rows, labels, weights, context)?;
             return model.encode(rows, context).map(|features| (model, features));
         }
         let (similarity, chosen) = self.choose(rows, labels, weights, context)?;
         let scores = compare(&similarity, &chosen.sequences, rows, context)?;
-        let model = ReferenceFeatures::new(similarity, chosen, Range::of(&scores)?);
+        let model = ReferenceEncoderModel::new(similarity, chosen, Range::of(&scores)?);
         let features = model.scaled(scores);
         Ok((model, features))
     }
@@ -115,7 +115,7 @@ fn compare(
     context: &Context,
 ) -> Result<Dense> {
     if rows == references {
-        pairwise::square(similarity, rows, context)
+        pairwise::square_scores(similarity, rows, context)
     } else {
         pairwise::scores(similarity, references, rows, context)
     }
@@ -156,7 +156,7 @@ impl Range {
     }
 }
 
-impl<S> ReferenceFeatures<S> {
+impl<S> ReferenceEncoderModel<S> {
     fn new(similarity: S, chosen: References, range: Range) -> Self {
         let scales = Zip::from(&range.highest).and(&range.lowest).and(&chosen.multiplicities);
         let scales = scales.map_collect(|highest, lowest, copies| {
@@ -187,7 +187,7 @@ impl<S> ReferenceFeatures<S> {
     }
 }
 
-impl<S: Similarity> Encode for ReferenceFeatures<S> {
+impl<S: Similarity> Encode for ReferenceEncoderModel<S> {
     type Features = Dense;
 
     fn encode(&self, rows: &Sequences, context: &Context) -> Result<Dense> {

@@ -28,12 +28,12 @@ mod rows;
 
 pub use any::AnySelector;
 pub use cached::Cached;
-pub use encoder::{ReferenceEncoder, ReferenceFeatures};
+pub use encoder::{ReferenceEncoder, ReferenceEncoderModel};
 pub use mht::Mht;
 pub use rows::{AllRows, Gahc, Sampled};
 
 #[doc(no_inline)]
 pub use seqlore_core::{
-    Context, Encode, Encoder, Error, References, Result, SelectReferences, Sequences, Similarity,
-    ndarray,
+    Alphabet, Context, Dense, Encode, Encoder, Error, Measure, References, Result, Scorer,
+    SelectReferences, Sequences, Similarity, Symbol, ToDistance, ndarray, pairwise, rand,
 };

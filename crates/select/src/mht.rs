@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 use seqlore_core::{
-    Context, Distinct, Error, References, Result, SelectReferences, Sequences, Similarity, labels,
-    pairwise, weights,
+    Context, Error, Examples, References, Result, SelectReferences, Sequences, Similarity, labels,
+    pairwise,
 };
 use seqlore_stats::{Alternative, RankTest};
 use serde::{Deserialize, Serialize};
@@ -18,7 +18,7 @@ use crate::rows;
 /// memory are quadratic in the distinct rows.
 ///
 /// ```
-/// use seqlore_core::{Context, SelectReferences, Sequences};
+/// use seqlore_select::{Context, SelectReferences, Sequences};
 /// use seqlore_kernels::LcsJaccard;
 /// use seqlore_select::Mht;
 ///
@@ -26,7 +26,7 @@ use crate::rows;
 /// let (labels, counts, context) = ([0, 1, 1], [9.0, 9.0, 1.0], Context::default());
 /// let chosen = Mht::default().select(&rows, Some(&labels), Some(&counts), &LcsJaccard, &context)?;
 /// assert_eq!(chosen.sequences, rows.select(&[0, 1]));
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_select::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mht {
@@ -53,13 +53,12 @@ impl SelectReferences for Mht {
             return Err(Error::parameter("alpha", "must be above 0 and at most 1"));
         }
         let labels = labels.ok_or_else(|| Error::data("selecting by tests needs class labels"))?;
-        let (Distinct { rows, weights, .. }, labels) = Distinct::labelled(rows, labels, weights)?;
-        let mut candidates = weights::positive_rows(&weights);
-        if candidates.iter().all(|&row| labels[row] == labels[candidates[0]]) {
-            return Err(Error::data("selecting by tests needs two classes"));
-        }
+        let Examples { rows, labels, weights, .. } = Examples::new(rows, labels, weights)?;
+        labels::check_two_classes(&labels, &weights)
+            .map_err(|_| Error::data("selecting by tests needs two classes"))?;
 
         let p_values = p_values(&rows, &labels, &weights, similarity, context)?;
+        let mut candidates: Vec<usize> = (0..rows.len()).collect();
         candidates
             .sort_by(|&a, &b| labels[a].cmp(&labels[b]).then(p_values[a].total_cmp(&p_values[b])));
         let classes = candidates.chunk_by(|&a, &b| labels[a] == labels[b]);
@@ -91,7 +90,7 @@ impl Mht {
     }
 }
 
-/// Each row's p-value as a reference; 1 for a row without weight.
+/// Each row's p-value as a reference.
 fn p_values(
     rows: &Sequences,
     labels: &[usize],
@@ -99,15 +98,12 @@ fn p_values(
     similarity: &dyn Similarity,
     context: &Context,
 ) -> Result<Vec<f64>> {
-    let table = pairwise::square(similarity, rows, context)?;
+    let table = pairwise::square_scores(similarity, rows, context)?;
     let by_reference = if similarity.is_symmetric() { table.view() } else { table.t() };
     let stage = context.stage("testing references", rows.len());
     let candidates = by_reference.outer_iter().into_par_iter().enumerate();
     let tests = candidates.map_init(RankTest::default, |ranks, (candidate, scores)| {
         stage.advance(1)?;
-        if weights[candidate] == 0.0 {
-            return Ok(1.0);
-        }
         let scores = scores.as_standard_layout();
         let is_own = |row: usize| labels[row] == labels[candidate];
         ranks

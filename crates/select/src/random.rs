@@ -11,13 +11,13 @@ use seqlore_core::{
 /// Clustering*, Algorithm 1. Repeats are dropped. The time is linear in the rows and the draws.
 ///
 /// ```
-/// use seqlore_core::{Context, Sequences};
+/// use seqlore_select::{Context, Sequences};
 /// use seqlore_select::random::RandomSubsequences;
 ///
 /// let (_, rows) = Sequences::from_chars(["ab"]);
 /// let drawn = RandomSubsequences::default().draw(&rows, None, &Context::default())?;
 /// assert_eq!(drawn.len(), 3); // a, ab and b
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_select::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct RandomSubsequences {

@@ -3,34 +3,30 @@
 use rand::seq::index;
 use seqlore_cluster::Linkage;
 use seqlore_core::{
-    Context, Distinct, Error, References, Result, SelectReferences, Sequences, Similarity, labels,
-    pairwise, weights,
+    Context, Error, Examples, References, Result, SelectReferences, Sequences, Similarity, labels,
+    pairwise,
 };
 use serde::{Deserialize, Serialize};
 
 /// The distinct rows of positive weight, each standing for its copies.
 pub(crate) fn distinct(rows: &Sequences, weights: Option<&[f64]>) -> Result<References> {
-    let Distinct { rows, weights, .. } = Distinct::new(rows, weights)?;
-    let kept = weights::positive_rows(&weights);
-    if kept.is_empty() {
+    let Examples { rows, weights, .. } = Examples::unlabelled(rows, weights)?;
+    if rows.is_empty() {
         return Err(Error::data("there are no rows to take references from"));
     }
-    Ok(References {
-        sequences: rows.select(&kept),
-        multiplicities: labels::select(&weights, &kept),
-    })
+    Ok(References { sequences: rows, multiplicities: weights })
 }
 
 /// Every training row is a reference: R-A in *Reference-Based Sequence Classification*.
 ///
 /// ```
-/// use seqlore_core::{Context, SelectReferences, Sequences};
+/// use seqlore_select::{Context, SelectReferences, Sequences};
 /// use seqlore_kernels::LcsJaccard;
 ///
 /// let (_, rows) = Sequences::from_chars(["ba", "ab", "ba"]);
 /// let chosen = seqlore_select::AllRows.select(&rows, None, None, &LcsJaccard, &Context::default())?;
 /// assert_eq!(chosen.multiplicities, [1.0, 2.0]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_select::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct AllRows;
@@ -55,15 +51,16 @@ impl SelectReferences for AllRows {
 /// quadratic in the distinct rows.
 ///
 /// ```
-/// use seqlore_core::{Context, SelectReferences, Sequences};
+/// use seqlore_select::{Context, SelectReferences, Sequences};
 /// use seqlore_kernels::LcsJaccard;
 /// use seqlore_select::Gahc;
 ///
 /// let (alphabet, rows) = Sequences::from_chars(["xyz", "abd", "xy", "abc"]);
-/// let chosen = Gahc { share: 0.5 }.select(&rows, None, None, &LcsJaccard, &Context::default())?;
+/// let gahc = Gahc { share: 0.5, ..Gahc::default() };
+/// let chosen = gahc.select(&rows, None, None, &LcsJaccard, &Context::default())?;
 /// let texts: Vec<String> = chosen.sequences.iter().map(|row| alphabet.join(row, "")).collect();
 /// assert_eq!(texts, ["abc", "xy"]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_select::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gahc {
@@ -105,15 +102,15 @@ impl SelectReferences for Gahc {
 /// Lets another selector see only a random sample of the distinct rows, which bounds its cost.
 ///
 /// ```
-/// use seqlore_core::{Context, SelectReferences, Sequences};
+/// use seqlore_select::{Context, SelectReferences, Sequences};
 /// use seqlore_kernels::LcsJaccard;
 /// use seqlore_select::{AllRows, Sampled};
 ///
 /// let (_, rows) = Sequences::from_chars(["a", "b", "c", "d"]);
-/// let sampled = Sampled { selector: AllRows, count: 2 };
+/// let sampled = Sampled::new(AllRows, 2);
 /// let chosen = sampled.select(&rows, None, None, &LcsJaccard, &Context::default())?;
 /// assert_eq!(chosen.sequences.len(), 2);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_select::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sampled<S> {
@@ -121,6 +118,13 @@ pub struct Sampled<S> {
     pub selector: S,
     /// The most distinct (sequence, label) pairs in the sample.
     pub count: usize,
+}
+
+impl<S> Sampled<S> {
+    /// `selector` on a sample of `count` rows.
+    pub fn new(selector: S, count: usize) -> Self {
+        Self { selector, count }
+    }
 }
 
 impl<S: SelectReferences> SelectReferences for Sampled<S> {
@@ -139,17 +143,10 @@ impl<S: SelectReferences> SelectReferences for Sampled<S> {
             return self.selector.select(rows, labels, weights, similarity, context);
         }
         let unlabelled = vec![0; rows.len()];
-        let (all, classes) = Distinct::labelled(rows, labels.unwrap_or(&unlabelled), weights)?;
-        let pool = weights::positive_rows(&all.weights);
-        let mut rng = context.derive("landmarks", 0).rng();
-        let drawn = index::sample(&mut rng, pool.len(), self.count.min(pool.len())).into_vec();
-        let drawn = labels::select(&pool, &drawn);
-        self.selector.select(
-            &all.rows.select(&drawn),
-            labels.and(Some(&labels::select(&classes, &drawn))),
-            Some(&labels::select(&all.weights, &drawn)),
-            similarity,
-            context,
-        )
+        let all = Examples::new(rows, labels.unwrap_or(&unlabelled), weights)?;
+        let (pool, mut rng) = (all.rows.len(), context.derive("landmarks", 0).rng());
+        let drawn = all.select(&index::sample(&mut rng, pool, self.count.min(pool)).into_vec());
+        let labels = labels.and(Some(&drawn.labels[..]));
+        self.selector.select(&drawn.rows, labels, Some(&drawn.weights), similarity, context)
     }
 }

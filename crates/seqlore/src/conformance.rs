@@ -23,7 +23,7 @@
 
 use seqlore_core::{
     Classifier, Clusterer, Context, Encode, Encoder, Error, Partition, Predict, Result,
-    SelectReferences, Sequences, Similarity, Symbol, labels, pairwise,
+    SelectReferences, Sequences, Similarity, SplitScore, Symbol, labels, pairwise,
 };
 use seqlore_io::model;
 use seqlore_kernels::LcsJaccard;
@@ -50,7 +50,8 @@ pub fn data() -> Result<Generated> {
     Ok(data)
 }
 
-/// Scores are finite, a batch equals its pairs, and a declared symmetry holds.
+/// Scores are finite and suit [`to_distance`](Similarity::to_distance), a batch equals its pairs,
+/// and a declared symmetry holds.
 pub fn similarity(similarity: &dyn Similarity) -> Result<()> {
     let rows = with_unseen(data()?.sequences);
     let close = |a: f64, b: f64| (a - b).abs() <= 1e-5 * a.abs().max(1.0);
@@ -66,7 +67,20 @@ pub fn similarity(similarity: &dyn Similarity) -> Result<()> {
             format!("it claims to be symmetric, but gives {score} and {swapped} for {}", pair())
         })?;
     }
-    Ok(())
+    pairwise::cross_distances(similarity, &rows, &rows, &Context::default()).map(drop)
+}
+
+/// A score repeats, and rates a test that isolates a cluster above one that tells nothing, unless
+/// it rules that one out.
+pub fn split_score(score: &dyn SplitScore) -> Result<()> {
+    let sizes = [10.0; CLASSES];
+    let rate = |hits| repeats(|_| Ok(score.score(hits, &sizes).to_bits())).map(f64::from_bits);
+    let (clean, blind) = (rate(&[10.0, 0.0, 0.0])?, rate(&[5.0; CLASSES])?);
+    require(!clean.is_nan() && (blind.is_nan() || clean > blind), || {
+        format!(
+            "higher must be better, but a perfect split scores {clean} and a useless one {blind}"
+        )
+    })
 }
 
 /// A selection repeats, and has a positive multiplicity for each reference.
@@ -96,13 +110,17 @@ where
     .map(drop)
 }
 
-/// A fit on `rows`, made from [`data`], repeats, gives a finite score for each row and class, and
-/// survives saving.
-pub fn classifier<X: Sync, C: Classifier<X>>(classifier: &C, rows: &X) -> Result<()>
+/// A fit repeats, gives a finite score for each row and class, and survives saving. `input` turns
+/// sequences into what the classifier takes; it is `Ok` if that is sequences.
+pub fn classifier<X: Sync, C: Classifier<X>>(
+    classifier: &C,
+    input: impl FnOnce(Sequences) -> Result<X>,
+) -> Result<()>
 where
     C::Model: Serialize + DeserializeOwned,
 {
-    let labels = data()?.labels;
+    let Generated { sequences, labels, .. } = data()?;
+    let rows = &input(sequences)?;
     let scores = repeats(|context| {
         let model = classifier.fit(rows, &labels, None, context)?;
         survives_saving(&model, |model| model.scores(rows, context))
@@ -117,13 +135,22 @@ where
     require(scores.iter().all(|score| score.is_finite()), || "a score is not finite".into())
 }
 
-/// Clustering `rows`, made from [`data`], repeats and gives each row one of the clusters asked for.
-pub fn clusterer<X: Sync>(clusterer: &impl Clusterer<X>, rows: &X) -> Result<()> {
+/// A clustering repeats, gives each row one of the clusters asked for, and numbers them without
+/// gaps. `input` turns sequences into what the clusterer takes; it is `Ok` if that is sequences.
+pub fn clusterer<X: Sync>(
+    clusterer: &impl Clusterer<X>,
+    input: impl FnOnce(Sequences) -> Result<X>,
+) -> Result<()> {
+    let Generated { sequences, labels, .. } = data()?;
+    let rows = &input(sequences)?;
     let found =
         repeats(|context| Ok(clusterer.cluster(rows, CLASSES, None, context)?.labels().to_vec()))?;
-    Error::check_len("labels", found.len(), data()?.labels.len())?;
+    Error::check_len("labels", found.len(), labels.len())?;
     require(labels::count(&found) <= CLASSES, || {
         format!("with k = {CLASSES}, labels must be below {CLASSES}")
+    })?;
+    require(labels::members(&found).iter().all(|rows| !rows.is_empty()), || {
+        "a cluster is empty; number the clusters from 0 without gaps".into()
     })
 }
 

@@ -4,6 +4,7 @@ use crate::{Error, Result, checked_count, tails};
 
 /// The result of [`chi_squared`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct ChiSquared {
     /// Pearson's statistic.
     pub statistic: f64,

@@ -11,23 +11,14 @@ use crate::{Error, Result};
 /// # Ok::<(), seqlore_stats::Error>(())
 /// ```
 pub fn benjamini_hochberg(p_values: &[f64]) -> Result<Vec<f64>> {
-    benjamini_hochberg_among(p_values, p_values.len())
-}
-
-/// [`benjamini_hochberg`] when only some of `tests` p-values were kept. The others count as 1, so
-/// no q-value is below what the full list would give.
-pub fn benjamini_hochberg_among(p_values: &[f64], tests: usize) -> Result<Vec<f64>> {
     if let Some(&bad) = p_values.iter().find(|p| !(0.0..=1.0).contains(*p)) {
         return Err(Error::Probability(bad));
-    }
-    if tests < p_values.len() {
-        return Err(Error::Length(p_values.len(), tests));
     }
     let mut order: Vec<(f64, usize)> = p_values.iter().copied().zip(0..).collect();
     order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let (mut q_values, mut least) = (vec![0.0; order.len()], 1.0f64);
     for (rank, &(p, place)) in order.iter().enumerate().rev() {
-        least = least.min(p * (tests as f64 / (rank + 1) as f64));
+        least = least.min(p * (order.len() as f64 / (rank + 1) as f64));
         q_values[place] = least;
     }
     Ok(q_values)

@@ -23,7 +23,7 @@ mod tails;
 
 pub use chi_squared::{ChiSquared, chi_squared};
 pub use counted::RankTest;
-pub use false_discovery::{benjamini_hochberg, benjamini_hochberg_among};
+pub use false_discovery::benjamini_hochberg;
 pub use mann_whitney::{Alternative, MannWhitney, PValue, mann_whitney};
 
 /// The result of a test.

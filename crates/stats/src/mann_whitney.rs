@@ -18,6 +18,7 @@ pub enum Alternative {
 
 /// How the p-value is found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PValue {
     /// Exact if nothing ties, one sample has at most 8 values and the exact test's limit allows.
     #[default]
@@ -31,6 +32,7 @@ pub enum PValue {
 
 /// The result of a Mann-Whitney test.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct MannWhitney {
     /// The number of pairs in which the first sample's value is larger; a tie counts a half.
     pub u: f64,

@@ -4,13 +4,13 @@
 //! that reading gives its figures. It repeats each setting ten times, or three for Table 4.
 //!
 //! ```
-//! use seqlore_core::Context;
+//! use seqlore_synth::Context;
 //!
 //! for (seed, setting) in seqlore_synth::grids::plain().iter().enumerate() {
 //!     let data = setting.generate(&Context::seeded(seed as u64))?;
 //!     assert_eq!(data.labels.len(), setting.rows);
 //! }
-//! # Ok::<(), seqlore_core::Error>(())
+//! # Ok::<(), seqlore_synth::Error>(())
 //! ```
 
 use std::ops::RangeInclusive;

@@ -28,4 +28,4 @@ pub use planted::{Planted, Shape};
 pub use unstructured::{noise, shuffled};
 
 #[doc(no_inline)]
-pub use seqlore_core::{Context, Error, Result};
+pub use seqlore_core::{Alphabet, Context, Error, Result, Sequences, Symbol};

@@ -36,7 +36,7 @@ const RESUMPTION: f64 = 0.3;
 /// ```
 /// let data = seqlore_synth::LifeCourses::default().generate(&Default::default())?;
 /// assert!(data.alphabet.runs(&data.sequences[0]).contains("work×"));
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_synth::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct LifeCourses {
@@ -59,7 +59,7 @@ impl Default for LifeCourses {
 
 impl LifeCourses {
     /// A name for each label.
-    pub const NAMES: [&str; 5] = ["early-work", "academic", "apprentice", "excluded", "vocational"];
+    pub const NAMES: &[&str] = &["early-work", "academic", "apprentice", "excluded", "vocational"];
 
     /// The rows for the context's seed.
     pub fn generate(&self, context: &Context) -> Result<Generated> {

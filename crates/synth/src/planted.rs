@@ -9,6 +9,7 @@ use crate::generated::{Generated, alphabet, check_share, check_size, fill_rows, 
 
 /// What sets the clusters of [`Planted`] apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Shape {
     /// Each cluster has its own pattern of this length, at a random place in each row.
     Plain(usize),

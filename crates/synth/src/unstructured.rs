@@ -10,7 +10,7 @@ use crate::generated::{Generated, alphabet, fill_rows, fill_uniform};
 /// ```
 /// let data = seqlore_synth::noise(100, 4, 10..=30, &Default::default())?;
 /// assert!(data.sequences.iter().all(|row| (10..=30).contains(&row.len())));
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_synth::Error>(())
 /// ```
 pub fn noise(
     rows: usize,
@@ -30,10 +30,10 @@ pub fn noise(
 /// method finds in the copy is what it finds in noise. Expand weighted rows first.
 ///
 /// ```
-/// let (_, rows) = seqlore_core::Sequences::from_chars(["aaaa", "bb"]);
+/// let (_, rows) = seqlore_synth::Sequences::from_chars(["aaaa", "bb"]);
 /// let copy = seqlore_synth::shuffled(&rows, &Default::default())?;
 /// assert_eq!(copy.offsets(), rows.offsets());
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_synth::Error>(())
 /// ```
 pub fn shuffled(rows: &Sequences, context: &Context) -> Result<Sequences> {
     let mut symbols = rows.symbols().to_vec();

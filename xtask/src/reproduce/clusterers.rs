@@ -97,7 +97,7 @@ impl Contender {
     ) -> Result<Found> {
         let root = (rows.token_count() as f64 / rows.len() as f64).sqrt().round() as usize;
         let (method, distinct) = (self.method(window.unwrap_or(root)), Distinct::new(rows, None)?);
-        let fit = method.fit(&distinct.rows, &distinct.weights, k, context)?;
+        let fit = method.fit(&distinct.rows, k, &distinct.weights, context)?;
         Ok(Found { labels: distinct.expand(&fit.labels), distinct, fit })
     }
 

@@ -91,7 +91,7 @@ impl Validator {
                 self.each_fold(
                     folds,
                     context,
-                    |Examples { rows, labels, weights }, test, context| {
+                    |Examples { rows, labels, weights, .. }, test, context| {
                         let model = method.fit(rows, labels, Some(weights), context)?;
                         Ok(vec![model.predict(&test.rows, context)?])
                     },
@@ -126,7 +126,7 @@ impl Validator {
         context: &Context,
     ) -> Result<Accuracies> {
         let encoder = ReferenceEncoder::new(selector, measure);
-        self.each_fold(5, context, |Examples { rows, labels, weights }, test, context| {
+        self.each_fold(5, context, |Examples { rows, labels, weights, .. }, test, context| {
             let encoder = match encoder.fit(rows, Some(labels), Some(weights), context) {
                 Err(Error::Data(_)) => return Ok(Vec::new()),
                 fitted => fitted?,
@@ -156,7 +156,7 @@ impl Validator {
                 (0..fold_of.len()).partition(|&row| fold_of[row] == fold);
             let (test, training) = (self.data.select(&test), self.data.select(&training));
             let context = context.derive("fold", fold);
-            let examples = Examples::new(&training.rows, &training.labels, None, &context)?;
+            let examples = Examples::for_classifier(&training.rows, &training.labels, None)?;
             let predictions = predict(&examples, &test, &context)?;
             if predictions.is_empty() {
                 return Ok(Vec::new());

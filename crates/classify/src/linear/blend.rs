@@ -202,6 +202,7 @@ impl<E: Encoder<Model: View>> Classifier<Sequences> for Blend<E> {
 
 impl<V> BlendModel<V> {
     /// The views that were kept, in the order in which they were given.
+    #[doc(hidden)]
     pub fn views(&self) -> &[Chosen<V>] {
         &self.views
     }
@@ -218,6 +219,7 @@ impl<V> BlendModel<V> {
     }
 
     /// For each class, the features of each view that speak most for it, strongest first.
+    #[doc(hidden)]
     pub fn markers(&self) -> &[Vec<Marker>] {
         &self.markers
     }

@@ -15,14 +15,14 @@ const SHARPNESS_PRIOR: (f64, f64) = (2.0, 2.0);
 ///
 /// ```
 /// use seqlore_classify::linear::Calibration;
-/// use seqlore_core::ndarray::array;
+/// use seqlore_classify::ndarray::array;
 ///
 /// let scores = array![[1.0, -1.0], [-1.0, 1.0], [-1.0, 1.0]];
 /// let calibration = Calibration::fit(scores.view(), &[0, 1, 0], Some(&[1000.0, 800.0, 200.0]))?;
 /// let mut row = [-1.0, 1.0];
 /// calibration.apply(&mut row);
 /// assert!((row[1] - 0.8).abs() < 0.01);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_classify::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {

@@ -1,12 +1,12 @@
 //! Similarities to a fixed number of training rows, as a view whose cost is linear in the rows.
 
+use seqlore_core::weights::draw_order;
 use seqlore_core::{
     Alphabet, Context, Distinct, Encode, Encoder, Error, Result, Sequences, Similarity, Sparse,
     Symbol, pairwise,
 };
 use serde::{Deserialize, Serialize};
 
-use super::sample::draw_order;
 use super::table::{View, WriteRows};
 
 /// An [`Encoder`] with a column for each of some training rows, drawn by weight.
@@ -16,7 +16,7 @@ use super::table::{View, WriteRows};
 ///
 /// ```
 /// use seqlore_classify::linear::SimilarityView;
-/// use seqlore_core::{Context, Encode, Encoder, Sequences, Similarity, Symbol};
+/// use seqlore_classify::{Context, Encode, Encoder, Sequences, Similarity, Symbol};
 ///
 /// #[derive(Clone)]
 /// struct SameStart;
@@ -30,7 +30,7 @@ use super::table::{View, WriteRows};
 /// let context = Context::default();
 /// let model = SimilarityView::new(SameStart, 2).fit(&rows, None, None, &context)?;
 /// assert_eq!(model.encode(&rows, &context)?.shape(), (3, 2));
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_classify::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SimilarityView<S> {
@@ -79,7 +79,7 @@ impl<S: Similarity + Clone> Encoder for SimilarityView<S> {
             drawn.iter().map(|&row| self.clip(&distinct.rows[row])).collect();
 
         // The landmarks are a sample, so their similarities to each other set the scales.
-        let scores = pairwise::square(&self.similarity, &landmarks, &context.silent())?;
+        let scores = pairwise::square_scores(&self.similarity, &landmarks, &context.silent())?;
         let count = landmarks.len() as f32;
         let means: Vec<f32> = scores.columns().into_iter().map(|c| c.sum() / count).collect();
         let scale = |(column, mean): (usize, &f32)| {

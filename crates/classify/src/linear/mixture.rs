@@ -21,13 +21,13 @@ const ROUNDS: usize = 4;
 ///
 /// ```
 /// use seqlore_classify::linear::Mixture;
-/// use seqlore_core::{Context, Dense};
+/// use seqlore_classify::{Context, Dense};
 ///
 /// let labels: Vec<usize> = (0..30).map(|row| row % 2).collect();
 /// let agree = |modulus| Dense::from_shape_fn((30, 30), |(i, j)| f32::from(i % modulus == j % modulus));
 /// let mixture = Mixture::fit(&[agree(3), agree(2)], &labels, None, &Context::default())?;
 /// assert!(mixture.weights[1] > 0.99);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_classify::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mixture {

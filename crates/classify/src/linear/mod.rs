@@ -5,7 +5,7 @@
 //!
 //! ```
 //! use seqlore_classify::linear::{Blend, SimilarityView};
-//! use seqlore_core::{Classifier, Context, Predict, Sequences, Similarity, Symbol};
+//! use seqlore_classify::{Classifier, Context, Predict, Sequences, Similarity, Symbol};
 //!
 //! #[derive(Clone)]
 //! struct SameAt(usize);
@@ -21,7 +21,7 @@
 //! let model = Blend::new(views).fit(&rows, &labels, None, &context)?;
 //! assert_eq!(model.predict(&rows, &context)?, labels);
 //! assert_eq!(model.views()[0].candidate, 1);
-//! # Ok::<(), seqlore_core::Error>(())
+//! # Ok::<(), seqlore_classify::Error>(())
 //! ```
 
 mod algebra;
@@ -43,9 +43,12 @@ mod targets;
 #[cfg(test)]
 mod tests;
 
-pub use blend::{Blend, BlendModel, Chosen};
+#[doc(hidden)]
+pub use blend::Chosen;
+pub use blend::{Blend, BlendModel};
 pub use calibration::Calibration;
 pub use landmarks::{SimilarityView, SimilarityViewModel};
+#[doc(hidden)]
 pub use markers::Marker;
 pub use mixture::Mixture;
 pub use model::LinearModel;

@@ -1,20 +1,10 @@
 //! Puts the training rows in an order whose every prefix is a sample.
 
-use rand::RngExt;
 use rayon::prelude::*;
+use seqlore_core::weights::draw_order;
 use seqlore_core::{Context, Distinct, Result, Sequences, labels};
 
 use super::targets::{Targets, count_classes};
-
-/// The rows of positive weight, as if drawn one by one by weight and not put back.
-pub(super) fn draw_order(weights: &[f64], context: &Context) -> Vec<usize> {
-    let mut rng = context.rng();
-    let positive = weights.iter().enumerate().filter(|(_, weight)| **weight > 0.0);
-    let wait = |(row, weight)| (-(1.0 - rng.random::<f64>()).ln() / weight, row);
-    let mut waits: Vec<(f64, usize)> = positive.map(wait).collect();
-    waits.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-    waits.into_iter().map(|(_, row)| row).collect()
-}
 
 /// The distinct training rows in [`draw_order`], with their classes.
 pub(super) struct Drawn {

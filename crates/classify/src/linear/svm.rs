@@ -17,18 +17,18 @@ use super::targets::{Targets, count_classes};
 ///
 /// ```
 /// use seqlore_classify::linear::LinearSvm;
-/// use seqlore_core::{Classifier, Context, Predict, Sparse};
+/// use seqlore_classify::{Classifier, Context, Predict, Sparse};
 ///
 /// let (rows, context) = (Sparse::eye(3), Context::default());
 /// let model = LinearSvm::default().fit(&rows, &[2, 0, 1], None, &context)?;
 /// assert_eq!(model.predict(&rows, &context)?, [2, 0, 1]);
 /// assert!(model.weight(2, 0) > 0.0);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_classify::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LinearSvm {
     /// The cost of an error; 1 by default.
-    pub c: f64,
+    pub cost: f64,
     /// The duality gap, as a share of the objective, at which it stops; 0.001 by default.
     pub tolerance: f64,
     /// The most passes over the rows; 1,000 by default.
@@ -37,7 +37,7 @@ pub struct LinearSvm {
 
 impl Default for LinearSvm {
     fn default() -> Self {
-        Self { c: 1.0, tolerance: 1e-3, max_passes: 1000 }
+        Self { cost: 1.0, tolerance: 1e-3, max_passes: 1000 }
     }
 }
 
@@ -51,14 +51,14 @@ impl Classifier<Sparse> for LinearSvm {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<LinearModel> {
-        if !(self.c > 0.0 && self.c.is_finite()) {
-            return Err(Error::parameter("c", "the cost must be finite and above 0"));
+        if !(self.cost > 0.0 && self.cost.is_finite()) {
+            return Err(Error::parameter("cost", "must be finite and above 0"));
         }
         let weights = weights::or_ones(weights, rows.rows())?;
         let classes = count_classes(labels, &weights)?;
         let entries = labels.iter().zip(weights.iter()).map(|(&label, &weight)| [(label, weight)]);
         let targets = Targets::new(classes, entries);
-        let mut solver = Solver::new(rows.shape(), classes, 0.5 / self.c, context)?;
+        let mut solver = Solver::new(rows.shape(), classes, 0.5 / self.cost, context)?;
         let effort = Effort { tolerance: self.tolerance, max_passes: self.max_passes };
         Solver::run(std::slice::from_mut(&mut solver), &rows_of(rows)?, &targets, effort, context)?;
         Ok(solver.into_model())

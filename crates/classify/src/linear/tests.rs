@@ -25,7 +25,7 @@ fn assert_close(a: &Dense, b: &Dense, tolerance: f32) {
     assert!(gap < tolerance, "they differ by {gap}");
 }
 
-const EXACT: LinearSvm = LinearSvm { c: 2.0, tolerance: 0.0, max_passes: 1000 };
+const EXACT: LinearSvm = LinearSvm { cost: 2.0, tolerance: 0.0, max_passes: 1000 };
 
 #[test]
 fn the_svm_matches_liblinear() {
@@ -48,7 +48,7 @@ fn the_svm_has_no_gradient_left_for_any_number_of_classes() {
         let scores = model.scores(&sparse(&rows), &context).unwrap();
         let pulls = Dense::from_shape_fn((classes, 70), |(class, row)| {
             let sign = if labels[row] == class { 1.0 } else { -1.0 };
-            2.0 * (EXACT.c * weights[row]) as f32
+            2.0 * (EXACT.cost * weights[row]) as f32
                 * sign
                 * (1.0 - sign * scores[[row, class]]).max(0.0)
         });
@@ -64,7 +64,7 @@ fn the_svm_refuses_bad_input() {
     assert!(EXACT.fit(&rows, &[0, 1, 1], None, &context).is_err());
     assert!(EXACT.fit(&rows, &[0, usize::MAX], None, &context).is_err());
     assert!(EXACT.fit(&rows.map(|_| f32::NAN), &[0, 1], None, &context).is_err());
-    assert!(LinearSvm { c: 0.0, ..EXACT }.fit(&rows, &[0, 1], None, &context).is_err());
+    assert!(LinearSvm { cost: 0.0, ..EXACT }.fit(&rows, &[0, 1], None, &context).is_err());
     let model = EXACT.fit(&rows, &[0, 1], None, &context).unwrap();
     assert!(model.scores(&Sparse::eye(3), &context).is_err());
 }

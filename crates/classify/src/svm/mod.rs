@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use self::candidates::Candidates;
 use self::smo::{Problem, Support};
+use crate::Explain;
 use crate::training::{Training, check_features};
 
 /// The tolerance while many rows have yet to join the candidates.
@@ -29,13 +30,12 @@ const ROUGH: f64 = 0.2;
 /// cost is then divided by ten until it is reached: see [`SvmModel::cost_divisor`].
 ///
 /// ```
-/// use seqlore_classify::Svm;
-/// use seqlore_core::{Classifier, Context, Predict, ndarray::array};
+/// use seqlore_classify::{Classifier, Context, Predict, Svm, ndarray::array};
 ///
 /// let context = Context::default();
 /// let model = Svm::default().fit(&array![[0.0], [1.0], [4.0]], &[0, 0, 1], None, &context)?;
 /// assert_eq!(model.predict(&array![[2.0], [3.0]], &context)?, [0, 1]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_classify::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Svm {
@@ -181,16 +181,6 @@ impl SvmModel {
         planes.map(|(pair, normal)| (pair.classes, normal, pair.bias))
     }
 
-    /// For each class and feature, the feature's weight for the class, summed over its pairs.
-    pub fn evidence(&self) -> Dense {
-        let mut evidence = Dense::zeros((self.class_count, self.weights.ncols()));
-        for ([first, last], normal, _) in self.hyperplanes() {
-            evidence.row_mut(first).scaled_add(1.0, &normal);
-            evidence.row_mut(last).scaled_add(-1.0, &normal);
-        }
-        evidence
-    }
-
     /// Each row's margin for each pair, without the bias.
     fn margins(&self, rows: &Dense, context: &Context) -> Result<Dense> {
         let cells = rows.nrows().saturating_mul(self.pairs.len());
@@ -203,6 +193,22 @@ impl SvmModel {
         let own = self.pairs.iter().zip(margins).filter(|(pair, _)| pair.classes.contains(&class));
         let sign = |pair: &Pair| if pair.classes[0] == class { 1.0 } else { -1.0 };
         own.map(|(pair, margin)| 1.0 - sign(pair) * (margin + pair.bias)).fold(f32::MIN, f32::max)
+    }
+}
+
+impl Explain for SvmModel {
+    /// For each class and feature, the feature's weight for the class, summed over its pairs.
+    fn evidence(&self) -> Dense {
+        let mut evidence = Dense::zeros((self.class_count, self.weights.ncols()));
+        for ([first, last], normal, _) in self.hyperplanes() {
+            evidence.row_mut(first).scaled_add(1.0, &normal);
+            evidence.row_mut(last).scaled_add(-1.0, &normal);
+        }
+        evidence
+    }
+
+    fn summary(&self) -> String {
+        "linear SVM".into()
     }
 }
 

@@ -9,6 +9,7 @@ use seqlore_core::{Classifier, Context, Dense, Predict, Result};
 use serde::{Deserialize, Serialize};
 
 use self::columns::{Columns, Part};
+use crate::Explain;
 use crate::training::{Training, check_features};
 
 /// A CART tree (Breiman, Friedman, Olshen and Stone, 1984) with Gini splits and no pruning.
@@ -18,13 +19,12 @@ use crate::training::{Training, check_features};
 /// over the rows that are not yet in a leaf: `O(n d (log n + depth))` time and `8 n d` bytes.
 ///
 /// ```
-/// use seqlore_classify::DecisionTree;
-/// use seqlore_core::{Classifier, Context, Predict, ndarray::array};
+/// use seqlore_classify::{Classifier, Context, DecisionTree, Predict, ndarray::array};
 ///
 /// let (rows, context) = (array![[0.0], [1.0], [2.0]], Context::default());
 /// let model = DecisionTree::default().fit(&rows, &[0, 1, 0], None, &context)?;
 /// assert_eq!(model.predict(&array![[1.2], [5.0]], &context)?, [1, 0]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_classify::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DecisionTree {
@@ -134,9 +134,19 @@ impl DecisionTreeModel {
         self.nodes.len().div_ceil(2)
     }
 
+    fn leaf(&self, row: ArrayView1<f32>) -> &Node {
+        let mut node = &self.nodes[0];
+        while let Some(test) = node.test {
+            node = &self.nodes[test.low + usize::from(row[test.feature] > test.threshold)];
+        }
+        node
+    }
+}
+
+impl Explain for DecisionTreeModel {
     /// For each class and feature, how much more of the class than chance would give lies on the
     /// high side of the feature's tests, as a share of all rows.
-    pub fn evidence(&self) -> Dense {
+    fn evidence(&self) -> Dense {
         let mut evidence = Dense::zeros((self.class_count, self.feature_count));
         let total = self.nodes.first().map_or(1.0, Node::weight);
         for (node, test) in self.nodes.iter().filter_map(|node| Some((node, node.test?))) {
@@ -151,12 +161,8 @@ impl DecisionTreeModel {
         evidence
     }
 
-    fn leaf(&self, row: ArrayView1<f32>) -> &Node {
-        let mut node = &self.nodes[0];
-        while let Some(test) = node.test {
-            node = &self.nodes[test.low + usize::from(row[test.feature] > test.threshold)];
-        }
-        node
+    fn summary(&self) -> String {
+        format!("decision tree of {} leaves", self.leaf_count())
     }
 }
 

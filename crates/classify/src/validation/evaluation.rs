@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// What a [`CrossValidation`](crate::CrossValidation) found. Rows count by their weight.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Evaluation {
     /// The share of right predictions in all folds and repeats.
     pub accuracy: f64,
@@ -33,6 +34,7 @@ pub struct Evaluation {
 
 /// The scores of one fold.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct FoldScores {
     /// The repeat, from 0.
     pub repeat: usize,
@@ -48,6 +50,7 @@ pub struct FoldScores {
 
 /// A wrong prediction.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Mistake {
     /// The row's place in the input.
     pub row: usize,

@@ -12,12 +12,11 @@ use seqlore_core::{Context, Error, Result, labels};
 /// the context's seed and the order of the rows.
 ///
 /// ```
-/// use seqlore_classify::draw_folds;
-/// use seqlore_core::Context;
+/// use seqlore_classify::{Context, draw_folds};
 ///
 /// let folds = draw_folds(&[0, 0, 1, 1], None, 2, &Context::default())?;
 /// assert!(folds[0] != folds[1] && folds[2] != folds[3]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_classify::Error>(())
 /// ```
 pub fn draw_folds(
     labels: &[usize],

@@ -21,6 +21,7 @@ const SMALL: (usize, usize) = (6000, 4_000_000);
 
 /// Which rows must share a fold.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub enum KeepTogether {
     /// None: copies of a sequence can fall on both sides.
     #[default]

@@ -2,7 +2,9 @@
 
 use libsvm_rs::{KernelType, SvmNode, SvmParameterBuilder, SvmProblem};
 use rand::RngExt;
-use seqlore_classify::{AnyClassifier, AnyModel, DecisionTree, Knn, NaiveBayes, Svm, SvmModel};
+use seqlore_classify::{
+    AnyClassifier, AnyModel, DecisionTree, Explain, Knn, NaiveBayes, Svm, SvmModel,
+};
 use seqlore_core::ndarray::{ArrayView1, Axis, array};
 use seqlore_core::{Classifier, Context, Dense, Error, Predict, labels};
 
@@ -39,8 +41,8 @@ impl Problem {
     }
 }
 
-fn all() -> [AnyClassifier; 4] {
-    AnyClassifier::NAMES.map(|name| name.parse().unwrap())
+fn all() -> Vec<AnyClassifier> {
+    AnyClassifier::NAMES.iter().map(|&name| name.parse().unwrap()).collect()
 }
 
 fn scores(model: &impl Predict<Dense>, rows: &Dense) -> Dense {

@@ -72,7 +72,7 @@ fn scores(Outcome { found, agreement, indices, one_nn, .. }: &Outcome) -> Vec<St
     [silhouette, indices, agreement].into_iter().flatten().collect()
 }
 
-fn baseline(Baseline { rows, silhouette, shuffled, has_structure }: &Baseline) -> String {
+fn baseline(Baseline { rows, silhouette, shuffled, has_structure, .. }: &Baseline) -> String {
     let verdict = if *has_structure {
         "The data shows more structure than noise"
     } else {

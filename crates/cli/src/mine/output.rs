@@ -214,7 +214,7 @@ impl Mined<'_> {
 }
 
 impl Classes<'_> {
-    fn cells(&self, Association { pattern, class, p, q }: Association) -> Vec<String> {
+    fn cells(&self, Association { pattern, class, p, q, .. }: Association) -> Vec<String> {
         let supports = self.supports.row(pattern);
         let mut cells: Vec<String> =
             supports.iter().zip(&self.sizes).map(|(&hits, &size)| percent(hits, size)).collect();

@@ -20,14 +20,13 @@ use tiles::{Assignment, Tiles};
 /// distinct row is a cluster, and there are fewer than `k`.
 ///
 /// ```
-/// use seqlore_cluster::KMeans;
-/// use seqlore_core::{Clusterer, Context, ndarray::array};
+/// use seqlore_cluster::{Clusterer, Context, KMeans, ndarray::array};
 ///
 /// let rows = array![[0.0, 0.0], [0.0, 2.0], [9.0, 0.0], [9.0, 2.0]];
 /// let fit = KMeans::default().cluster(&rows, 2, None, &Context::default())?;
 /// assert_eq!(fit.inertia, 4.0);
 /// assert_eq!(fit.centroids.assign(&array![[8.0, 1.0]])?, [fit.labels[2]]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_cluster::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct KMeans {
@@ -48,6 +47,7 @@ impl Default for KMeans {
 
 /// What [`KMeans`] found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct KMeansFit {
     /// The cluster of each row.
     pub labels: Vec<usize>,
@@ -70,7 +70,7 @@ pub struct Centroids(pub Dense);
 impl Centroids {
     /// The nearest centroid to each row; the first wins a tie.
     pub fn assign(&self, rows: &Dense) -> Result<Vec<usize>> {
-        checks::width(rows.ncols(), self.0.ncols())?;
+        Error::check_width(rows.ncols(), self.0.ncols())?;
         if self.0.is_empty() {
             return Err(Error::data("there are no centroids to assign rows to"));
         }
@@ -92,7 +92,7 @@ impl Clusterer<Dense> for KMeans {
         context: &Context,
     ) -> Result<KMeansFit> {
         let weights = checks::weights_of(weights, rows.nrows())?;
-        checks::cluster_count(k, checks::positive(&weights))?;
+        checks::cluster_count(k, seqlore_core::weights::count_positive(&weights))?;
         let tiles = Tiles::new(rows)?;
         let settled = self.tolerance * lloyd::mean_variance(&tiles, &weights);
         let stage = context.stage("k-means", self.starts);

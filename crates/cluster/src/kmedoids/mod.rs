@@ -17,16 +17,16 @@ use crate::{Linkage, checks};
 /// [`KMeans`](crate::KMeans) do.
 ///
 /// ```
-/// use seqlore_cluster::KMedoids;
-/// use seqlore_core::{Clusterer, Condensed, Context};
+/// use seqlore_cluster::{Clusterer, Condensed, Context, KMedoids};
 ///
 /// let places = [0.0f32, 1.0, 2.0, 10.0, 11.0, 13.0];
 /// let distances = Condensed::from_fn(6, |i, j| places[j] - places[i])?;
 /// let fit = KMedoids::default().cluster(&distances, 2, None, &Context::default())?;
 /// assert_eq!((fit.medoids, fit.cost), (vec![1, 4], 5.0));
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_cluster::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum KMedoids {
     /// The best of several starts, each drawn in proportion to distance from the medoids drawn so
     /// far; the first wins a tie. This is the default, with 4 starts.
@@ -48,6 +48,7 @@ impl Default for KMedoids {
 
 /// What [`KMedoids`] found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct KMedoidsFit {
     /// The cluster of each row: a medoid's own, or else that of the first nearest medoid.
     pub labels: Vec<usize>,
@@ -74,7 +75,7 @@ impl Clusterer<Condensed> for KMedoids {
         context: &Context,
     ) -> Result<KMedoidsFit> {
         let weights = &*checks::weights_of(weights, distances.len())?;
-        checks::cluster_count(k, checks::positive(weights))?;
+        checks::cluster_count(k, seqlore_core::weights::count_positive(weights))?;
         let starts = match self {
             Self::Drawn { starts } => (0..*starts)
                 .into_par_iter()
@@ -116,7 +117,7 @@ fn draw(distances: &Condensed, k: usize, weights: &[f64], context: &Context) -> 
     let mut nearest = vec![f32::INFINITY; weights.len()];
     while medoids.len() < k {
         context.check()?;
-        let medoid = if checks::positive(&chances) > 0 {
+        let medoid = if seqlore_core::weights::count_positive(&chances) > 0 {
             Sampler::new(&chances)?.draw(&mut rng)
         } else {
             labels::argmax(&unused)

@@ -21,15 +21,15 @@ pub struct Merge {
 /// The merges of a [`Linkage`](crate::Linkage), lowest first.
 ///
 /// ```
-/// use seqlore_cluster::Linkage;
-/// use seqlore_core::{Condensed, Context};
+/// use seqlore_cluster::{Condensed, Context, Linkage};
 ///
 /// let distances = Condensed::from_vec(3, vec![4.0, 1.0, 3.0])?;
 /// let dendrogram = Linkage::Single.fit(distances, None, &Context::default())?;
 /// assert_eq!(dendrogram.leaf_order(), [1, 0, 2]);
 /// assert_eq!(dendrogram.to_newick(&["a", "b c", "d"])?, "('b c':3,(a:1,d:1):2);");
+/// assert_eq!(dendrogram.cut_at_height(1.0)?, [0, 1, 0]);
 /// assert!(dendrogram.cut(4).is_err());
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_cluster::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Parts")]
@@ -110,6 +110,16 @@ impl Dendrogram {
             label_of[node]
         };
         Ok(top[..leaves].iter().filter_map(label).collect())
+    }
+
+    /// The clusters that the merges up to and including `height` make, numbered as by
+    /// [`cut`](Self::cut). Copies always stay together.
+    pub fn cut_at_height(&self, height: f64) -> Result<Vec<usize>> {
+        if height.is_nan() {
+            return Err(Error::parameter("height", "it is not a number"));
+        }
+        let above = self.merges[self.fixed..].iter().filter(|merge| merge.height > height);
+        self.cut(above.count() + 1)
     }
 
     /// The rows from left to right, in which every cluster of every cut is one run.

@@ -32,17 +32,17 @@ use triangle::Triangle;
 /// done inside the matrix, with scratch space of typically a tenth of its size.
 ///
 /// ```
-/// use seqlore_cluster::Linkage;
-/// use seqlore_core::{Condensed, Context};
+/// use seqlore_cluster::{Condensed, Context, Linkage};
 ///
 /// let places = [0.0f32, 1.0, 10.0, 12.0];
 /// let distances = Condensed::from_fn(4, |i, j| places[j] - places[i])?;
 /// let dendrogram = Linkage::Average.fit(distances, None, &Context::default())?;
 /// assert_eq!(dendrogram.cut(2)?, [0, 0, 1, 1]);
 /// assert_eq!(dendrogram.merges()[2].height, 10.5);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_cluster::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Linkage {
     /// `ward`: the least growth in the sum of squares, as SciPy's `ward` and R's `ward.D2`.
     #[default]
@@ -59,8 +59,8 @@ pub enum Linkage {
 
 impl Linkage {
     /// Every linkage.
-    pub const ALL: [Self; 5] =
-        [Self::Ward, Self::WardD, Self::Average, Self::Complete, Self::Single];
+    pub const ALL: &[Self] =
+        &[Self::Ward, Self::WardD, Self::Average, Self::Complete, Self::Single];
 
     /// Builds the whole dendrogram, using `distances` as its work space.
     pub fn fit(
@@ -122,7 +122,8 @@ impl FromStr for Linkage {
 
     /// Reads the names that `Display` gives, and `ward.D2`, in any letter case.
     fn from_str(name: &str) -> Result<Self> {
-        let known = Self::ALL.into_iter().find(|one| one.to_string().eq_ignore_ascii_case(name));
+        let known =
+            Self::ALL.iter().copied().find(|one| one.to_string().eq_ignore_ascii_case(name));
         known
             .or(name.eq_ignore_ascii_case("ward.D2").then_some(Self::Ward))
             .ok_or_else(|| Error::unknown_name("linkage", name, Self::ALL))
@@ -131,6 +132,7 @@ impl FromStr for Linkage {
 
 /// A dendrogram and one cut of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Hierarchy {
     /// The cluster of each row.
     pub labels: Vec<usize>,

@@ -20,14 +20,13 @@ use krylov::Effort;
 /// features. A pass over the rows takes O(n d c) time for c components, and the rows are not copied.
 ///
 /// ```
-/// use seqlore_cluster::Pca;
-/// use seqlore_core::{Context, ndarray::array};
+/// use seqlore_cluster::{Context, Pca, ndarray::array};
 ///
 /// let rows = array![[0.0, 0.0], [3.0, 4.0], [6.0, 8.0]];
 /// let model = Pca::new(1).fit(&rows, None, &Context::default())?;
 /// let scores = model.transform(&rows)?;
 /// assert!((scores[[2, 0]] - 5.0).abs() < 1e-5);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_cluster::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pca {
@@ -103,6 +102,7 @@ impl Pca {
 
 /// A fitted [`Pca`]. Variances are divided by the total weight, not by one less.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct PcaModel {
     /// The weighted mean of the rows.
     pub mean: Vec<f32>,
@@ -117,8 +117,8 @@ pub struct PcaModel {
 impl PcaModel {
     /// The coordinates of each row along the axes.
     pub fn transform(&self, rows: &Dense) -> Result<Dense> {
-        checks::width(rows.ncols(), self.mean.len())?;
-        checks::width(rows.ncols(), self.axes.ncols().max(1))?;
+        Error::check_width(rows.ncols(), self.mean.len())?;
+        Error::check_width(rows.ncols(), self.axes.ncols().max(1))?;
         let rows = rows.as_standard_layout();
         let centred = Centred { values: rows.as_slice().unwrap_or_default(), mean: &self.mean };
         let scores = centred.project(self.axes.view());

@@ -15,13 +15,13 @@ use crate::lanes::Lanes;
 /// no spread is all 0. It takes a few O(n²) passes, and does not copy the matrix.
 ///
 /// ```
-/// use seqlore_core::{Condensed, Context};
+/// use seqlore_cluster::{Condensed, Context};
 ///
 /// let distances = Condensed::from_vec(3, vec![3.0, 4.0, 5.0])?;
 /// let map = seqlore_cluster::classical_scaling(&distances, 2, None, &Context::default())?;
 /// let gap = &map.row(1) - &map.row(2);
 /// assert!((gap[0].hypot(gap[1]) - 5.0).abs() < 1e-4);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_cluster::Error>(())
 /// ```
 pub fn classical_scaling(
     distances: &Condensed,

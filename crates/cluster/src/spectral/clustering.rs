@@ -20,13 +20,13 @@ const MIN_REACH: f64 = 3.0;
 ///
 /// ```
 /// use seqlore_cluster::spectral::Spectral;
-/// use seqlore_core::{Clusterer, Condensed, Context};
+/// use seqlore_cluster::{Clusterer, Condensed, Context};
 ///
 /// let places = [0.0f32, 1.0, 2.0, 3.0, 4.0, 20.0, 21.0, 22.0, 23.0];
 /// let distances = Condensed::from_fn(9, |i, j| places[j] - places[i])?;
 /// let labels = Spectral.cluster(&distances, 2, None, &Context::default())?;
 /// assert_eq!(labels, [0, 0, 0, 0, 0, 1, 1, 1, 1]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_cluster::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Spectral;

@@ -22,11 +22,11 @@ const MAX_ROUNDS: usize = 30;
 
 /// The largest eigenvalues of a [`Graph`](super::Graph), with their eigenvectors.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Eigenpairs {
+pub(super) struct Eigenpairs {
     /// The eigenvalues, largest first.
-    pub values: Vec<f64>,
+    pub(super) values: Vec<f64>,
     /// An orthonormal column for each eigenvalue.
-    pub vectors: Dense,
+    pub(super) vectors: Dense,
 }
 
 /// The `count` largest eigenpairs of a symmetric matrix whose eigenvalues lie from −1 to 1, each

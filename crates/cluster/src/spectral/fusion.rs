@@ -31,6 +31,7 @@ pub struct Fusion {
 
 /// A partition of fused views.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Fused {
     /// The number of clusters, none of which is empty.
     pub k: usize,
@@ -55,6 +56,7 @@ impl Fusion {
     }
 
     /// Fails unless `views` views of `rows` rows, and their graphs for `k` clusters, fit in memory.
+    #[doc(hidden)]
     pub fn check_memory(rows: usize, views: usize, k: usize, context: &Context) -> Result<()> {
         // A neighbour takes three words, and up to six more as links in both directions.
         let neighbours = rows.saturating_mul(rows / k.max(1)).saturating_mul(views);

@@ -12,11 +12,11 @@ const RAISE: f64 = 0.2;
 
 /// A link to one copy of a row.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Link {
+pub(super) struct Link {
     /// The row.
-    pub to: u32,
+    pub(super) to: u32,
     /// How strong the link is.
-    pub strength: f32,
+    pub(super) strength: f32,
 }
 
 /// A symmetric graph on weighted rows, as [`Neighbours`](super::Neighbours) gives it.
@@ -39,7 +39,7 @@ impl Graph {
     }
 
     /// The weighted mean of graphs on the same rows.
-    pub fn mean(graphs: &[Self], factors: &[f64]) -> Result<Self> {
+    pub(super) fn mean(graphs: &[Self], factors: &[f64]) -> Result<Self> {
         let first = graphs.first().ok_or_else(|| Error::data("there are no graphs to add"))?;
         let total: f64 = weights::or_ones(Some(factors), graphs.len())?.iter().sum();
         if graphs.iter().any(|graph| graph.weights != first.weights) {
@@ -67,12 +67,13 @@ impl Graph {
     }
 
     /// The links of one row, in order. Like indexing, it panics past the end.
-    pub fn links(&self, row: usize) -> &[Link] {
+    #[cfg(test)]
+    pub(super) fn links(&self, row: usize) -> &[Link] {
         &self.links[row]
     }
 
     /// The total strength of the links of one copy of each row.
-    pub fn degrees(&self) -> Vec<f64> {
+    pub(super) fn degrees(&self) -> Vec<f64> {
         self.links.par_iter().map(|links| links.iter().map(|link| self.pull(link)).sum()).collect()
     }
 
@@ -109,7 +110,12 @@ impl Graph {
     /// take an eigenvector for themselves. A row's entry in an eigenvector stands for all its
     /// copies: divide it by the root of the weight for one copy's. Each round of the iteration
     /// takes O(links × count + rows × count²) time.
-    pub fn spectrum(&self, count: usize, tolerance: f32, context: &Context) -> Result<Eigenpairs> {
+    pub(super) fn spectrum(
+        &self,
+        count: usize,
+        tolerance: f32,
+        context: &Context,
+    ) -> Result<Eigenpairs> {
         let degrees = self.degrees();
         let volume: f64 = degrees.iter().zip(&self.weights).map(|(degree, w)| degree * w).sum();
         // Only the links among a frequent row's copies lift the mean degree above 1.

@@ -1,14 +1,14 @@
 //! Spectral clustering of nearest-neighbour graphs, from one view of the rows or from several.
 //!
-//! A table of distances or similarities gives [`Neighbours`], and those a [`Graph`] with its
-//! [`Eigenpairs`]. [`Spectral`] does all that for one table, and [`Fusion`] weighs and joins
+//! A table of distances or similarities gives [`Neighbours`], and those a [`Graph`].
+//! [`Spectral`] does all that for one table, and [`Fusion`] weighs and joins
 //! several, and can choose the number of clusters. For large sets, fit on a
 //! [`Sample`](seqlore_core::weights::Sample), then place the other rows by their distances with
-//! [`extend`], or by their features with [`Profiles`].
+//! [`extend`].
 //!
 //! ```
 //! use seqlore_cluster::spectral::{Fusion, Neighbours, reach};
-//! use seqlore_core::{Context, Dense};
+//! use seqlore_cluster::{Context, Dense};
 //!
 //! // The first view tells odd rows from even ones, and the second is scrambled.
 //! let views: [fn(usize) -> usize; 2] = [|row| row % 2 * 1000 + row, |row| row * row % 41];
@@ -21,7 +21,7 @@
 //! let fused = fusion.cluster(2, &context)?;
 //! assert!(fused.view_weights[0] > fused.view_weights[1]);
 //! assert!((0..40).all(|row| fused.labels[row] == fused.labels[row % 2]));
-//! # Ok::<(), seqlore_core::Error>(())
+//! # Ok::<(), seqlore_cluster::Error>(())
 //! ```
 
 mod clustering;
@@ -36,8 +36,9 @@ mod table;
 mod tests;
 
 pub use clustering::{Spectral, extend, reach};
-pub use eigen::Eigenpairs;
+use eigen::Eigenpairs;
 pub use fusion::{Fused, Fusion};
-pub use graph::{Graph, Link};
+pub use graph::Graph;
 pub use neighbours::Neighbours;
+#[doc(hidden)]
 pub use profiles::{Block, Profiles};

@@ -32,14 +32,14 @@ pub struct Block {
 ///
 /// ```
 /// use seqlore_cluster::spectral::{Block, Profiles};
-/// use seqlore_core::{Context, Sparse};
+/// use seqlore_cluster::{Context, Sparse};
 ///
 /// let features = Sparse::new((6, 2), (0..=6).collect(), vec![0, 0, 0, 1, 1, 1], vec![1.0; 6]);
 /// let blocks = [Block { features, weight: 1.0, damped: false }];
 /// let start = [Some(0), Some(0), Some(1), Some(1), Some(1), None];
 /// let (_profiles, labels) = Profiles::refine(&blocks, &start, None, &Context::default())?;
 /// assert_eq!(labels, [0, 0, 0, 1, 1, 1]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_cluster::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Profiles {

@@ -66,11 +66,13 @@ impl Fusion {
     }
 
     /// The numbers of clusters within a fifth of a guess.
+    #[doc(hidden)]
     pub fn around(guess: usize) -> RangeInclusive<usize> {
         guess - guess / 5..=guess.saturating_add(guess / 5)
     }
 
     /// Partitions for up to five numbers in `band`: those that the views show most strongly.
+    #[doc(hidden)]
     pub fn search_in(&self, band: RangeInclusive<usize>, context: &Context) -> Result<Vec<Fused>> {
         checks::cluster_count(*band.start(), self.weights().len())?;
         let band = *band.start()..=self.weights().len().min(*band.end());

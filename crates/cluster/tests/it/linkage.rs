@@ -71,7 +71,7 @@ fn equals_scipy() {
 fn ties_merge_in_the_stated_order() {
     for seed in 0..40 {
         let distances = tied(1 + 2 * seed as usize, [1, 2, 5, 200][seed as usize % 4], seed);
-        Linkage::ALL.into_iter().for_each(|linkage| assert_greedy(linkage, &distances));
+        Linkage::ALL.iter().copied().for_each(|linkage| assert_greedy(linkage, &distances));
     }
 }
 
@@ -81,7 +81,7 @@ fn few_mutual_neighbours_still_merge_greedily() {
     let star = Condensed::from_fn(150, |i, j| 1.0 + radii[[i, 0]] + radii[[j, 0]]);
     let funnel = Condensed::from_fn(150, |i, j| (150 - j) as f32 * 2.0 + noise.get(i, j));
     for distances in [star.unwrap(), funnel.unwrap(), tied(150, 2, 1)] {
-        Linkage::ALL.into_iter().for_each(|linkage| assert_greedy(linkage, &distances));
+        Linkage::ALL.iter().copied().for_each(|linkage| assert_greedy(linkage, &distances));
     }
 }
 
@@ -98,14 +98,16 @@ fn heights_equal_kodama_on_a_larger_matrix() {
 #[test]
 fn threads_change_nothing() {
     let distances = tied(900, 30, 0);
-    assert_same_on_any_threads(|| Linkage::ALL.map(|linkage| fit(linkage, &distances, None)));
+    assert_same_on_any_threads(|| {
+        Vec::from_iter(Linkage::ALL.iter().map(|&linkage| fit(linkage, &distances, None)))
+    });
 }
 
 #[test]
 fn collapsed_equals_expanded() {
     for seed in 0..10 {
         let (distances, (counts, copies)) = (euclidean(&points(30, 3, seed)), counts(30, seed));
-        for linkage in Linkage::ALL {
+        for &linkage in Linkage::ALL {
             let collapsed = fit(linkage, &distances, Some(&counts)).expand(&copies).unwrap();
             let expanded = fit(linkage, &select(&distances, &copies), None);
             for (ours, theirs) in collapsed.merges().iter().zip(expanded.merges()) {
@@ -122,7 +124,7 @@ fn rows_without_weight_follow_their_nearest_row() {
     let distances = euclidean(&points(40, 2, 1));
     let weights: Vec<f64> = (0..40).map(|row| f64::from(row % 3) * 0.7).collect();
     let kept: Vec<usize> = (0..40).filter(|row| row % 3 > 0).collect();
-    for linkage in Linkage::ALL {
+    for &linkage in Linkage::ALL {
         let all = fit(linkage, &distances, Some(&weights));
         let some = fit(linkage, &select(&distances, &kept), Some(&labels::select(&weights, &kept)));
         assert_eq!(all.max_clusters(), kept.len());

@@ -38,7 +38,11 @@ pub fn scores(
 }
 
 /// [`scores`] of the rows against themselves, in half the time if the similarity is symmetric.
-pub fn square(similarity: &dyn Similarity, rows: &Sequences, context: &Context) -> Result<Dense> {
+pub fn square_scores(
+    similarity: &dyn Similarity,
+    rows: &Sequences,
+    context: &Context,
+) -> Result<Dense> {
     if !similarity.is_symmetric() || rows.is_empty() {
         return scores(similarity, rows, rows, context);
     }

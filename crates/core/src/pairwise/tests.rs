@@ -51,7 +51,7 @@ fn all_pairs_come_in_input_order() {
     for (count, distinct) in [(0, 1), (1, 1), (2, 2), (9, 1), (40, 33), (300, 20), (1200, 1100)] {
         for measure in [mix(true, ToDistance::Kernel), mix(false, ToDistance::Unshared)] {
             let rows = rows(count, distinct);
-            let square = pairwise::square(&measure, &rows, &context).unwrap();
+            let square = pairwise::square_scores(&measure, &rows, &context).unwrap();
             let distances = pairwise::distances(&measure, &rows, &context).unwrap();
             assert_eq!((square.dim(), distances.len()), ((count, count), count));
             for ((i, j), &score) in square.indexed_iter() {
@@ -86,7 +86,7 @@ fn rectangles_come_in_input_order() {
 #[test]
 fn copies_and_mirror_images_are_not_scored() {
     let measure = mix(true, ToDistance::Identity);
-    pairwise::square(&measure, &rows(900, 300), &Context::default()).unwrap();
+    pairwise::square_scores(&measure, &rows(900, 300), &Context::default()).unwrap();
     assert!(measure.calls.load(Relaxed) < 300 * 300 * 6 / 10);
 }
 
@@ -105,7 +105,7 @@ fn progress_reaches_its_total() {
     let context = Context::default().with_progress(Remaining(remaining.clone()));
     let (measure, many) = (mix(true, ToDistance::Identity), rows(1200, 1100));
     pairwise::distances(&measure, &many, &context).unwrap();
-    pairwise::square(&measure, &many, &context).unwrap();
+    pairwise::square_scores(&measure, &many, &context).unwrap();
     pairwise::scores(&measure, &many, &rows(30, 7), &context).unwrap();
     assert_eq!(remaining.load(Relaxed), 0);
 }
@@ -123,7 +123,7 @@ fn cancelled_oversized_and_non_finite_work_fails() {
         let measure = &Gives(score);
         [
             pairwise::distances(measure, &rows, context).unwrap_err(),
-            pairwise::square(measure, &rows, context).unwrap_err(),
+            pairwise::square_scores(measure, &rows, context).unwrap_err(),
             pairwise::cross_distances(measure, &rows, &rows, context).unwrap_err(),
         ]
     };

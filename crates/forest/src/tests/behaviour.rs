@@ -40,7 +40,7 @@ fn different_short_rows_separate() {
     let (_, rows) = Sequences::from_chars(["", "a", "b", "ab", "ac", "ba", "abc", "abcabcabc"]);
     for trees in [1, 10] {
         let features = fit(&encoder(4, trees), &rows).encode(&rows, &Context::default()).unwrap();
-        let cosine = distances(&features, VectorDistance::Cosine, &Context::default()).unwrap();
+        let cosine = distances(VectorDistance::Cosine, &features, &Context::default()).unwrap();
         assert!(cosine.as_slice().iter().all(|&distance| distance > 0.05), "{cosine:?}");
         assert!(cosine.after(0).iter().all(|&distance| distance == 1.0));
     }

@@ -189,9 +189,9 @@ fn path_distances_equal_those_of_scikit_learn_and_scipy() {
         let encoder =
             ForestEncoder { position, encoding: Encoding::Path, ..encoder(window as usize, 1) };
         let counts = fit(&encoder, &rows).encode(&rows, &context).unwrap();
-        for distance in VectorDistance::ALL {
+        for &distance in VectorDistance::ALL {
             let expected: Vec<f32> = serde_json::from_value(case[distance.name()].clone()).unwrap();
-            let found = distances(&counts, distance, &context).unwrap().into_vec();
+            let found = distances(distance, &counts, &context).unwrap().into_vec();
             assert_eq!(found.len(), expected.len());
             for (found, expected) in found.into_iter().zip(expected) {
                 assert!((found - expected).abs() <= 1e-5 * expected, "{found} for {expected}");

@@ -21,8 +21,7 @@ use crate::{
 /// Any of this crate's measures, with its parameters.
 ///
 /// ```
-/// use seqlore_core::{Measure, Sequences, Similarity};
-/// use seqlore_kernels::{AnyMeasure, MeasureOptions};
+/// use seqlore_kernels::{AnyMeasure, Measure, MeasureOptions, Sequences, Similarity};
 ///
 /// let options = MeasureOptions { n: Some(1), ..Default::default() };
 /// let measure = "ssk".parse::<AnyMeasure>()?.with(options)?;
@@ -30,9 +29,10 @@ use crate::{
 ///
 /// let (_, rows) = Sequences::from_chars(["ab", "ba"]);
 /// assert_eq!(measure.fit(&rows, None)?.score(&rows[0], &rows[1]), 1.0);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_kernels::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum AnyMeasure {
     /// `lcs`: [`Lcs`].
     Lcs,
@@ -123,7 +123,7 @@ impl AnyMeasure {
             Self::Gappy { k: 1, max_gap: 3, scale },
             Self::Ssk { n: 2, lambda: 0.5, scale },
         ];
-        all.extend(VectorDistance::ALL.map(|distance| Self::Kmers { k: 2, distance }));
+        all.extend(VectorDistance::ALL.iter().map(|&distance| Self::Kmers { k: 2, distance }));
         all
     }
 

@@ -12,6 +12,7 @@ macro_rules! any_similarity {
     ($($name:ident),*) => {
         /// A fitted [`AnyMeasure`](crate::AnyMeasure): any of this crate's similarities, in a form that can be saved.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[non_exhaustive]
         pub enum AnySimilarity {
             $(#[doc = concat!("[`", stringify!($name), "`].")] $name($name),)*
         }

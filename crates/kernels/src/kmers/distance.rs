@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use seqlore_core::{Result, Scorer, Sequences, Similarity, Symbol, ToDistance};
 use seqlore_segment::vectors::{VectorDistance, VectorIndex};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::check_k;
 use super::features::{Dictionary, Stencil};
@@ -15,7 +15,7 @@ use super::features::{Dictionary, Stencil};
 /// use seqlore_kernels::{VectorDistance, kmer_distance};
 ///
 /// assert_eq!(kmer_distance(&[0, 1, 0, 1], &[0, 1, 2], 2, VectorDistance::Manhattan)?, 3.0);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_kernels::Error>(())
 /// ```
 pub fn kmer_distance(a: &[Symbol], b: &[Symbol], k: usize, how: VectorDistance) -> Result<f64> {
     Ok(KmerDistance::new(k, how)?.score(a, b))
@@ -25,11 +25,13 @@ pub fn kmer_distance(a: &[Symbol], b: &[Symbol], k: usize, how: VectorDistance) 
 ///
 /// A pair takes O(k (|a| + |b|)) time at most. Sequences shorter than `k` have no runs, so they
 /// are at 0 from each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct KmerDistance {
     k: usize,
     distance: VectorDistance,
 }
+
+deserialize_by_new!(KmerDistance { k: usize, distance: VectorDistance });
 
 impl KmerDistance {
     /// Fails unless `k` is from 1 to 1,000.

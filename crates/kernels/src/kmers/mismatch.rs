@@ -1,7 +1,7 @@
 //! The mismatch kernel, in time that does not depend on the alphabet's size.
 
 use seqlore_core::{Error, Result, Similarity, Symbol};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::features::Stencil;
 use super::terms::Term;
@@ -14,7 +14,7 @@ use super::{MOST_STENCILS, Scale, check_k};
 ///
 /// // Four runs are within one mismatch of both.
 /// assert_eq!(mismatch(&[0, 1, 2], &[0, 1, 3], 3, 1, 4, Scale::Raw)?, 4.0);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_kernels::Error>(())
 /// ```
 pub fn mismatch(
     a: &[Symbol],
@@ -35,13 +35,15 @@ pub fn mismatch(
 /// so the kernel is a weighted sum of spectrum kernels that ignore some places (Kuksa, Huang and
 /// Pavlovic, *Scalable algorithms for string kernels with inexact matching*, 2008). A pair takes
 /// O(k (|a| + |b|)) time for each way to ignore up to `2 × mismatches` places.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Mismatch {
     k: usize,
     mismatches: usize,
     alphabet: usize,
     pub(super) scale: Scale,
 }
+
+deserialize_by_new!(Mismatch { k: usize, mismatches: usize, alphabet: usize, scale: Scale });
 
 fn choose(n: usize, r: usize) -> f64 {
     (0..r).fold(1.0, |ways, at| ways * n.saturating_sub(at) as f64 / (at + 1) as f64)

@@ -45,7 +45,7 @@ pub(crate) fn check_k(name: &'static str, k: usize) -> Result<usize> {
 /// use seqlore_kernels::{Scale, spectrum};
 ///
 /// assert_eq!(spectrum(&[0, 1, 0, 1], &[0, 1, 2], 2, Scale::Raw)?, 2.0);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_kernels::Error>(())
 /// ```
 pub fn spectrum(a: &[Symbol], b: &[Symbol], k: usize, scale: Scale) -> Result<f64> {
     Ok(Spectrum::new(k, scale)?.score(a, b))
@@ -55,11 +55,13 @@ pub fn spectrum(a: &[Symbol], b: &[Symbol], k: usize, scale: Scale) -> Result<f6
 ///
 /// A pair takes O(k (|a| + |b|)) time at most (Leslie, Eskin and Noble, *The spectrum kernel*,
 /// 2002).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Spectrum {
     k: usize,
     scale: Scale,
 }
+
+deserialize_by_new!(Spectrum { k: usize, scale: Scale });
 
 impl Spectrum {
     /// Fails unless `k` is from 1 to 1,000.
@@ -78,7 +80,7 @@ impl Spectrum {
 /// use seqlore_kernels::{Scale, gappy};
 ///
 /// assert_eq!(gappy(&[0, 1, 2], &[0, 3, 2], 1, 1, Scale::Raw)?, 1.0);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_kernels::Error>(())
 /// ```
 pub fn gappy(a: &[Symbol], b: &[Symbol], k: usize, max_gap: usize, scale: Scale) -> Result<f64> {
     Ok(Gappy::new(k, max_gap, scale)?.score(a, b))
@@ -89,12 +91,14 @@ pub fn gappy(a: &[Symbol], b: &[Symbol], k: usize, max_gap: usize, scale: Scale)
 ///
 /// A pair takes O(k × max_gap × (|a| + |b|)) time at most (Mahrenholz et al., *Complex networks
 /// govern coiled-coil oligomerization*, 2011).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Gappy {
     k: usize,
     max_gap: usize,
     scale: Scale,
 }
+
+deserialize_by_new!(Gappy { k: usize, max_gap: usize, scale: Scale });
 
 /// The most features that one place of a sequence may give.
 const MOST_STENCILS: usize = 256;

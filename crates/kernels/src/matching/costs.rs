@@ -12,14 +12,13 @@ use crate::codes::Codes;
 /// A symbol that the table does not know costs the largest.
 ///
 /// ```
-/// use seqlore_core::Sequences;
-/// use seqlore_kernels::CostTable;
+/// use seqlore_kernels::{CostTable, Sequences};
 ///
 /// let (alphabet, _) = Sequences::from_words(["work school", "home"]);
 /// let costs = [[0.0, 1.0, 2.0], [1.0, 0.0, 1.5], [2.0, 1.5, 0.0]];
 /// let table = CostTable::from_tokens(&alphabet, &["work", "school", "home"], &costs)?;
 /// assert_eq!(table.get(alphabet.symbol("home").unwrap(), alphabet.symbol("school").unwrap()), 1.5);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_kernels::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CostTable {

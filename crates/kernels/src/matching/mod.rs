@@ -24,7 +24,7 @@ use crate::{Lcs, Levenshtein, simd};
 /// use seqlore_kernels::{CostTable, optimal_matching};
 ///
 /// assert_eq!(optimal_matching(&[0, 1, 2], &[0, 3], &CostTable::constant(1.5)?, 1.0)?, 2.5);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_kernels::Error>(())
 /// ```
 pub fn optimal_matching(a: &[Symbol], b: &[Symbol], costs: &CostTable, indel: f64) -> Result<f64> {
     Ok(indels(a, b, costs, check_indel(indel)?) * indel)
@@ -83,6 +83,7 @@ impl Shortcut {
 
 /// Where the substitution costs of [`OptimalMatching`] come from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Costs {
     /// [`CostTable::transition_rates`] of the rows given to `fit`.
     #[default]
@@ -97,13 +98,12 @@ pub enum Costs {
 /// and no normalisation.
 ///
 /// ```
-/// use seqlore_core::{Context, Measure, Sequences, pairwise};
-/// use seqlore_kernels::OptimalMatching;
+/// use seqlore_kernels::{Context, Measure, OptimalMatching, Sequences, pairwise};
 ///
 /// let (_, rows) = Sequences::from_chars(["aab", "abb"]);
 /// let matching = OptimalMatching::default().fit(&rows, None)?;
 /// assert_eq!(pairwise::distances(&matching, &rows, &Context::default())?.as_slice(), [4.0 / 3.0]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_kernels::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct OptimalMatching {

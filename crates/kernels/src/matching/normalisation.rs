@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 /// Lengths count as the cost of deleting the whole sequence: `m = |a| × indel`, `n = |b| × indel`.
 /// `worst` is the largest distance possible between sequences of those lengths.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Normalisation {
     /// `none`: `d`.
     #[default]
@@ -27,8 +28,8 @@ pub enum Normalisation {
 
 impl Normalisation {
     /// Every normalisation.
-    pub const ALL: [Self; 5] =
-        [Self::None, Self::MaxLength, Self::GeometricMean, Self::MaxDistance, Self::YujianBo];
+    pub const ALL: &[Self] =
+        &[Self::None, Self::MaxLength, Self::GeometricMean, Self::MaxDistance, Self::YujianBo];
 
     /// The name that [`FromStr`] reads, in either letter case.
     pub fn name(self) -> &'static str {
@@ -68,7 +69,8 @@ impl FromStr for Normalisation {
 
     fn from_str(name: &str) -> Result<Self> {
         Self::ALL
-            .into_iter()
+            .iter()
+            .copied()
             .find(|known| known.name().eq_ignore_ascii_case(name))
             .ok_or_else(|| Error::unknown_name("normalisation", name, Self::ALL))
     }

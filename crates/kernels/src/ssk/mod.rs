@@ -8,7 +8,7 @@ use std::ops::Range;
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 use seqlore_core::{Error, Result, Scorer, Sequences, Similarity, Symbol, ToDistance};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use self::profiles::{Space, dot};
 use self::sums::{Logs, Plain, transposed};
@@ -24,9 +24,9 @@ const LANES: usize = 16;
 /// ```
 /// use seqlore_kernels::{Scale, ssk};
 ///
-/// let (_, rows) = seqlore_core::Sequences::from_chars(["cat", "car"]);
+/// let (_, rows) = seqlore_kernels::Sequences::from_chars(["cat", "car"]);
 /// assert!((ssk(&rows[0], &rows[1], 2, 0.5, Scale::Raw)? - 0.0625).abs() < 1e-12);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_kernels::Error>(())
 /// ```
 pub fn ssk(a: &[Symbol], b: &[Symbol], n: usize, lambda: f64, scale: Scale) -> Result<f64> {
     Ok(Ssk::new(n, lambda, scale)?.score(a, b))
@@ -38,12 +38,14 @@ pub fn ssk(a: &[Symbol], b: &[Symbol], n: usize, lambda: f64, scale: Scale) -> R
 /// A pair takes O(n |a| |b|) time (Lodhi et al., *Text classification using string kernels*,
 /// 2002), or over σ symbols O(σⁿ⁻¹ (|a| + |b| + σ)) if that is less. The normalised kernel neither
 /// overflows nor underflows.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Ssk {
     n: usize,
     lambda: f64,
     scale: Scale,
 }
+
+deserialize_by_new!(Ssk { n: usize, lambda: f64, scale: Scale });
 
 impl Ssk {
     /// Fails unless `n` is from 1 to 1,000, and `lambda` is above 0 and at most 1.

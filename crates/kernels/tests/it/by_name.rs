@@ -54,7 +54,7 @@ fn all_pairs_equal_the_pair_form_on_any_thread_count() {
         });
         assert_eq!(one, three);
         assert_eq!((one.get(0, 70), one.get(1, 71), one.get(72, 73)), (0.0, 0.0, 0.0), "{measure}");
-        let square = pairwise::square(&similarity, &rows, &context).unwrap();
+        let square = pairwise::square_scores(&similarity, &rows, &context).unwrap();
         for ((i, j), &score) in square.indexed_iter().step_by(7) {
             let expected = similarity.score(&rows[j], &rows[i]);
             assert_close(score.into(), expected, 1e-6, || measure.to_string());

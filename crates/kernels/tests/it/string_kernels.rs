@@ -161,7 +161,7 @@ fn example_2_of_the_reference_paper() {
 fn distances_between_counts_include_unseen_runs() {
     for alphabet in ALPHABETS {
         let (references, texts) = (rows(0..40, alphabet, 4), rows([0, 1, 2, 9, 70], alphabet, 5));
-        for how in VectorDistance::ALL {
+        for &how in VectorDistance::ALL {
             check(&KmerDistance::new(2, how).unwrap(), &references, &texts, 1e-6, |a, b| {
                 let (a, b) = (kmers(a, 2), kmers(b, 2));
                 let apart =

@@ -42,3 +42,10 @@ fn bad_input_is_refused() {
     assert!(medoids(&distances, &[0, usize::MAX], None, &context).is_err());
     assert!(one_nn_collapsed(&distances, &[2], &[0], None, &context).is_err());
 }
+
+#[test]
+fn weights_that_sum_to_one_agree_as_rows_do() {
+    let (classes, clusters) = ([0, 0, 0, 0, 1, 1, 1, 1], [0, 0, 0, 1, 1, 1, 1, 1]);
+    let shares = agreement(&classes, &clusters, Some(&[0.125; 8])).unwrap();
+    assert_eq!(shares, agreement(&classes, &clusters, None).unwrap());
+}

@@ -22,13 +22,12 @@ const BATCH: usize = 128;
 /// For each pattern, the rows that hold it, in order. [`Gaps::find`] gives the positions.
 ///
 /// ```
-/// use seqlore_core::{Context, Sequences};
-/// use seqlore_mining::{Gaps, matching_rows};
+/// use seqlore_mining::{Context, Gaps, Sequences, matching_rows};
 ///
 /// let (_, rows) = Sequences::from_chars(["acb", "ba", "ab"]);
 /// let patterns = Sequences::from_iter([[0, 1]]);
 /// assert_eq!(matching_rows(&patterns, Gaps::ANY, &rows, &Context::default())?, [[0, 2]]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_mining::Error>(())
 /// ```
 pub fn matching_rows(
     patterns: &Sequences,

@@ -37,14 +37,13 @@ impl std::ops::AddAssign for Sums {
 /// at once.
 ///
 /// ```
-/// use seqlore_core::{Context, Sequences, ndarray::array};
-/// use seqlore_mining::{Gaps, class_supports};
+/// use seqlore_mining::{Context, Gaps, Sequences, class_supports, ndarray::array};
 ///
 /// let (_, rows) = Sequences::from_chars(["acb", "ba", "ab"]);
 /// let (patterns, context) = (Sequences::from_iter([[0, 1]]), Context::default());
 /// let table = class_supports(&patterns, Gaps::ADJACENT, &rows, &[0, 0, 1], None, &context)?;
 /// assert_eq!(table, array![[0.0, 1.0]]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_mining::Error>(())
 /// ```
 pub fn class_supports(
     patterns: &Sequences,

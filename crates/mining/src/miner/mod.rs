@@ -35,6 +35,7 @@ pub enum Support {
 /// Which of the frequent patterns to report. "Longer" means a pattern that holds this one as a
 /// subsequence and meets the same limits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Keep {
     /// Every one.
     #[default]
@@ -52,15 +53,14 @@ pub enum Keep {
 /// distinct symbols that follow. Results come by falling support, then length, then symbols.
 ///
 /// ```
-/// use seqlore_core::{Context, Sequences};
-/// use seqlore_mining::{Miner, Support};
+/// use seqlore_mining::{Context, Miner, Sequences, Support};
 ///
 /// let (alphabet, rows) = Sequences::from_chars(["abc", "acb", "cab"]);
 /// let miner = Miner { min_length: 2, ..Miner::frequent(Support::Count(3.0)) };
 /// let found = miner.mine(&rows, None, &Context::default())?;
 /// assert_eq!(miner.gaps.describe(&found.sequences[0], &alphabet), "a … b");
 /// assert_eq!(found.supports, [3.0]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_mining::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Miner {
@@ -183,10 +183,10 @@ impl Miner {
     /// ```
     /// use seqlore_mining::{Miner, Support};
     ///
-    /// let rows = seqlore_core::Sequences::from_iter([Vec::from_iter(0..100)]); // 2^100 patterns
+    /// let rows = seqlore_mining::Sequences::from_iter([Vec::from_iter(0..100)]); // 2^100 patterns
     /// let mut stream = Miner::frequent(Support::Share(1.0)).stream(&rows, None)?;
     /// assert_eq!(stream.nth(2).map(|pattern| pattern.symbols), Some(vec![0, 1, 2]));
-    /// # Ok::<(), seqlore_core::Error>(())
+    /// # Ok::<(), seqlore_mining::Error>(())
     /// ```
     pub fn stream(
         &self,
@@ -221,7 +221,8 @@ impl Miner {
             return Err(Error::parameter("max-length", "it must be at least 1, and min-length"));
         }
         if self.top == Some(0) || self.max_patterns == 0 {
-            return Err(Error::parameter("top and max-patterns", "they must be at least 1"));
+            let name = if self.max_patterns == 0 { "max-patterns" } else { "top" };
+            return Err(Error::parameter(name, "it must be at least 1"));
         }
         if self.effort.is_nan() || self.effort <= 0.0 {
             return Err(Error::parameter("effort", "it must be above 0"));
@@ -236,7 +237,13 @@ impl Miner {
         let min_support = units.reaching(match self.min_support {
             Support::Count(count) if count >= 0.0 => count,
             Support::Share(share) if (0.0..=1.0).contains(&share) => share * units.total(),
-            _ => return Err(Error::parameter("min-support", "give a count, or from 0% to 100%")),
+            Support::Count(_) => {
+                return Err(Error::parameter("min-support", "a count is at least 0"));
+            }
+            Support::Share(share) => {
+                let reason = format!("a share is from 0 to 1, which is 100%, not {share}");
+                return Err(Error::parameter("min-support", reason));
+            }
         });
         let too_short = units.of_row.iter_mut().zip(rows.iter());
         too_short.filter(|(_, row)| row.len() < self.min_length).for_each(|(units, _)| *units = 0);

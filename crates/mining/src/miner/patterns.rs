@@ -13,6 +13,7 @@ pub struct Pattern {
 
 /// Patterns by falling support, then length, then symbols.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Patterns {
     /// The symbols of each.
     pub sequences: Sequences,

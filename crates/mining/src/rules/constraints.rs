@@ -10,6 +10,7 @@ use crate::matching::Quantity;
 /// A condition on a pattern and a class. Where the paper has two classes, the second is all the
 /// other rows. Supports are shares of a class, and DF stands for discriminative function.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Constraint {
     /// No symbol occurs twice in the pattern (constraint 4).
     Unique,

@@ -18,6 +18,7 @@ use crate::{Gaps, Miner, map_matches};
 
 /// A pattern, and the class that it speaks for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Rule {
     /// The pattern.
     pub pattern: Vec<Symbol>,
@@ -38,18 +39,15 @@ pub struct Rule {
 /// others are [`Constraint`]s. Past mining, all candidates are matched in one pass over the rows.
 ///
 /// ```
-/// use seqlore_core::{Context, Sequences};
-/// use seqlore_mining::{Constraint, Miner, RuleMiner, Support};
+/// use seqlore_mining::{Constraint, Context, Miner, RuleMiner, Sequences, Support};
 ///
 /// let (_, rows) = Sequences::from_chars(["ab", "acb", "ba", "bca"]);
-/// let miner = RuleMiner {
-///     miner: Miner::frequent(Support::Share(1.0)),
-///     constraints: vec![Constraint::Unique, Constraint::GrowthRate(3.0)],
-/// };
+/// let constraints = [Constraint::Unique, Constraint::GrowthRate(3.0)];
+/// let miner = RuleMiner::new(Miner::frequent(Support::Share(1.0)), constraints);
 /// let rules = miner.mine(&rows, &[0, 0, 1, 1], None, &Context::default())?;
 /// let found: Vec<_> = rules.iter().map(|rule| (&rule.pattern[..], rule.class)).collect();
 /// assert_eq!(found, [(&[0, 1][..], 0), (&[1, 0][..], 1)]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_mining::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct RuleMiner {
@@ -61,6 +59,11 @@ pub struct RuleMiner {
 }
 
 impl RuleMiner {
+    /// The patterns of `miner` that meet every one of `constraints`.
+    pub fn new(miner: Miner, constraints: impl Into<Vec<Constraint>>) -> Self {
+        Self { miner, constraints: constraints.into() }
+    }
+
     /// The rules, by pattern and then class. If there are none, the error says which threshold
     /// to change.
     pub fn mine(

@@ -16,6 +16,7 @@ const BATCH: usize = 1024;
 
 /// What a matching rule adds to its class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum ScipScore {
     /// Its confidence: SCIS_HAR.
     Confidence,
@@ -31,13 +32,12 @@ pub enum ScipScore {
 /// vote. Past mining, fitting costs two passes over each rule's rows.
 ///
 /// ```
-/// use seqlore_core::{Classifier, Context, Predict, Sequences};
-/// use seqlore_mining::Scip;
+/// use seqlore_mining::{Classifier, Context, Predict, Scip, Sequences};
 ///
 /// let ((_, rows), context) = (Sequences::from_chars(["ab", "acb", "ba", "bca"]), Context::default());
 /// let model = Scip::default().fit(&rows, &[0, 0, 1, 1], None, &context)?;
 /// assert_eq!(model.predict(&Sequences::from_iter([[1, 9, 0]]), &context)?, [1]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_mining::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scip {

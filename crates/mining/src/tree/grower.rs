@@ -25,15 +25,14 @@ const PRUNING_Z: f64 = 0.6745;
 /// and in the depth. Pruning is that of C4.5 (Quinlan, 1993).
 ///
 /// ```
-/// use seqlore_core::{Context, Sequences};
-/// use seqlore_mining::TreeGrower;
+/// use seqlore_mining::{Context, Sequences, TreeGrower};
 ///
 /// let (alphabet, rows) = Sequences::from_chars(["abc", "cab", "acb", "bacb", "cba"]);
 /// let built = TreeGrower::leaves(2).grow(&rows, &[0, 0, 1, 1, 1], None, &Context::default())?;
 /// let rules = built.tree.rules(&alphabet, |class| format!("class {class}"));
 /// assert_eq!(rules, "if a → b: class 0 (2 rows)\nelse: class 1 (3 rows)\n");
 /// assert_eq!(built.tree.fidelity(), 1.0);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_mining::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct TreeGrower {
@@ -78,7 +77,7 @@ impl TreeGrower {
         let shortfall = self.max_leaves.filter(|&most| leaves < most && !self.prune).map(|most| {
             format!("the tree has {leaves} of {most} leaves: no test sorts a leaf's rows further")
         });
-        Ok(BuiltTree { labels: tree.assign(rows), tree, shortfall })
+        Ok(BuiltTree { labels: tree.labels_of(rows), tree, shortfall })
     }
 
     fn tree(&self, data: Labelled, context: &Context) -> Result<PatternTree> {

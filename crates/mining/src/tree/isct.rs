@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use seqlore_core::{
-    Clusterer, Context, Distinct, Error, Partition, Result, Sequences, Similarity, SplitScore,
-    Symbol, labels, pairwise,
+    Clusterer, Context, Distinct, Error, Examples, Partition, Result, Sequences, Similarity,
+    SplitScore, Symbol, labels, pairwise,
 };
 
 use super::scores::positive_label;
@@ -20,7 +20,7 @@ use crate::{Gaps, Miner, Test, map_matches};
 /// `k − 1` rounds costs a run of the guide and a pass over the rows for each candidate.
 ///
 /// ```
-/// use seqlore_core::{Clusterer, Context, Result, Sequences, Similarity, Symbol};
+/// use seqlore_mining::{Clusterer, Context, Result, Sequences, Similarity, Symbol};
 /// use seqlore_mining::{IsctBuilder, scores::RiskRatio};
 ///
 /// struct ByLength;
@@ -40,7 +40,7 @@ use crate::{Gaps, Miner, Test, map_matches};
 /// let built = builder.cluster(&rows, 2, None, &Context::default())?;
 /// let rules = built.tree.rules(&alphabet, |cluster| format!("cluster {cluster}"));
 /// assert_eq!(rules, "if b … a … b: cluster 0 (3 rows)\nelse: cluster 1 (2 rows)\n");
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_mining::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct IsctBuilder<G, S, T> {
@@ -128,10 +128,10 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> Clusterer<Sequences>
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<BuiltTree> {
-        let Distinct { rows: distinct, weights, .. } = Distinct::new(rows, weights)?;
-        let (places, clusters) = ((0..distinct.len()).collect(), vec![0; distinct.len()]);
-        let all = Rest { places, clusters, rows: distinct, weights };
-        let mut rest = all.filter(|row| all.weights[row] > 0.0);
+        let Examples { rows: distinct, labels: clusters, weights, .. } =
+            Examples::unlabelled(rows, weights)?;
+        let places = (0..distinct.len()).collect();
+        let mut rest = Rest { places, clusters, rows: distinct, weights };
         if !(1..=rest.rows.len()).contains(&k) {
             let most = rest.rows.len();
             let reason = format!("it must be from 1 to the number of distinct rows, {most}");
@@ -158,7 +158,7 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> Clusterer<Sequences>
             stage.advance(1)?;
         }
         let tree = PatternTree { nodes }.leaves_as_clusters();
-        Ok(BuiltTree { labels: tree.assign(rows), tree, shortfall })
+        Ok(BuiltTree { labels: tree.labels_of(rows), tree, shortfall })
     }
 }
 
@@ -202,7 +202,10 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
             return Ok(Err("the guide puts the remaining rows in one cluster".into()));
         }
         Ok(self.best_pattern(rest, mined, context)?.ok_or_else(|| {
-            format!("each cluster's {} most frequent patterns are in every row left", self.patterns)
+            format!(
+                "each cluster's {} most frequent patterns are in every row left, or score NaN",
+                self.patterns
+            )
         }))
     }
 

@@ -113,7 +113,7 @@ impl PatternTree {
     }
 
     /// The label of each row's leaf.
-    pub fn assign(&self, rows: &Sequences) -> Vec<usize> {
+    pub fn labels_of(&self, rows: &Sequences) -> Vec<usize> {
         rows.par_iter().map(|row| self.nodes[self.leaf_of(row)].label).collect()
     }
 
@@ -175,12 +175,13 @@ impl Predict<Sequences> for PatternTree {
     }
 
     fn predict(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>> {
-        context.check().map(|()| self.assign(rows))
+        context.check().map(|()| self.labels_of(rows))
     }
 }
 
 /// A tree with the labels that it gives to the rows that it was built on.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct BuiltTree {
     /// The tree.
     pub tree: PatternTree,

@@ -2,7 +2,7 @@
 //! `hits` the part of it that passes.
 //!
 //! ```
-//! use seqlore_core::SplitScore;
+//! use seqlore_mining::SplitScore;
 //! use seqlore_mining::scores::{InformationGain, SupportRatio};
 //!
 //! assert_eq!(SupportRatio.score(&[8.0, 2.0], &[10.0, 10.0]), 4.0);

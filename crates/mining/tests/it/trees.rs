@@ -167,8 +167,8 @@ fn a_tree_is_checked_relabelled_and_drawn_with_its_text_escaped() {
     };
     assert!([0, 1, 3].into_iter().all(|no| PatternTree::new(nodes(no)).is_err()));
     let tree = PatternTree::new(nodes(2)).unwrap();
-    assert_eq!((tree.assign(&rows), tree.fidelity()), (vec![1, 0], 0.875));
-    assert_eq!(tree.leaves_as_clusters().assign(&rows), [0, 1]);
+    assert_eq!((tree.labels_of(&rows), tree.fidelity()), (vec![1, 0], 0.875));
+    assert_eq!(tree.leaves_as_clusters().labels_of(&rows), [0, 1]);
     assert_eq!(tree.relabelled(&[1, 0]).unwrap().nodes()[1], node(None, 0, [3.0, 1.0]));
     assert!(tree.relabelled(&[1, 1]).is_err());
     assert_eq!(tree.to_graph().edge_count(), 2);

@@ -98,7 +98,7 @@ fn sample(weights: &[f64], context: &Context) -> Result<(Vec<usize>, Vec<f64>)> 
     if weights.len() <= MOST_POINTS {
         return Ok(weights.iter().copied().enumerate().filter(|row| row.1 > 0.0).unzip());
     }
-    let (rows, _) = Sampler::new(weights)?.sample(MOST_POINTS, &mut context.rng());
+    let rows = Sampler::new(weights)?.sample(MOST_POINTS, &mut context.rng()).rows;
     let rate = MOST_POINTS as f64 / weights.iter().sum::<f64>();
     let over_chance_of_a_hit = |&row: &usize| weights[row] / -(-rate * weights[row]).exp_m1();
     let stands_for = rows.iter().map(over_chance_of_a_hit).collect();

@@ -17,7 +17,7 @@ pub use vocabulary::{RowBuffer, Vocabulary};
 /// maps; either way, no two grams share a column.
 ///
 /// ```
-/// use seqlore_core::{Context, Encode, Encoder, Sequences};
+/// use seqlore_segment::{Context, Encode, Encoder, Sequences};
 /// use seqlore_segment::grams::Grams;
 ///
 /// let (alphabet, rows) = Sequences::from_chars(["abab", "ba"]);
@@ -26,9 +26,9 @@ pub use vocabulary::{RowBuffer, Vocabulary};
 /// assert_eq!(pairs.feature_names(&alphabet), ["a b", "b a"]);
 /// assert_eq!(pairs.encode(&rows, &context)?.data(), [2.0, 1.0, 1.0]);
 ///
-/// let shared = Grams::marked_ngrams(2).tf_idf().min_rows(2).fit(&rows, None, None, &context)?;
+/// let shared = Grams::marked_ngrams(2).with_tf_idf().with_min_rows(2).fit(&rows, None, None, &context)?;
 /// assert_eq!(shared.feature_names(&alphabet), ["b a"]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_segment::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Grams {
@@ -40,12 +40,13 @@ pub struct Grams {
     /// every gram of a row whose weight is not 0.
     pub min_rows: usize,
     /// The most columns; no limit by default. Past it the rarest grams go, and grams that are equally
-    /// rare go together.
+    /// rare go together, unless that would leave none: then the first of the commonest stay.
     pub max_columns: usize,
 }
 
 /// What [`Grams`] counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Kind {
     /// Runs of adjacent symbols, also called k-mers.
     Ngrams {
@@ -70,6 +71,7 @@ pub enum Kind {
 
 /// How a count becomes a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Weighting {
     /// The count itself.
     Counts,
@@ -114,17 +116,17 @@ impl Grams {
     }
 
     /// Gives [`Weighting::TfIdf`] values.
-    pub fn tf_idf(self) -> Self {
+    pub fn with_tf_idf(self) -> Self {
         Self { weighting: Weighting::TfIdf, ..self }
     }
 
     /// Drops the grams that fewer training rows hold.
-    pub fn min_rows(self, min_rows: usize) -> Self {
+    pub fn with_min_rows(self, min_rows: usize) -> Self {
         Self { min_rows, ..self }
     }
 
     /// Keeps at most this many of the commonest grams.
-    pub fn max_columns(self, max_columns: usize) -> Self {
+    pub fn with_max_columns(self, max_columns: usize) -> Self {
         Self { max_columns, ..self }
     }
 }
@@ -156,6 +158,7 @@ impl std::fmt::Display for Kind {
 
 /// What one column of a [`Vocabulary`] counts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Gram {
     /// Adjacent symbols.
     Run {
@@ -191,6 +194,7 @@ impl Gram {
                 let parts = at_start.then_some("^").into_iter().chain(tokens);
                 parts.chain(at_end.then_some("$")).collect::<Vec<_>>().join(" ")
             }
+            Self::Gapped { symbols, max_gap: 0 } => alphabet.join(symbols, " "),
             Self::Gapped { symbols, .. } => alphabet.join(symbols, " … "),
             Self::At { position, symbol } => {
                 format!("{} @{}", alphabet.token(*symbol), position + 1)

@@ -86,7 +86,7 @@ proptest! {
         holders.retain(|_, rows| rows.len() >= min_rows);
 
         let context = Context::default();
-        let model = Grams::new(kind).min_rows(min_rows).fit(&rows, None, None, &context).unwrap();
+        let model = Grams::new(kind).with_min_rows(min_rows).fit(&rows, None, None, &context).unwrap();
         let found: Vec<_> = (0..model.len()).map(|column| spelled(model.gram(column))).collect();
         prop_assert_eq!(&found, &holders.into_keys().collect::<Vec<_>>());
         let table = model.encode(&new, &context).unwrap();
@@ -105,25 +105,32 @@ fn tf_idf_matches_scikit_learn() {
     // TfidfVectorizer(analyzer="char", sublinear_tf=True).fit_transform(["aab", "bc", "b"]).data
     let expected = [0.94420, 0.32936, 0.50854, 0.86104, 1.00000];
     let (_, rows) = Sequences::from_chars(["aab", "bc", "b"]);
-    let table = encode(Grams::ngrams(1).tf_idf(), &rows, None, &rows);
+    let table = encode(Grams::ngrams(1).with_tf_idf(), &rows, None, &rows);
     assert_eq!(table.nnz(), expected.len());
     assert!(table.data().iter().zip(expected).all(|(a, b): (&f32, f32)| (a - b).abs() < 1e-5));
 }
 
 #[test]
+fn a_tie_among_the_commonest_grams_still_leaves_columns() {
+    let (alphabet, rows) = Sequences::from_chars(["edcba", "bcde"]);
+    let capped = Grams::ngrams(1).with_max_columns(3).fit(&rows, None, None, &Context::default());
+    assert_eq!(capped.unwrap().feature_names(&alphabet), ["b", "c", "d"]);
+}
+
+#[test]
 fn the_rarest_grams_go_first_and_can_still_count_in_the_length() {
     let (_, rows) = Sequences::from_chars(["ab", "ac", "a"]);
-    let capped = Grams::ngrams(1).tf_idf().max_columns(2);
+    let capped = Grams::ngrams(1).with_tf_idf().with_max_columns(2);
     assert_eq!(encode(capped, &rows, None, &rows).data(), [1.0; 3]);
     let open = encode(Grams { weighting: Weighting::OpenTfIdf, ..capped }, &rows, None, &rows);
-    let whole = encode(Grams::ngrams(1).tf_idf(), &rows, None, &rows);
+    let whole = encode(Grams::ngrams(1).with_tf_idf(), &rows, None, &rows);
     assert!((0..3).all(|row| (open.data()[row] - whole.get(row, 0).unwrap()).abs() < 1e-6));
 }
 
 #[test]
 fn weights_act_as_counts() {
     let (_, rows) = Sequences::from_chars(["abc", "bca", "ccc"]);
-    let grams = Grams::marked_ngrams(2).tf_idf().min_rows(2);
+    let grams = Grams::marked_ngrams(2).with_tf_idf().with_min_rows(2);
     let weighted = encode(grams, &rows, Some(&[2.0, 1.0, 0.0]), &rows);
     assert_eq!(weighted, encode(grams, &rows.select(&[0, 1, 0]), None, &rows));
     assert_eq!(weighted.cols(), 4);
@@ -134,7 +141,7 @@ fn threads_and_saving_change_nothing() {
     let row = |i: u32, size: u32| (0..i % 90).map(|j| (i * j * j + j) % size).collect::<Vec<_>>();
     for size in [7, 5003] {
         let rows: Sequences = (0..1500).map(|i| row(i, size)).collect();
-        let grams = Grams::marked_ngrams(3).tf_idf();
+        let grams = Grams::marked_ngrams(3).with_tf_idf();
         let on = |threads| {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| encode(grams, &rows, None, &rows))

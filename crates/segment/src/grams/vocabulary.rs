@@ -59,7 +59,13 @@ impl Vocabulary {
         if found.len() > grams.max_columns {
             let mut holders: Vec<f64> = found.iter().map(|&(_, holders)| holders).collect();
             let cut = *holders.select_nth_unstable_by(grams.max_columns, |a, b| b.total_cmp(a)).1;
-            found.retain(|&(_, holders)| holders > cut);
+            if found.iter().any(|&(_, holders)| holders > cut) {
+                found.retain(|&(_, holders)| holders > cut);
+            } else {
+                found.retain(|&(_, holders)| holders == cut);
+                found.select_nth_unstable_by_key(grams.max_columns, |&(key, _)| key);
+                found.truncate(grams.max_columns);
+            }
         }
         found.par_sort_unstable_by_key(|&(key, _)| key);
         let total: f64 = weights.iter().sum();
@@ -92,14 +98,14 @@ impl Vocabulary {
     /// The columns that `row` has, in the order in which they were met, and their values.
     ///
     /// ```
-    /// use seqlore_core::{Context, Encoder, Sequences};
+    /// use seqlore_segment::{Context, Encoder, Sequences};
     /// use seqlore_segment::grams::{Grams, RowBuffer};
     ///
     /// let (_, rows) = Sequences::from_chars(["bab"]);
     /// let symbols = Grams::ngrams(1).fit(&rows, None, None, &Context::default())?;
     /// let mut buffer = RowBuffer::default();
     /// assert_eq!(symbols.encode_row(&rows[0], &mut buffer), (&[1, 0][..], &[2.0, 1.0][..]));
-    /// # Ok::<(), seqlore_core::Error>(())
+    /// # Ok::<(), seqlore_segment::Error>(())
     /// ```
     pub fn encode_row<'b>(
         &self,

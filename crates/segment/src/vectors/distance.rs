@@ -11,10 +11,11 @@ use serde::{Deserialize, Serialize};
 ///
 /// assert_eq!("manhattan".parse::<VectorDistance>()?, VectorDistance::Manhattan);
 /// assert_eq!(VectorDistance::default().to_string(), "cosine");
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_segment::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum VectorDistance {
     /// One minus the cosine. A row of zeros is at 1 from all others, and at 0 from its like.
     #[default]
@@ -27,7 +28,7 @@ pub enum VectorDistance {
 
 impl VectorDistance {
     /// Every distance.
-    pub const ALL: [Self; 3] = [Self::Cosine, Self::Manhattan, Self::Euclidean];
+    pub const ALL: &[Self] = &[Self::Cosine, Self::Manhattan, Self::Euclidean];
 
     /// The name that [`FromStr`] reads.
     pub fn name(self) -> &'static str {
@@ -50,7 +51,8 @@ impl FromStr for VectorDistance {
 
     fn from_str(name: &str) -> Result<Self> {
         Self::ALL
-            .into_iter()
+            .iter()
+            .copied()
             .find(|distance| distance.name() == name)
             .ok_or_else(|| Error::unknown_name("distance", name, Self::ALL))
     }
@@ -58,6 +60,7 @@ impl FromStr for VectorDistance {
 
 /// What a [`VectorIndex`](super::VectorIndex) computes. A [`VectorDistance`] converts into one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Comparison {
     /// The dot product.
     Dot,

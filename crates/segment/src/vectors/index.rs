@@ -21,14 +21,14 @@ const BLOCK: usize = 16;
 /// column that the references lack matches nothing, but counts in the row's norm.
 ///
 /// ```
-/// use seqlore_core::{Context, Sparse};
+/// use seqlore_segment::{Context, Sparse};
 /// use seqlore_segment::vectors::{VectorDistance, VectorIndex};
 ///
 /// let references = Sparse::new((2, 2), vec![0, 1, 2], vec![0, 1], vec![1.0, 1.0]);
 /// let rows = Sparse::new((1, 2), vec![0, 2], vec![0, 1], vec![0.5, 3.0]);
 /// let index = VectorIndex::new(&references, VectorDistance::Manhattan);
 /// assert_eq!(index.nearest(&rows, &Context::default())?, [(1, 2.5)]);
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_segment::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct VectorIndex {
@@ -101,6 +101,9 @@ impl VectorIndex {
 
     /// Each row's nearest reference and its distance, or its largest dot product, on all threads
     /// and with no table. The first reference wins a tie.
+    ///
+    /// An encoder gives no features to a sequence of which it knows nothing, as to an empty one. Such
+    /// a row is at 0 from an empty reference: tell it by `nnz() == 0`.
     pub fn nearest(&self, rows: &Sparse, context: &Context) -> Result<Vec<(usize, f32)>> {
         if self.is_empty() {
             return Err(Error::data("there are no references to compare with"));

@@ -1,13 +1,13 @@
 //! Dot products and distances between [`Sparse`] rows.
 //!
 //! ```
-//! use seqlore_core::{Context, Sparse};
+//! use seqlore_segment::{Context, Sparse};
 //! use seqlore_segment::vectors::{VectorDistance, distances};
 //!
 //! let rows = Sparse::new((3, 2), vec![0, 1, 2, 3], vec![0, 0, 1], vec![1.0, 5.0, 2.0]);
-//! let cosine = distances(&rows, VectorDistance::Cosine, &Context::default())?;
+//! let cosine = distances(VectorDistance::Cosine, &rows, &Context::default())?;
 //! assert_eq!(cosine.as_slice(), [0.0, 1.0, 1.0]);
-//! # Ok::<(), seqlore_core::Error>(())
+//! # Ok::<(), seqlore_segment::Error>(())
 //! ```
 
 mod columns;
@@ -24,7 +24,7 @@ use seqlore_core::{Condensed, Context, Dense, Result, Sparse, sprs};
 pub type Row<'a> = sprs::CsVecViewI<'a, f32, u32>;
 
 /// The distances between all pairs of rows.
-pub fn distances(rows: &Sparse, distance: VectorDistance, context: &Context) -> Result<Condensed> {
+pub fn distances(distance: VectorDistance, rows: &Sparse, context: &Context) -> Result<Condensed> {
     let mut out = Condensed::zeros(rows.rows(), context)?;
     let index = VectorIndex::try_new(rows, distance, context)?;
     index.fill(index.checked(rows)?.as_ref(), out.rows_mut(), context)?;
@@ -33,9 +33,9 @@ pub fn distances(rows: &Sparse, distance: VectorDistance, context: &Context) -> 
 
 /// The distance from each row to each reference: a `rows × references` matrix.
 pub fn cross_distances(
+    distance: VectorDistance,
     references: &Sparse,
     rows: &Sparse,
-    distance: VectorDistance,
     context: &Context,
 ) -> Result<Dense> {
     VectorIndex::try_new(references, distance, context)?.compare(rows, context)

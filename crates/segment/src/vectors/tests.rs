@@ -36,8 +36,8 @@ fn assert_close(actual: f32, expected: f64) {
 fn all_pairs_equal_the_naive_ones() {
     for (rows, columns) in [(0, 3), (1, 0), (4, 0), (3, 5), (7, 30), (130, 67)] {
         let (sparse, dense) = matrix(rows, columns, 1);
-        for distance in VectorDistance::ALL {
-            let found = distances(&sparse, distance, &Context::default()).unwrap();
+        for &distance in VectorDistance::ALL {
+            let found = distances(distance, &sparse, &Context::default()).unwrap();
             for (i, j) in (0..rows).flat_map(|i| (0..i).map(move |j| (i, j))) {
                 assert_close(found.get(i, j), naive(distance.into(), &dense, i, &dense, j));
             }
@@ -50,7 +50,8 @@ fn all_pairs_equal_the_naive_ones() {
 fn tables_ranges_and_nearest_agree_with_the_naive_ones() {
     let context = Context::default();
     let ((references, dense_references), (rows, dense)) = (matrix(300, 50, 2), matrix(37, 50, 3));
-    for comparison in VectorDistance::ALL.map(Comparison::from).into_iter().chain([Comparison::Dot])
+    for comparison in
+        VectorDistance::ALL.iter().copied().map(Comparison::from).chain([Comparison::Dot])
     {
         let index = VectorIndex::new(&references, comparison);
         let table = index.compare(&rows.to_csc(), &context).unwrap();
@@ -91,7 +92,7 @@ fn tiles_that_lack_some_frequent_columns_give_the_same_products() {
 fn unknown_columns_count_only_in_the_norm() {
     let references = Sparse::new((1, 1), vec![0, 1], vec![0], vec![1.0]);
     let rows = Sparse::new((1, 9), vec![0, 2], vec![0, 8], vec![3.0, 4.0]);
-    let found = cross_distances(&references, &rows, VectorDistance::Cosine, &Context::default());
+    let found = cross_distances(VectorDistance::Cosine, &references, &rows, &Context::default());
     assert_close(found.unwrap()[[0, 0]], 0.4);
 }
 
@@ -100,12 +101,12 @@ fn bad_input_is_refused() {
     let (context, cosine) = (Context::default(), VectorDistance::Cosine);
     let good = matrix(9, 4, 4).0;
     for bad in [f32::NAN, f32::INFINITY].map(|bad| good.map(|_| bad)) {
-        assert!(distances(&bad, cosine, &context).is_err());
-        assert!(cross_distances(&bad, &good, cosine, &context).is_err());
+        assert!(distances(cosine, &bad, &context).is_err());
+        assert!(cross_distances(cosine, &bad, &good, &context).is_err());
     }
     assert!(VectorIndex::new(&Sparse::zero((0, 4)), cosine).nearest(&good, &context).is_err());
     let small = context.with_memory_limit(8);
-    assert!(matches!(distances(&good, cosine, &small), Err(Error::TooLarge { .. })));
+    assert!(matches!(distances(cosine, &good, &small), Err(Error::TooLarge { .. })));
     assert!(matches!(VectorIndex::try_new(&good, cosine, &small), Err(Error::TooLarge { .. })));
     assert!("chebyshev".parse::<VectorDistance>().is_err());
 }

@@ -9,17 +9,17 @@ use seqlore_mining::{Constraint, RuleMiner};
 /// labels, all rows are one class. The time is the miner's.
 ///
 /// ```
-/// use seqlore_core::{Context, SelectReferences, Sequences};
+/// use seqlore_select::{Context, SelectReferences, Sequences};
 /// use seqlore_mining::{Constraint, Gaps, Miner, PatternSimilarity, RuleMiner, Support};
 /// use seqlore_select::patterns::MinedPatterns;
 ///
 /// let (_, rows) = Sequences::from_chars(["ab", "acb", "ba", "bca"]);
 /// let miner = Miner::frequent(Support::Share(1.0));
-/// let selector = MinedPatterns::new(RuleMiner { miner, constraints: vec![Constraint::GrowthRate(3.0)] });
+/// let selector = MinedPatterns::new(RuleMiner::new(miner, [Constraint::GrowthRate(3.0)]));
 /// let presence = PatternSimilarity::Presence(Gaps::ANY);
 /// let chosen = selector.select(&rows, Some(&[0, 0, 1, 1]), None, &presence, &Context::default())?;
 /// assert_eq!(chosen.sequences, Sequences::from_iter([[0, 1], [1, 0]]));
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_select::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct MinedPatterns {

@@ -3,8 +3,7 @@
 use rand::RngExt;
 use rayon::prelude::*;
 use seqlore_core::{
-    Context, Distinct, Error, References, Result, SelectReferences, Sequences, Similarity, labels,
-    weights,
+    Context, Error, Examples, References, Result, SelectReferences, Sequences, Similarity, labels,
 };
 use seqlore_mining::{Gaps, Level, class_supports};
 
@@ -18,7 +17,7 @@ use crate::random::RandomSubsequences;
 /// in one pass over the rows.
 ///
 /// ```
-/// use seqlore_core::{Context, SelectReferences, Sequences};
+/// use seqlore_select::{Context, SelectReferences, Sequences};
 /// use seqlore_mining::{Gaps, PatternSimilarity::Presence};
 /// use seqlore_select::patterns::Misere;
 ///
@@ -26,7 +25,7 @@ use crate::random::RandomSubsequences;
 /// let (labels, weights, context) = ([0, 1], [9.0, 9.0], Context::default());
 /// let chosen = Misere::default().select(&rows, Some(&labels), Some(&weights), &Presence(Gaps::ANY), &context)?;
 /// assert_eq!(chosen.sequences, Sequences::from_iter([[0, 1], [1, 0]]));
-/// # Ok::<(), seqlore_core::Error>(())
+/// # Ok::<(), seqlore_select::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Misere {
@@ -61,10 +60,7 @@ impl SelectReferences for Misere {
             ));
         }
         rows.check_symbols()?;
-        let (all, classes) = Distinct::labelled(rows, labels, weights)?;
-        let kept = weights::positive_rows(&all.weights);
-        let (rows, classes) = (all.rows.select(&kept), labels::select(&classes, &kept));
-        let weights = labels::select(&all.weights, &kept);
+        let Examples { rows, labels: classes, weights, .. } = Examples::new(rows, labels, weights)?;
 
         let random = RandomSubsequences { draws: self.draws, max_length: Some(self.max_length) };
         let mut candidates: Sequences = (0..rows.symbol_bound() as u32).map(|one| [one]).collect();

@@ -68,7 +68,7 @@ fn selectors_ignore_row_order_and_take_weights_as_counts() {
     let (rows, stored) = stored();
     let weights: Vec<f64> = (0..rows.len()).map(|row| (row % 4) as f64).collect();
     let copies: Vec<usize> = (0..rows.len()).rev().flat_map(|row| vec![row; row % 4]).collect();
-    for name in AnySelector::NAMES {
+    for &name in AnySelector::NAMES {
         for count in [30, usize::MAX] {
             let selector = Sampled { selector: name.parse::<AnySelector>().unwrap(), count };
             let weighted = select(&selector, &rows, &stored.labels, Some(&weights)).unwrap();
@@ -98,7 +98,7 @@ fn nothing_to_select_is_an_error() {
     assert!(select(&Mht::default(), &equal, &[0; 8], None).is_err());
     assert!(Mht::default().select(&equal, None, None, &LcsJaccard, &Context::default()).is_err());
     assert!(select(&Gahc { share: f64::NAN }, &equal, &[0; 8], None).is_err());
-    for name in AnySelector::NAMES {
+    for &name in AnySelector::NAMES {
         assert!(
             select(&name.parse::<AnySelector>().unwrap(), &Sequences::new(), &[], None).is_err()
         );

@@ -1,6 +1,6 @@
 //! What a fitted classifier chose and relies on, as plain data for a terminal or a report.
 
-use seqlore_classify::AnyModel;
+use seqlore_classify::{AnyModel, Explain};
 use seqlore_core::ndarray::ArrayView1;
 use seqlore_core::{Alphabet, Context, Predict, Sequences, Similarity, Symbol, ToDistance};
 use seqlore_mining::{LEGEND, PatternTree, Split};
@@ -11,6 +11,7 @@ use super::auto::{AutoModel, ClassPattern};
 
 /// A fitted classifier in words.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Explanation {
     /// What the fit arrived at, as (name, value) pairs.
     pub choices: Vec<(String, String)>,
@@ -22,6 +23,7 @@ pub struct Explanation {
 
 /// One feature that speaks for a class.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Evidence {
     /// The pattern, reference or rule. It holds users' tokens as they are.
     pub feature: String,
@@ -61,7 +63,7 @@ pub(super) fn classifier_notes(model: &AnyModel) -> Vec<String> {
     }
 }
 
-impl<S: Similarity> ReferenceModel<S, AnyModel> {
+impl<S: Similarity, C: Explain> ReferenceModel<S, C> {
     /// The `top` references for each class: those that a sequence should resemble to be put in it.
     /// `name` writes a reference as text.
     pub fn explain(&self, top: usize, name: impl Fn(&[Symbol]) -> String) -> Explanation {
@@ -84,7 +86,7 @@ impl<S: Similarity> ReferenceModel<S, AnyModel> {
         };
         explanation
             .choice("references", encoder.references().len())
-            .choice("classifier", classifier)
+            .choice("classifier", classifier.summary())
     }
 }
 

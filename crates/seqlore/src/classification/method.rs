@@ -27,6 +27,7 @@ use super::{Explanation, Reference, ReferenceModel};
 /// # Ok::<(), seqlore::Error>(())
 /// ```
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Method {
     /// Linear models on several views, weighed inside the training data.
     Auto(Auto),
@@ -40,6 +41,7 @@ pub enum Method {
 
 /// A fitted [`Method`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum MethodModel {
     /// Linear models on several views.
     Auto(Box<AutoModel>),

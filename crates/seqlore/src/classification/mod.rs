@@ -5,7 +5,7 @@ pub mod auto;
 mod explanation;
 mod method;
 pub mod presets;
-pub mod reference;
+mod reference;
 
 pub use auto::Auto;
 pub use explanation::{Evidence, Explanation};

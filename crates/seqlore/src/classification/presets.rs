@@ -40,6 +40,7 @@ macro_rules! presets {
         /// # Ok::<(), seqlore::Error>(())
         /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[non_exhaustive]
         pub enum Preset {
             $(#[doc = concat!("`", $name, "`: ", $summary, ".")] $variant,)*
         }
@@ -147,7 +148,7 @@ impl Preset {
         let parts = self.parts(&mut left, &mut classifier)?;
         match left.first_unused().or(classifier.map(|_| "classifier".to_owned())) {
             Some(name) => Err(Error::parameter("method", format!("{self} takes no {name}"))),
-            None => Ok(PresetMethod { preset: self, parts, exact: false }),
+            None => Ok(PresetMethod { preset: self, parts }),
         }
     }
 

@@ -9,19 +9,19 @@ use seqlore_core::{
     SelectReferences, Sequences, Similarity,
 };
 use seqlore_kernels::{AnyMeasure, AnySimilarity};
-use seqlore_select::{AnySelector, Cached, ReferenceEncoder, ReferenceFeatures, Sampled};
+use seqlore_select::{AnySelector, Cached, ReferenceEncoder, ReferenceEncoderModel, Sampled};
 use serde::{Deserialize, Serialize};
 
 /// Up to this many distinct training rows, the selector sees them all. Beyond, it sees as many as
 /// keep the table of features at that size.
-pub const MOST_CANDIDATES: usize = 8_000;
+const MOST_CANDIDATES: usize = 8_000;
 
 /// Beyond this many distinct training rows, the classifier is fitted on a sample of that size.
-pub const MOST_ROWS: usize = 16_000;
+pub(super) const MOST_ROWS: usize = 16_000;
 
 /// Beyond [`MOST_ROWS`], [`Method`](super::Method) gives nearest neighbours at most this many
 /// references, since each prediction costs the training rows times the references.
-pub const KNN_CANDIDATES: usize = 256;
+const KNN_CANDIDATES: usize = 256;
 
 /// Up to this many distinct rows, cross-validation computes each similarity once.
 const MOST_CACHED: usize = 12_000;
@@ -30,8 +30,11 @@ const MOST_CACHED: usize = 12_000;
 ///
 /// The default is R-A: every training row is a reference, compared by LCS-Jaccard, under a linear
 /// SVM. Any [`SelectReferences`], [`Measure`] and [`Classifier`] can take their places. Time and
-/// memory grow at least with the square of the rows, so large inputs are sampled (see
-/// [`MOST_CANDIDATES`] and [`MOST_ROWS`]), and the model's [notes](ReferenceModel::notes) say so.
+/// memory grow at least with the square of the rows, so past 8,000 distinct rows the selector sees
+/// a sample, and past 16,000 the classifier does too, unless the context is
+/// [exact](Context::is_exact). The model's [notes](ReferenceModel::notes) say so. At that size
+/// [`Method::Reference`](super::Method::Reference), which knows its parts, also holds nearest
+/// neighbours to 256 references; here, [`Sampled`] sets such a limit.
 /// An [exact](Context::with_exact) context uses every row, or fails at the memory limit.
 ///
 /// ```
@@ -58,7 +61,7 @@ pub struct Reference<S = AnySelector, M = AnyMeasure, C = AnyClassifier> {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReferenceModel<S = AnySimilarity, C = AnyModel> {
     /// The references and the classifier.
-    pub pipeline: PipelineModel<ReferenceFeatures<S>, C>,
+    pub pipeline: PipelineModel<ReferenceEncoderModel<S>, C>,
     /// Whether the selector saw only a sample of the rows.
     pub selector_sampled: bool,
     /// Whether the classifier did.

@@ -12,6 +12,7 @@ use super::{
 
 /// A clustering method with its parameters.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Method {
     /// The fusion of several views, which is the default.
     Auto(Auto),
@@ -33,6 +34,7 @@ impl Default for Method {
 
 /// A fitted [`Method`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum MethodModel {
     /// Profiles of each cluster's grams.
     Auto(AutoModel),
@@ -50,25 +52,25 @@ impl ClusterMethod for Method {
     fn fit(
         &self,
         rows: &Sequences,
-        weights: &[f64],
         k: Option<usize>,
+        weights: &[f64],
         context: &Context,
     ) -> Result<Fit<MethodModel>> {
         Ok(match self {
             Self::Auto(method) => {
-                ClusterMethod::fit(method, rows, weights, k, context)?.map_model(MethodModel::Auto)
+                method.fit(rows, k, weights, context)?.map_model(MethodModel::Auto)
             }
             Self::Tree(method) => {
-                method.fit(rows, weights, k, context)?.map_model(MethodModel::Tree)
+                method.fit(rows, k, weights, context)?.map_model(MethodModel::Tree)
             }
             Self::NTreeClus(method) => {
-                method.fit(rows, weights, k, context)?.map_model(MethodModel::NTreeClus)
+                method.fit(rows, k, weights, context)?.map_model(MethodModel::NTreeClus)
             }
             Self::Isct(method) => {
-                method.fit(rows, weights, k, context)?.map_model(MethodModel::Tree)
+                method.fit(rows, k, weights, context)?.map_model(MethodModel::Tree)
             }
             Self::ByDistance(method) => {
-                let mut fit = method.fit(rows, weights, k, context)?;
+                let mut fit = method.fit(rows, k, weights, context)?;
                 fit.details.distance = method.measure.to_string();
                 fit.map_model(MethodModel::NearestRow)
             }
@@ -78,13 +80,13 @@ impl ClusterMethod for Method {
     fn probe(
         &self,
         rows: &Sequences,
-        weights: &[f64],
         k: usize,
+        weights: &[f64],
         context: &Context,
     ) -> Result<Fit<()>> {
         match self {
-            Self::Isct(method) => method.probe(rows, weights, k, context),
-            _ => Ok(self.fit(rows, weights, Some(k), context)?.map_model(drop)),
+            Self::Isct(method) => method.probe(rows, k, weights, context),
+            _ => Ok(self.fit(rows, Some(k), weights, context)?.map_model(drop)),
         }
     }
 

@@ -7,12 +7,13 @@ use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 use seqlore_cluster::spectral::{Fused, Fusion, Profiles};
-use seqlore_core::weights::Sample;
+use seqlore_core::weights::{Sample, count_positive, or_ones};
 use seqlore_core::{
     Clusterer, Condensed, Context, Distinct, Error, Partition, Result, Sequences, labels,
 };
 use serde::{Deserialize, Serialize};
 
+use super::Assign;
 pub use model::AutoModel;
 use views::{Comparison, Views};
 
@@ -31,7 +32,7 @@ const POOL_TOKENS: usize = 1 << 21;
 /// linear in the other rows.
 ///
 /// ```
-/// use seqlore::clustering::auto::Auto;
+/// use seqlore::clustering::{Assign, Auto};
 /// use seqlore::{Clusterer, Context, metrics, synth::Planted};
 ///
 /// let context = Context::default();
@@ -56,6 +57,7 @@ impl Default for Auto {
 
 /// What [`Auto`] found.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct AutoFit {
     /// The cluster of every row.
     pub labels: Vec<usize>,
@@ -76,6 +78,7 @@ pub struct AutoFit {
 
 /// One number of clusters that [`Auto`] tried.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Trial {
     /// The number of clusters.
     pub k: usize,
@@ -97,17 +100,17 @@ struct Survey {
 impl Auto {
     /// Clusters rows that are distinct and sorted, as [`Distinct`] gives them, and chooses `k` if
     /// it is `None`. Rows of weight 0 are only assigned.
-    pub fn fit(
+    pub fn fuse(
         &self,
         rows: &Sequences,
-        weights: &[f64],
         k: Option<usize>,
+        weights: &[f64],
         context: &Context,
     ) -> Result<AutoFit> {
         if !(1..rows.len()).into_par_iter().all(|row| rows[row - 1] < rows[row]) {
             return Err(Error::data("the rows must be distinct and sorted: collapse them first"));
         }
-        let available = positive(&seqlore_core::weights::or_ones(Some(weights), rows.len())?);
+        let available = count_positive(&or_ones(Some(weights), rows.len())?);
         if !(1..=available).contains(&k.unwrap_or(1)) {
             let reason =
                 format!("must be from 1 to the number of distinct rows, which is {available}");
@@ -178,7 +181,7 @@ impl Auto {
         let hint = Fusion::hint(&survey.comparison.distances, &survey.fitted.weights, context)?;
         let trials = survey.comparison.fusion.search(hint, context)?;
         let k = Fused::clearest(&trials).map_or(1, |best| best.k);
-        if survey.fitted.rows.len() >= positive(weights).min(PER_CLUSTER * k) {
+        if survey.fitted.rows.len() >= count_positive(weights).min(PER_CLUSTER * k) {
             return Ok((survey, trials));
         }
         drop(survey);
@@ -186,10 +189,6 @@ impl Auto {
         let trials = survey.comparison.fusion.search_in(Fusion::around(k), context)?;
         Ok((survey, trials))
     }
-}
-
-fn positive(weights: &[f64]) -> usize {
-    weights.iter().filter(|&&weight| weight > 0.0).count()
 }
 
 impl Partition for AutoFit {
@@ -210,7 +209,7 @@ impl Clusterer<Sequences> for Auto {
         context: &Context,
     ) -> Result<AutoFit> {
         let distinct = Distinct::new(rows, weights)?;
-        let mut fit = self.fit(&distinct.rows, &distinct.weights, Some(k), context)?;
+        let mut fit = self.fuse(&distinct.rows, Some(k), &distinct.weights, context)?;
         let mut first = vec![0; distinct.rows.len()];
         distinct.of_input.iter().enumerate().rev().for_each(|(row, &place)| first[place] = row);
         fit.fitted.rows = labels::select(&first, &fit.fitted.rows);

@@ -4,7 +4,7 @@ use seqlore_core::{Context, Result, Sequences};
 use seqlore_metrics::indices_table;
 
 use super::auto::{Auto, AutoFit, AutoModel};
-use super::{Assign, ClusterMethod, Details, Fit};
+use super::{ClusterMethod, Details, Fit};
 
 impl ClusterMethod for Auto {
     type Model = AutoModel;
@@ -12,12 +12,12 @@ impl ClusterMethod for Auto {
     fn fit(
         &self,
         rows: &Sequences,
-        weights: &[f64],
         k: Option<usize>,
+        weights: &[f64],
         context: &Context,
     ) -> Result<Fit<AutoModel>> {
         let AutoFit { labels, fitted, trials, views, distances, model, .. } =
-            Auto::fit(self, rows, weights, k, context)?;
+            self.fuse(rows, k, weights, context)?;
         let mut details = Details { distance: "mean of views".into(), ..Details::default() };
         if k.is_none() {
             let partitions: Vec<&[usize]> = trials.iter().map(|trial| &trial.labels[..]).collect();
@@ -42,11 +42,5 @@ impl ClusterMethod for Auto {
 
     fn samples_for_itself(&self) -> bool {
         true
-    }
-}
-
-impl Assign for AutoModel {
-    fn assign(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>> {
-        AutoModel::assign(self, rows, context)
     }
 }

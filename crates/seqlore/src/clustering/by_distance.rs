@@ -20,6 +20,7 @@ const COPIED_ROWS: usize = super::job::MOST_ROWS;
 
 /// How distances become clusters.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Grouping {
     /// A cut of a dendrogram. A new row joins the cluster of its nearest fitted row.
     Linkage(Linkage),
@@ -72,8 +73,8 @@ impl Grouping {
     pub fn fit(
         &self,
         compute: impl Fn() -> Result<Condensed>,
-        weights: &[f64],
         k: Option<usize>,
+        weights: &[f64],
         context: &Context,
     ) -> Result<Fit<Vec<usize>>> {
         let mut details = Details::default();
@@ -148,13 +149,13 @@ impl<M: Measure> ClusterMethod for ByDistance<M> {
     fn fit(
         &self,
         rows: &Sequences,
-        weights: &[f64],
         k: Option<usize>,
+        weights: &[f64],
         context: &Context,
     ) -> Result<Fit<Self::Model>> {
         let similarity = self.measure.fit(rows, Some(weights))?;
         let distances = || pairwise::distances(&similarity, rows, context);
-        let mut fit = self.grouping.fit(distances, weights, k, context)?;
+        let mut fit = self.grouping.fit(distances, k, weights, context)?;
         fit.details.distance = "the measure".into();
         let labels = labels::select(&fit.labels, &fit.model);
         Ok(fit.map_model(|kept| NearestRow { similarity, rows: rows.select(&kept), labels }))

@@ -190,8 +190,8 @@ impl ClusterMethod for Isct {
     fn fit(
         &self,
         rows: &Sequences,
-        weights: &[f64],
         k: Option<usize>,
+        weights: &[f64],
         context: &Context,
     ) -> Result<Fit<PatternTree>> {
         let IsctBuilder { ref guide, ref score, tie_break, boosted, patterns, min_rows } =
@@ -223,8 +223,8 @@ impl ClusterMethod for Isct {
     fn probe(
         &self,
         rows: &Sequences,
-        weights: &[f64],
         k: usize,
+        weights: &[f64],
         context: &Context,
     ) -> Result<Fit<()>> {
         let mut projection = self.builder.guide.projection.clone();
@@ -232,6 +232,6 @@ impl ClusterMethod for Isct {
         let points = projection.points(rows, k, Some(weights), context)?;
         let labels = projection.kmeans.cluster(&points, k, Some(weights), context)?.labels;
         let distances = Condensed::euclidean(&points, context)?;
-        Ok(Fit { labels, model: (), distances, landmarks: None, details: Details::default() })
+        Ok(Fit::new(labels, (), distances))
     }
 }

@@ -1,6 +1,6 @@
 //! The way from rows to described clusters that every method shares.
 
-use seqlore_core::weights::Sample;
+use seqlore_core::weights::{Sample, count_positive};
 use seqlore_core::{Context, Distinct, Error, Result, Sequences, labels};
 
 use super::{Assign, ClusterMethod, Clustering, Fit, Method, resample};
@@ -52,6 +52,7 @@ impl<M: ClusterMethod> Job<M> {
     ) -> Result<Clustering<M::Model>> {
         let distinct = Distinct::new(rows, weights)?;
         let fit = fit_and_assign(&self.method, &distinct, self.k, context)?;
+        check_filled(&fit.labels)?;
         let k = labels::count(&fit.labels);
         let baseline = || match self.k.is_none() && k > 1 {
             true => resample::baseline(&self.method, &distinct.rows, &distinct.weights, k, context),
@@ -83,6 +84,18 @@ pub(super) fn check_k(k: usize, rows: usize) -> Result<()> {
     ))
 }
 
+/// Fails if a cluster has no row, though a later one has.
+fn check_filled(clusters: &[usize]) -> Result<()> {
+    let mut is_empty = vec![true; labels::count(clusters)];
+    clusters.iter().for_each(|&cluster| is_empty[cluster] = false);
+    match is_empty.iter().position(|&is_empty| is_empty) {
+        Some(cluster) => Err(Error::data(format!(
+            "the method left cluster {cluster} empty; it must number its clusters from 0 without gaps"
+        ))),
+        None => Ok(()),
+    }
+}
+
 /// How many of `rows` rows to fit on. Fitting and assigning together compare about `rows × size`
 /// pairs, which the size holds level as sampling sets in.
 fn sample_size(rows: usize, k: Option<usize>) -> usize {
@@ -98,8 +111,9 @@ fn choose_then_fit<M: ClusterMethod>(
     context: &Context,
 ) -> Result<Fit<M::Model>> {
     let drawn = Sample::draw(&distinct.weights, CHOOSING_ROWS, context)?;
-    let Fit { labels, details, .. } =
-        method.fit(&distinct.rows.select(&drawn.rows), &drawn.weights, None, context)?;
+    let Fit { labels, details, .. } = method
+        .fit(&distinct.rows.select(&drawn.rows), None, &drawn.weights, context)?
+        .checked(drawn.rows.len())?;
     let mut fit = fit_and_assign(method, distinct, Some(labels::count(&labels)), context)?;
     (fit.details.by_k, fit.details.criterion) = (details.by_k, details.criterion);
     fit.details.notes.push(format!(
@@ -117,7 +131,7 @@ pub(super) fn fit_and_assign<M: ClusterMethod>(
     context: &Context,
 ) -> Result<Fit<M::Model>> {
     let Distinct { rows, weights, .. } = distinct;
-    let most = weights.iter().filter(|&&weight| weight > 0.0).count();
+    let most = count_positive(weights);
     if most == 0 {
         return Err(Error::data("there are no sequences to cluster"));
     }
@@ -129,11 +143,12 @@ pub(super) fn fit_and_assign<M: ClusterMethod>(
     let size =
         if context.is_exact() || method.samples_for_itself() { most } else { sample_size(most, k) };
     if size == rows.len() {
-        return method.fit(rows, weights, k, context);
+        return method.fit(rows, k, weights, context)?.checked(size);
     }
 
     let fitted = Sample::draw(weights, size, context)?;
-    let mut fit = method.fit(&rows.select(&fitted.rows), &fitted.weights, k, context)?;
+    let mut fit =
+        method.fit(&rows.select(&fitted.rows), k, &fitted.weights, context)?.checked(size)?;
     let mut all_labels = assign_others(&fit.model, rows, &fitted.rows, context)?;
     fitted.rows.iter().zip(&fit.labels).for_each(|(&row, &label)| all_labels[row] = label);
     fit.labels = all_labels;
@@ -156,13 +171,17 @@ fn assign_others(
     fitted: &[usize],
     context: &Context,
 ) -> Result<Vec<usize>> {
+    let assign = |rows: &Sequences| {
+        let assigned = model.assign(rows, context)?;
+        labels::check(&assigned, rows.len()).map(|()| assigned)
+    };
     // Leaving out a few would not repay a copy of all the others.
     if fitted.len() < rows.len() / 10 {
-        return model.assign(rows, context);
+        return assign(rows);
     }
     let others: Vec<usize> =
         (0..rows.len()).filter(|row| fitted.binary_search(row).is_err()).collect();
-    let assigned = model.assign(&rows.select(&others), context)?;
+    let assigned = assign(&rows.select(&others))?;
     let mut labels = vec![0; rows.len()];
     others.into_iter().zip(assigned).for_each(|(row, label)| labels[row] = label);
     Ok(labels)

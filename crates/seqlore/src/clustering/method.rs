@@ -2,7 +2,7 @@
 
 use seqlore_cluster::Dendrogram;
 use seqlore_core::weights::Sample;
-use seqlore_core::{Clusterer, Condensed, Context, Distinct, Result, Sequences};
+use seqlore_core::{Clusterer, Condensed, Context, Distinct, Error, Result, Sequences, labels};
 use seqlore_metrics::Indices;
 use seqlore_mining::PatternTree;
 
@@ -15,8 +15,8 @@ pub trait ClusterMethod: Send + Sync {
     fn fit(
         &self,
         rows: &Sequences,
-        weights: &[f64],
         k: Option<usize>,
+        weights: &[f64],
         context: &Context,
     ) -> Result<Fit<Self::Model>>;
 
@@ -25,11 +25,11 @@ pub trait ClusterMethod: Send + Sync {
     fn probe(
         &self,
         rows: &Sequences,
-        weights: &[f64],
         k: usize,
+        weights: &[f64],
         context: &Context,
     ) -> Result<Fit<()>> {
-        Ok(self.fit(rows, weights, Some(k), context)?.map_model(drop))
+        Ok(self.fit(rows, Some(k), weights, context)?.map_model(drop))
     }
 
     /// Whether its cost is linear in the rows, so that a [`Job`](super::Job) need not sample them.
@@ -52,14 +52,15 @@ pub trait Assign: Send + Sync {
 
 impl Assign for PatternTree {
     fn assign(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>> {
-        context.check().map(|()| PatternTree::assign(self, rows))
+        context.check().map(|()| self.labels_of(rows))
     }
 }
 
 /// The result of [`ClusterMethod::fit`].
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Fit<M> {
-    /// The cluster of each row.
+    /// The cluster of each row, numbered from 0 without gaps.
     pub labels: Vec<usize>,
     /// Assigns new rows.
     pub model: M,
@@ -93,6 +94,26 @@ pub struct Details {
 }
 
 impl<M> Fit<M> {
+    /// A fit whose `distances` cover every row, with no details. Set the other fields afterwards.
+    pub fn new(labels: Vec<usize>, model: M, distances: Condensed) -> Self {
+        Self { labels, model, distances, landmarks: None, details: Details::default() }
+    }
+
+    /// This fit, if its parts have the shapes that `rows` rows call for.
+    pub(super) fn checked(self, rows: usize) -> Result<Self> {
+        labels::check(&self.labels, rows)?;
+        let mut compared = rows;
+        if let Some(Sample { rows: landmarks, weights }) = &self.landmarks {
+            compared = landmarks.len();
+            Error::check_len("landmark weights", weights.len(), compared)?;
+            if let Some(row) = landmarks.iter().find(|&&row| row >= rows) {
+                return Err(Error::data(format!("landmark {row} is not one of the {rows} rows")));
+            }
+        }
+        Error::check_len("rows of distances", self.distances.len(), compared)?;
+        Ok(self)
+    }
+
     pub(super) fn map_model<T>(self, wrap: impl FnOnce(M) -> T) -> Fit<T> {
         let Self { labels, model, distances, landmarks, details } = self;
         Fit { labels, model: wrap(model), distances, landmarks, details }

@@ -33,14 +33,14 @@ impl ClusterMethod for NTreeClus {
     fn fit(
         &self,
         rows: &Sequences,
-        weights: &[f64],
         k: Option<usize>,
+        weights: &[f64],
         context: &Context,
     ) -> Result<Fit<Self::Model>> {
         let forest = self.encoder.fit(rows, None, Some(weights), context)?;
         let counts = forest.encode(rows, context)?;
-        let distances = || vectors::distances(&counts, self.distance, context);
-        let mut fit = self.grouping.fit(distances, weights, k, context)?;
+        let distances = || vectors::distances(self.distance, &counts, context);
+        let mut fit = self.grouping.fit(distances, k, weights, context)?;
 
         fit.details.distance = format!("{} of {} counts", self.distance, self.encoder.encoding);
         fit.details.choices.push(("window".into(), forest.window().to_string()));

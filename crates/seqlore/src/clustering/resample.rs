@@ -1,7 +1,7 @@
 //! Checks of a clustering that fit its method again: on shuffled tokens, and on bootstrap samples.
 
 use rayon::prelude::*;
-use seqlore_core::weights::Sampler;
+use seqlore_core::weights::{Sample, Sampler};
 use seqlore_core::{Context, Distinct, Error, Result, Sequences};
 use seqlore_metrics::best_overlaps;
 use serde::Serialize;
@@ -20,6 +20,7 @@ const DEVIATIONS: f64 = 4.0;
 /// The sample has up to 400 rows, each cut to 1,000 tokens, so faint structure in large data can
 /// go unseen.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Baseline {
     /// The rows in the sample.
     pub rows: usize,
@@ -49,7 +50,8 @@ pub(super) fn baseline(
         };
         let distinct = Distinct::new(rows, None)?;
         let found = check_k(k, distinct.rows.len())
-            .and_then(|()| method.probe(&distinct.rows, &distinct.weights, k, context))
+            .and_then(|()| method.probe(&distinct.rows, k, &distinct.weights, context))
+            .and_then(|fit| fit.checked(distinct.rows.len()))
             .and_then(|fit| Ok(Clustering::describe(fit, &distinct, 0, context)?.silhouette));
         stage.advance(1)?;
         match found {
@@ -71,9 +73,9 @@ pub(super) fn baseline(
 
 /// Rows drawn by weight, but never more often than they occur: extra copies would look like clusters.
 fn small_sample(rows: &Sequences, weights: &[f64], context: &Context) -> Result<Sequences> {
-    let (drawn, hits) =
+    let Sample { rows: drawn, weights: hits } =
         if weights.iter().map(|weight| weight.ceil()).sum::<f64>() <= BASELINE_ROWS as f64 {
-            ((0..rows.len()).collect(), weights.to_vec())
+            Sample { rows: (0..rows.len()).collect(), weights: weights.to_vec() }
         } else {
             Sampler::new(weights)?.sample(BASELINE_ROWS, &mut context.rng())
         };
@@ -99,9 +101,9 @@ pub(super) fn stability(
     let mut means = vec![0.0; k];
     for resample in 0..job.resamples {
         let context = &context.derive("bootstrap", resample).silent();
-        let (drawn, counts) = sampler.sample(draws, &mut context.rng());
+        let Sample { rows: drawn, weights: counts } = sampler.sample(draws, &mut context.rng());
         let fit =
-            job.method.fit(&rows.select(&drawn), &counts, Some(k.min(drawn.len())), context)?;
+            job.method.fit(&rows.select(&drawn), Some(k.min(drawn.len())), &counts, context)?;
         let again = fit.model.assign(&rows, context)?;
         let overlaps = best_overlaps(&measured.labels, &again, Some(&measured.weights))?;
         means

@@ -1,6 +1,6 @@
 //! A clustering with each cluster described.
 
-use seqlore_core::weights::Sample;
+use seqlore_core::weights::{Sample, count_positive};
 use seqlore_core::{Condensed, Context, Distinct, Error, Result, labels};
 use seqlore_metrics::silhouettes_and_medoids;
 use seqlore_mining::{Contrast, contrasts};
@@ -9,6 +9,7 @@ use super::{Baseline, Details, Fit, MethodModel};
 
 /// What a [`Job`](super::Job) found.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Clustering<M = MethodModel> {
     /// The cluster of each input row, from 0.
     pub labels: Vec<usize>,
@@ -28,6 +29,7 @@ pub struct Clustering<M = MethodModel> {
 
 /// One cluster.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Cluster {
     /// Its number of input rows.
     pub rows: usize,
@@ -134,8 +136,7 @@ impl Measured {
             place.inspect(|&place| rows[place] = row);
         }
         let labels = labels::select(labels, &landmarks);
-        let is_sample =
-            landmarks.len() < distinct.weights.iter().filter(|&&weight| weight > 0.0).count();
+        let is_sample = landmarks.len() < count_positive(&distinct.weights);
         let (silhouettes, medoids) =
             silhouettes_and_medoids(&distances, &labels, Some(&weights), context)?;
         Ok((Self { distances, rows, weights, labels, silhouettes, of_input, is_sample }, medoids))

@@ -39,24 +39,24 @@ impl<M: ClusterMethod> ClusterMethod for Tree<M> {
     fn fit(
         &self,
         rows: &Sequences,
-        weights: &[f64],
         k: Option<usize>,
+        weights: &[f64],
         context: &Context,
     ) -> Result<Fit<PatternTree>> {
-        let guide = self.guide.fit(rows, weights, k, context)?;
+        let guide = self.guide.fit(rows, k, weights, context)?.checked(rows.len())?;
         let k = labels::count(&guide.labels);
         let leaves = self.leaves.unwrap_or(k);
         if leaves < k {
             return Err(Error::parameter("leaves", format!("{k} clusters need at least {k}")));
         }
-        let BuiltTree { tree, labels, shortfall } =
+        let BuiltTree { tree, labels, shortfall, .. } =
             TreeGrower::leaves(leaves).grow(rows, &guide.labels, Some(weights), context)?;
         let mut details =
             Details { fidelity: Some(tree.fidelity()), dendrogram: None, ..guide.details };
         let tree =
             if leaves == k { tree.leaves_as_clusters() } else { without_gaps(&tree, &labels, k)? };
 
-        let labels = tree.assign(rows);
+        let labels = tree.labels_of(rows);
         let found = labels::count(&labels);
         if found < k {
             let reason =

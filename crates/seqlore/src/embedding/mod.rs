@@ -29,6 +29,7 @@ use seqlore_select::{AnySelector, ReferenceEncoder};
 
 /// An encoder with its parameters.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Method {
     /// N-grams, gapped pairs or positions.
     Grams(Grams),
@@ -43,6 +44,7 @@ pub enum Method {
 }
 
 /// A fitted [`Method`].
+#[non_exhaustive]
 pub enum MethodModel {
     /// An encoder whose features are mostly zeros.
     Sparse(Box<dyn Encode<Features = Sparse>>),

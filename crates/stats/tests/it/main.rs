@@ -85,8 +85,6 @@ fn q_values_equal_scipy() {
             assert_close(q, &case["q"][place]);
         }
     }
-    let padded = benjamini_hochberg(&[0.01, 0.3, 1.0, 1.0]).unwrap();
-    assert_eq!(benjamini_hochberg_among(&[0.01, 0.3], 4).unwrap(), padded[..2]);
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! Any preset as one classifier, and its fitted model.
 
-use seqlore_classify::{AnyClassifier, AnyModel, Examples};
+use seqlore_classify::{AnyClassifier, AnyModel};
 use seqlore_core::{
-    Alphabet, Classifier, Context, Dense, Error, Predict, References, Result, SelectReferences,
-    Sequences, Similarity, Symbol,
+    Alphabet, Classifier, Context, Dense, Error, Examples, Predict, References, Result,
+    SelectReferences, Sequences, Similarity, Symbol,
 };
 use seqlore_kernels::AnySimilarity;
 use seqlore_mining::{Gaps, LEGEND, PatternSimilarity, Scip, ScipModel};
@@ -20,14 +20,6 @@ use crate::classification::{Evidence, Explanation, Reference, ReferenceModel};
 pub struct PresetMethod {
     pub(super) preset: Preset,
     pub(super) parts: Parts,
-    pub(super) exact: bool,
-}
-
-impl PresetMethod {
-    /// Never sample: use every row, or fail if that exceeds the memory limit.
-    pub fn exact(self, exact: bool) -> Self {
-        Self { exact, ..self }
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -103,7 +95,6 @@ impl Classifier<Sequences> for PresetMethod {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<PresetModel> {
-        let context = &context.clone().with_exact(self.exact || context.is_exact());
         let (gaps, fitted) = match &self.parts {
             Parts::Features(method) => {
                 let gaps = match &method.selector {
@@ -114,10 +105,11 @@ impl Classifier<Sequences> for PresetMethod {
                 (gaps, Fitted::Features(Box::new(model.map_err(|it| advise(it, context))?)))
             }
             Parts::Rules(scip) => {
-                let examples = Examples::new(rows, labels, weights, context)?;
+                let examples = Examples::for_classifier(rows, labels, weights)?;
                 let sampled = !context.is_exact() && examples.rows.len() > MOST_ROWS;
                 let model = if sampled {
-                    let Examples { rows, labels, weights } = examples.sample(MOST_ROWS, context);
+                    let Examples { rows, labels, weights, .. } =
+                        examples.sample(MOST_ROWS, context);
                     scip.fit(&rows, &labels, Some(&weights), context)?
                 } else {
                     scip.fit(rows, labels, weights, context)?

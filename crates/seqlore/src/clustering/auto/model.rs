@@ -6,6 +6,8 @@ use seqlore_core::{Context, Result, Sequences, Symbol, labels};
 use seqlore_segment::grams::{RowBuffer, Vocabulary};
 use serde::{Deserialize, Serialize};
 
+use crate::clustering::Assign;
+
 /// Rows between two reports of progress.
 const BATCH: usize = 256;
 
@@ -43,8 +45,22 @@ impl AutoModel {
         self.profiles.k()
     }
 
+    fn cluster_of(&self, row: &[Symbol], buffer: &mut RowBuffer, scores: &mut [f32]) -> usize {
+        if let Ok(found) = self.exceptions.binary_search_by(|(other, _)| other[..].cmp(row)) {
+            return self.exceptions[found].1;
+        }
+        scores.fill(0.0);
+        for (block, vocabulary) in self.vocabularies.iter().enumerate() {
+            let (features, values) = vocabulary.encode_row(row, buffer);
+            self.profiles.add_scores(block, features, values, scores);
+        }
+        labels::argmax(scores.iter())
+    }
+}
+
+impl Assign for AutoModel {
     /// The cluster of each row, in time linear in the tokens and with no memory but the result.
-    pub fn assign(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>> {
+    fn assign(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>> {
         let stage = context.stage("assigning", rows.len());
         let mut clusters = vec![0; rows.len()];
         let batch = rows.len().div_ceil(BATCH).clamp(1, BATCH);
@@ -58,17 +74,5 @@ impl AutoModel {
             },
         )?;
         Ok(clusters)
-    }
-
-    fn cluster_of(&self, row: &[Symbol], buffer: &mut RowBuffer, scores: &mut [f32]) -> usize {
-        if let Ok(found) = self.exceptions.binary_search_by(|(other, _)| other[..].cmp(row)) {
-            return self.exceptions[found].1;
-        }
-        scores.fill(0.0);
-        for (block, vocabulary) in self.vocabularies.iter().enumerate() {
-            let (features, values) = vocabulary.encode_row(row, buffer);
-            self.profiles.add_scores(block, features, values, scores);
-        }
-        labels::argmax(scores.iter())
     }
 }

@@ -42,7 +42,10 @@ impl Views {
             Grams::positions(),
         ];
         let fit = |grams: &Grams| {
-            Ok((grams.kind, grams.tf_idf().min_rows(2).fit(rows, None, Some(weights), context)?))
+            Ok((
+                grams.kind,
+                grams.with_tf_idf().with_min_rows(2).fit(rows, None, Some(weights), context)?,
+            ))
         };
         Ok(Self(kinds.par_iter().map(fit).collect::<Result<_>>()?))
     }
@@ -92,7 +95,7 @@ impl Views {
         context: &Context,
     ) -> Result<(String, Dense)> {
         let Some((kind, vocabulary)) = self.0.get(view) else {
-            return Ok(("LCS".to_owned(), pairwise::square(&LcsJaccard, rows, context)?));
+            return Ok(("LCS".to_owned(), pairwise::square_scores(&LcsJaccard, rows, context)?));
         };
         let features = vocabulary.encode(rows, context)?;
         Ok((kind.to_string(), vectors::dot_products(&features, &features, context)?))
