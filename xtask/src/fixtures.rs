@@ -1,17 +1,34 @@
 //! `cargo xtask fixtures`: writes the generated files in `fixtures/`.
 
 use std::io::Write;
+use std::iter::once;
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
-use seqlore::Context;
 use seqlore::classification::Method;
 use seqlore::io::{Output, model};
-use seqlore::kernels::AnyMeasure;
+use seqlore::kernels::{AnyMeasure, Normalisation};
 use seqlore::synth::{LifeCourses, Planted, Shape};
+use seqlore::{Context, Symbol};
 
 use crate::shell;
+
+const WIDE_FLAGS: &str = "--id id --label group --weight weight --states m1..m24";
+const LOG_FLAGS: &str = "--case case --label group --time day --event state";
+
+/// Lasting states bring out the tests and views that planted patterns do not.
+const TABLE_COMMANDS: [(&str, &str); 9] = [
+    ("wide", "cluster -k 4"),
+    ("wide", "cluster -k 4 --method tree --leaves 8"),
+    ("wide", "cluster -k 4 --method ntreeclus --position"),
+    ("wide", "cluster -k 4 --measure om --costs costs.csv"),
+    ("wide", "train"),
+    ("wide", "train --method tree --no-prune"),
+    ("log", "cluster -k 4"),
+    ("log", "train"),
+    ("log", "train --method tree --no-prune"),
+];
 
 pub(crate) fn run() -> Result<()> {
     let (folder, context) = (shell::root().join("fixtures"), Context::default());
@@ -38,10 +55,64 @@ pub(crate) fn run() -> Result<()> {
     if models.exists() { Ok(()) } else { save_models(&models) }
 }
 
-/// One small model of each kind, with what it predicts. They are written once for each version of
-/// the format, and every later release must open them.
+/// A small model for each variant of the saved types, with what it predicts. They are written once
+/// for each version of the format, and every later release must open them.
 fn save_models(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder)?;
+    write_lines(folder)?;
+    write_tables(folder)?;
+    let binary = shell::seqlore()?;
+    let seqlore = |args: String| {
+        shell::output(
+            Command::new(&binary).args(args.split(' ')).arg("--quiet").current_dir(folder),
+        )
+    };
+    let on_lines = line_commands().into_iter().map(|command| (None, command));
+    let on_tables = TABLE_COMMANDS.map(|(table, command)| (Some(table), command.to_owned()));
+    for (table, command) in on_lines.chain(on_tables) {
+        let is_told = |word: &&str| !matches!(*word, "--method" | "--measure" | "--classifier");
+        let words = table.into_iter().chain(command.split(' ').filter(is_told));
+        let name =
+            Vec::from_iter(words.map(|word| word.trim_matches('-').replace('.', "-"))).join("-");
+        let (train, new) = match table {
+            Some("wide") => (format!("wide.train.csv {WIDE_FLAGS}"), "wide.new.csv"),
+            Some(_) => (format!("log.train.csv {LOG_FLAGS}"), "log.new.csv"),
+            None => ("train.txt".to_owned(), "new.txt"),
+        };
+        seqlore(format!("{command} {train} --save {name}.slm"))?;
+        seqlore(format!("predict {name}.slm {new} -o {name}.csv"))?;
+    }
+    Ok(())
+}
+
+fn line_commands() -> Vec<String> {
+    let clusterers = [
+        "auto",
+        "tree",
+        "isct",
+        "ward",
+        "ntreeclus",
+        "ntreeclus --position --path-encoding",
+        "ntreeclus --compare manhattan",
+        "ntreeclus --compare euclidean",
+    ];
+    let mut measures = Vec::from_iter(AnyMeasure::all().iter().map(|all| all.name().to_owned()));
+    measures.extend(["spectrum --raw", "om --substitution 1.5"].map(String::from));
+    measures.extend(Normalisation::ALL[1..].iter().map(|how| format!("om --normalise {how}")));
+    let mut methods = Vec::from_iter(Method::names().map(String::from));
+    methods.extend(["knn", "nb", "tree"].map(|head| format!("reference --classifier {head}")));
+    methods.extend(["reference --select gahc", "auto --balanced"].map(String::from));
+
+    // Above eight clusters, auto saves its profiles in another form.
+    let mut commands = vec!["cluster -k 9".to_owned()];
+    commands.extend(clusterers.map(|method| format!("cluster -k 3 --method {method}")));
+    commands
+        .extend(measures.iter().map(|name| format!("cluster -k 3 --method pam --measure {name}")));
+    commands.extend(methods.iter().map(|method| format!("train --method {method}")));
+    commands
+}
+
+fn write_lines(folder: &Path) -> Result<()> {
     let rows = Planted {
         rows: 30,
         clusters: 3,
@@ -52,30 +123,40 @@ fn save_models(folder: &Path) -> Result<()> {
     };
     let lines: Vec<String> = rows.generate(&Context::default())?.lines().collect();
     write(&folder.join("train.txt"), lines[..18].iter().cloned())?;
-    write(&folder.join("new.txt"), lines[18..].iter().cloned())?;
+    write(&folder.join("new.txt"), lines[18..].iter().cloned())
+}
 
-    let clusterers = ["auto", "tree", "ntreeclus", "isct", "ward"]
-        .map(|method| format!("cluster -k 3 --method {method}"));
-    let measures = AnyMeasure::all()
-        .into_iter()
-        .map(|measure| format!("cluster -k 3 --method pam --measure {}", measure.name()));
-    let methods = Method::names().map(|method| format!("train --method {method}"));
-    let heads =
-        ["knn", "nb", "tree"].map(|head| format!("train --method reference --classifier {head}"));
-    let binary = shell::seqlore()?;
-    let seqlore = |args: String| {
-        shell::output(
-            Command::new(&binary).args(args.split(' ')).arg("--quiet").current_dir(folder),
-        )
-    };
-    for command in clusterers.into_iter().chain(measures).chain(methods).chain(heads) {
-        let words: Vec<&str> =
-            command.split(' ').filter(|word| word.starts_with(char::is_alphabetic)).collect();
-        let name = words.join("-");
-        seqlore(format!("{command} train.txt --save {name}.slm"))?;
-        seqlore(format!("predict {name}.slm new.txt -o {name}.csv"))?;
+/// Writes the same careers as a wide table and as an event log, and costs for their states.
+fn write_tables(folder: &Path) -> Result<()> {
+    const MONTHS: usize = 24;
+    let careers = LifeCourses { rows: 60, clusters: 4, length: MONTHS, ..LifeCourses::default() };
+    let careers = careers.generate(&Context::default())?;
+    let (alphabet, rows) = (&careers.alphabet, &careers.sequences);
+    let group = |row: usize| LifeCourses::NAMES[careers.labels[row]];
+    let months = Vec::from_iter((1..=MONTHS).map(|month| format!("m{month}"))).join(",");
+    for (part, places) in [("train", 0..48), ("new", 48..60)] {
+        let wide = places.clone().map(|row| {
+            format!("p{row},{},{},{}", group(row), 1 + row % 3, alphabet.join(&rows[row], ","))
+        });
+        let header = once(format!("id,group,weight,{months}"));
+        write(&folder.join(format!("wide.{part}.csv")), header.chain(wide))?;
+
+        let events = places.flat_map(|row| {
+            let runs = rows[row].chunk_by(Symbol::eq).zip(1..);
+            runs.map(move |(run, day)| {
+                format!("p{row},{},2024-01-{day:02},{}", group(row), alphabet.token(run[0]))
+            })
+        });
+        let header = once("case,group,day,state".to_owned());
+        write(&folder.join(format!("log.{part}.csv")), header.chain(events))?;
     }
-    Ok(())
+
+    let states = alphabet.tokens();
+    let costs = states.iter().enumerate().map(|(a, state)| {
+        let cost = |b: usize| (a.abs_diff(b) as f64 / 4.0).to_string();
+        format!("{state},{}", Vec::from_iter((0..states.len()).map(cost)).join(","))
+    });
+    write(&folder.join("costs.csv"), once(format!(",{}", states.join(","))).chain(costs))
 }
 
 pub(crate) fn write(path: &Path, mut lines: impl Iterator<Item = String>) -> Result<()> {

@@ -1,23 +1,20 @@
-//! What `train` and `evaluate` share: the flags that choose a method, and the labelled rows.
+//! What `train` and `evaluate` share: the flags that choose a method.
 
-use std::borrow::Cow;
 use std::mem::take;
 use std::path::Path;
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use seqlore::classification::presets::{Preset, Thresholds};
 use seqlore::classification::{Method, Reference};
 use seqlore::classify::AnyClassifier;
-use seqlore::io::Data;
 use seqlore::select::AnySelector;
-use seqlore::{Alphabet, Context, Sequences, labels, weights};
+use seqlore::{Alphabet, Context};
 use serde::Serialize;
 use serde_json::Value;
 
 use crate::measure::MeasureArgs;
 use crate::session::Session;
-use crate::terminal::count;
 
 const REFERENCE: &str = "Reference method and presets";
 const PRESETS: &str = "Thresholds of the presets [default: the preset's own]";
@@ -191,7 +188,7 @@ impl ClassifierArgs {
     }
 
     /// The method that the flags describe. A flag that it would ignore is an error.
-    pub(crate) fn method(&self, alphabet: &Alphabet) -> Result<Method> {
+    pub(crate) fn method(&self, alphabet: &mut Alphabet) -> Result<Method> {
         let (name, mut flags) = (self.name(), self.flags.clone());
         let (mut method, mut measure) = (name.parse::<Method>()?, self.measure.clone());
         // Every method hears of `--exact` through the context.
@@ -232,36 +229,5 @@ impl ClassifierArgs {
         }
         parameters.extend(self.flags.given());
         parameters
-    }
-}
-
-/// The rows of the input that have a label.
-pub(crate) struct Labelled<'a> {
-    pub(crate) classes: &'a [String],
-    /// Each one's place in the input, in rising order.
-    pub(crate) places: Vec<usize>,
-    pub(crate) rows: Cow<'a, Sequences>,
-    pub(crate) labels: Vec<usize>,
-    /// Scaled to mean 1.
-    pub(crate) weights: Option<Vec<f64>>,
-}
-
-impl<'a> Labelled<'a> {
-    pub(crate) fn new(data: &'a Data, session: &Session) -> Result<Self> {
-        let given = data.labels.as_ref().context(
-            "no row has a class label; name their column with --label, or start each line with \
-             its label and a tab",
-        )?;
-        let (places, labels) = given.known();
-        let rows = match data.sequences.len() - places.len() {
-            0 => Cow::Borrowed(&data.sequences),
-            others => {
-                session.note(format!("{} without a label took no part", count(others, "row")));
-                Cow::Owned(data.sequences.select(&places))
-            }
-        };
-        let scaled = |all: &Vec<f64>| weights::to_mean_one(&labels::select(all, &places));
-        let weights = data.weights.as_ref().map(scaled).transpose()?;
-        Ok(Self { classes: &given.classes, places, rows, labels, weights })
     }
 }

@@ -170,6 +170,17 @@ impl ClustererArgs {
         }
     }
 
+    /// Whether the method ends in a dendrogram.
+    pub(crate) fn makes_dendrogram(&self) -> bool {
+        let name = self.chosen();
+        name == Name::Ntreeclus || matches!(self.grouping(name), Some(Grouping::Linkage(_)))
+    }
+
+    /// Whether the method ends in a tree of patterns.
+    pub(crate) fn makes_tree(&self) -> bool {
+        matches!(self.chosen(), Name::Tree | Name::Isct)
+    }
+
     fn grouping(&self, name: Name) -> Option<Grouping> {
         if name == Name::Pam {
             return Some(Grouping::Medoids(if self.from_ward {
@@ -181,11 +192,11 @@ impl ClustererArgs {
         name_of(name).parse::<Linkage>().ok().map(Grouping::Linkage)
     }
 
-    pub(crate) fn method(&self, alphabet: &Alphabet) -> Result<Method> {
+    pub(crate) fn method(&self, alphabet: &mut Alphabet) -> Result<Method> {
         self.build(self.chosen(), alphabet)
     }
 
-    fn build(&self, name: Name, alphabet: &Alphabet) -> Result<Method> {
+    fn build(&self, name: Name, alphabet: &mut Alphabet) -> Result<Method> {
         Ok(match name {
             Name::Auto => Method::default(),
             Name::Tree => Method::Tree(Tree { leaves: self.leaves, ..Tree::default() }),

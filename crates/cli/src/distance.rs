@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use seqlore::io::{self, CsvWriter, Data, NpyWriter, Texts};
 use seqlore::kernels::AnyMeasure;
-use seqlore::{Measure, pairwise, weights};
+use seqlore::{Measure, pairwise};
 use serde_json::json;
 
 use crate::input::InputArgs;
@@ -44,8 +44,8 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
         if args.against.is_empty() { None } else { Some(read_other(args, &mut data, session)?) };
     let references = other.as_ref().unwrap_or(&data);
 
-    let measure = args.measure.measure(AnyMeasure::Lcs, &data.alphabet)?;
-    let weights = references.weights.as_deref().map(weights::to_mean_one).transpose()?;
+    let measure = args.measure.measure(AnyMeasure::Lcs, &mut data.alphabet.clone())?;
+    let weights = references.scaled_weights()?;
     let similarity = measure.fit(&references.sequences, weights.as_deref())?;
     let (rows, columns) = (data.ids.len(), references.ids.len());
     let values = if other.is_some() {
@@ -56,7 +56,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
             session.context(),
         )?;
         session.writing(|| match table.as_slice() {
-            Some(values) if io::is_npy(path) => {
+            Some(values) if NpyWriter::suits(path) => {
                 write_npy(NpyWriter::matrix(path, Some(rows), columns)?, values)
             }
             _ => write_csv(path, &data.ids, &references.ids, |i, j| table[[i, j]]),
@@ -65,7 +65,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     } else {
         let distances = pairwise::distances(&similarity, &data.sequences, session.context())?;
         let values = distances.as_slice();
-        session.writing(|| match io::is_npy(path) {
+        session.writing(|| match NpyWriter::suits(path) {
             true => write_npy(NpyWriter::vector(path, values.len())?, values),
             false => write_csv(path, &data.ids, &data.ids, |i, j| distances.get(i, j)),
         })?;
@@ -89,10 +89,7 @@ fn read_other(args: &Args, data: &mut Data, session: &Session) -> Result<Data> {
     let mut other =
         session.reading(|| io::read(&args.against, &args.input.options(Some(&data.layout))))?;
     other.notes.iter().for_each(|note| session.note(note));
-    other.alphabet = data.layout.respell(&other.alphabet, &data.alphabet);
-    other.alphabet.tokens().iter().for_each(|token| _ = data.alphabet.intern(token));
-    data.alphabet.sort(&mut data.sequences);
-    data.alphabet.adopt(&other.alphabet, &mut other.sequences);
+    data.share_alphabet(&mut other);
     Ok(other)
 }
 

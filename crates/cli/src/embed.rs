@@ -100,7 +100,7 @@ impl Args {
     }
 
     /// Only a table of costs needs the `alphabet`.
-    fn method(&self, alphabet: &Alphabet) -> Result<Method> {
+    fn method(&self, alphabet: &mut Alphabet) -> Result<Method> {
         let grams =
             |grams: Grams| Method::Grams(if self.tf_idf { grams.with_tf_idf() } else { grams });
         let measure = self.measure.measure(AnyMeasure::LcsJaccard, alphabet)?;
@@ -126,12 +126,12 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let path =
         session.output().context("embed needs -o FILE.csv or -o FILE.npy; -o - prints CSV")?;
     ensure!(
-        !(args.long && io::is_npy(path)),
+        !(args.long && NpyWriter::suits(path)),
         "--long writes CSV; give -o a name that ends in .csv"
     );
     args.check()?;
     session.check_outputs([], &args.input, args.measure.costs())?;
-    let most = if args.exact { usize::MAX } else { args.method(&Alphabet::new())?.most_rows() };
+    let most = if args.exact { usize::MAX } else { args.method(&mut Alphabet::new())?.most_rows() };
     // Files can be read twice, so their sample is from all rows. A pipe's is from its start.
     let is_pipe = args.input.has_pipe();
     let begin = |sample: Reservoir, held: &mut Vec<Data>| {
@@ -199,9 +199,16 @@ struct Table<'a> {
 impl<'a> Table<'a> {
     fn begin(sample: Reservoir, path: &Path, args: &Args, session: &'a Session) -> Result<Self> {
         let (rows, context) = (sample.seen(), session.context());
-        let choose =
-            |alphabet: &Alphabet| args.method(alphabet).map_err(|error| Error::Other(error.into()));
+        let choose = |alphabet: &mut Alphabet| {
+            args.method(alphabet).map_err(|error| Error::Other(error.into()))
+        };
         let (alphabet, model) = sample.fit(choose, context)?;
+        if matches!(args.select, Some(AnySelector::Mht(_))) {
+            session.note(
+                "mht chose these features by the rows' labels, so cross-validation on this table \
+                 would score too high; seqlore evaluate --select mht chooses again in each fold",
+            );
+        }
         let names = model.feature_names(&alphabet);
         ensure!(!names.is_empty(), "the encoder found no features; try a smaller -n");
         if !args.long {
@@ -212,7 +219,7 @@ impl<'a> Table<'a> {
                 "give --long, which leaves out zeros",
             )?;
         }
-        let writer = if io::is_npy(path) {
+        let writer = if NpyWriter::suits(path) {
             Writer::Npy(NpyWriter::matrix(path, None, names.len())?)
         } else {
             let mut writer = CsvWriter::create(path)?;

@@ -5,13 +5,13 @@ use std::path::Path;
 use anyhow::Result;
 use seqlore::Classifier;
 use seqlore::classify::{CrossValidation, Evaluation, FoldScores, KeepTogether};
-use seqlore::io::Data;
+use seqlore::io::{Data, Labelled};
 use seqlore::metrics::ClassScores;
 use serde::Serialize;
 
-use crate::classifier::{ClassifierArgs, Labelled};
-use crate::input::InputArgs;
-use crate::report::{self, ReportArgs};
+use crate::classifier::ClassifierArgs;
+use crate::input::{self, InputArgs};
+use crate::report::ReportArgs;
 use crate::session::Session;
 use crate::table::ResultTable;
 use crate::terminal::{heading, percent, read_as, table};
@@ -69,8 +69,9 @@ struct Fields<'a> {
 pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     session.check_outputs(args.report.outputs()?, &args.input, args.classifier.costs())?;
     let data = args.input.read(session)?;
-    let (name, method) = (args.classifier.name(), args.classifier.method(&data.alphabet)?);
-    let known = Labelled::new(&data, session)?;
+    let (name, method) =
+        (args.classifier.name(), args.classifier.method(&mut data.alphabet.clone())?);
+    let known = input::labelled(&data, session)?;
     let together = match &args.groups {
         Some(column) => KeepTogether::Groups(groups(&data, column, &known.places)?),
         None if args.group_duplicates => KeepTogether::Duplicates,
@@ -88,14 +89,14 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
 
     result.notes.iter().for_each(|note| session.note(note));
     note_small_classes(&known, args.folds, session);
-    if let Some(path) = session.output() {
-        session.writing(|| write_predictions(path, &data, &known, &result))?;
-    }
     args.report.write((&data, &args.input), name, session, |on| {
         let model =
             method.fit(&known.rows, &known.labels, weights, &args.classifier.context(session))?;
         on.classifier(Some(&model), Some(&result))
     })?;
+    if let Some(path) = session.output() {
+        session.writing(|| write_predictions(path, &data, &known, &result))?;
+    }
     let fields = || Fields {
         method: name,
         sequences: known.labels.len(),
@@ -123,7 +124,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
 
 /// The group of each of `rows`, numbered in the order of the column's texts.
 fn groups(data: &Data, column: &str, rows: &[usize]) -> Result<Vec<usize>> {
-    let found = report::column(data, "--groups", column)?;
+    let found = input::column(data, "--groups", column)?;
     let mut texts: Vec<&str> = found.values.iter().collect();
     texts.sort_unstable();
     Ok(rows.iter().map(|&row| texts.partition_point(|&text| text < &found.values[row])).collect())

@@ -4,14 +4,15 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use seqlore::io::{
-    self, Cases, Data, DateOrder, Decimal, Ends, Format, InnerGaps, Itemsets, Layout, LetterCase,
-    MixedDates, Options, Reader, Splitter, StrayRows, Ties, Unit,
+    self, Cases, Data, DateOrder, Decimal, Ends, ExtraColumn, Format, InnerGaps, Itemsets,
+    Labelled, Layout, LetterCase, MixedDates, Options, Reader, Splitter, StrayRows, Ties, Unit,
 };
 
 use crate::session::Session;
+use crate::terminal::count;
 
 const RARE: &str = "Input, when seqlore asks";
 
@@ -283,4 +284,23 @@ impl InputArgs {
         reader.notes().iter().for_each(|note| session.note(note));
         Ok(())
     }
+}
+
+/// The column that `flag` names.
+pub(crate) fn column<'a>(data: &'a Data, flag: &str, name: &str) -> Result<&'a ExtraColumn> {
+    data.columns.iter().find(|column| column.name == name).with_context(|| {
+        let names: Vec<&str> = data.columns.iter().map(|column| column.name.as_str()).collect();
+        let others = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+        format!("{flag} needs a column that has no other use, not {name:?}; those are: {others}")
+    })
+}
+
+/// The rows that have a label, with a note on the others.
+pub(crate) fn labelled<'a>(data: &'a Data, session: &Session) -> Result<Labelled<'a>> {
+    let known = data.labelled()?;
+    let others = data.sequences.len() - known.places.len();
+    if others > 0 {
+        session.note(format!("{} without a label took no part", count(others, "row")));
+    }
+    Ok(known)
 }

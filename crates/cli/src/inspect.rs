@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use seqlore::io::{Data, Layout, model};
-use seqlore::{Distinct, Fitted, Model};
+use seqlore::{Distinct, Labeller, Model};
 use serde_json::{Map, Value, json};
 
 use crate::input::InputArgs;
@@ -60,9 +60,9 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
 }
 
 fn kind(model: &Model) -> (&'static str, Option<&[String]>, Option<usize>) {
-    match &model.fitted {
-        Fitted::Classifier { classes, .. } => ("classifier", Some(classes), None),
-        Fitted::Clustering { k, .. } => ("clustering", None, Some(*k)),
+    match model.fitted.classes() {
+        Some(classes) => ("classifier", Some(classes), None),
+        None => ("clustering", None, Some(model.fitted.label_names().len())),
     }
 }
 
@@ -225,27 +225,24 @@ fn write_rows(path: &Path, data: &Data) -> Result<()> {
         !data.alphabet.tokens().iter().any(|token| token.contains(mark))
     };
     let separator = [" ", " > ", " | ", " ; "].into_iter().find(is_free).unwrap_or(" → ");
-    let names: &[&str] =
-        if data.weights.is_some() { &["sequence", "weight"] } else { &["sequence"] };
     let mut out = ResultTable::create(path)?;
-    out.append(data, names, |writer, row| {
-        writer.text(&data.alphabet.join(&data.sequences[row], separator))?;
-        data.weights.iter().try_for_each(|weights| writer.number(weights[row]))
+    out.append(data, &["sequence"], |writer, row| {
+        writer.text(&data.alphabet.join(&data.sequences[row], separator))
     })?;
     out.finish()
 }
 
 #[test]
 fn a_model_is_described_with_its_text_made_safe() {
-    use seqlore::{Classifier, Context, Sequences, classification::Method};
+    use seqlore::{Classes, Classifier, Context, Fitted, Sequences, classification::Method};
 
     let context = Context::seeded(7);
     let (alphabet, rows) = Sequences::from_words(["a b", "a b b", "c", "b c"]);
     let model = Method::default().fit(&rows, &[0, 0, 1, 1], None, &context).unwrap();
-    let classes = vec!["fine".to_owned(), "\x1b[2Jbroken".to_owned()];
-    let model = Model::new(Fitted::Classifier { model, classes }, alphabet, &context);
-    let fields = model_fields(&model);
+    let classes = ["fine", "\x1b[2Jbroken"];
+    let model = Model::new(Fitted::Classifier(Classes::new(model, classes)), alphabet, &context);
+    let fields = model_fields(&model, 1);
     assert_eq!(fields["kind"], "classifier");
     assert_eq!([&fields["seed"], &fields["classes"], &fields["alphabet"]], [7, 2, 3]);
-    assert!(model_summary(&model).contains(r"Classes: 2 (fine, \u{1b}[2Jbroken)"));
+    assert!(model_summary(&model, 1).contains(r"Classes: 2 (fine, \u{1b}[2Jbroken)"));
 }

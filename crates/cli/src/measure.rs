@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use seqlore::kernels::{AnyMeasure, CostTable, Costs, MeasureOptions, Normalisation, Scale};
-use seqlore::{Alphabet, io};
+use seqlore::{Alphabet, Error, io};
 
 #[derive(clap::Args, Clone, Default, PartialEq)]
 #[command(next_help_heading = "Measure")]
@@ -64,8 +64,13 @@ impl MeasureArgs {
         self.costs.as_deref()
     }
 
-    /// The measure that the flags name, or else `default`.
-    pub(crate) fn measure(&self, default: AnyMeasure, alphabet: &Alphabet) -> Result<AnyMeasure> {
+    /// The measure that the flags name, or else `default`. A table of costs adds its other states
+    /// to `alphabet`.
+    pub(crate) fn measure(
+        &self,
+        default: AnyMeasure,
+        alphabet: &mut Alphabet,
+    ) -> Result<AnyMeasure> {
         let table = self.costs().map(|path| read_costs(path, alphabet)).transpose()?;
         let options = MeasureOptions {
             k: self.kmer,
@@ -79,11 +84,27 @@ impl MeasureArgs {
             indel: self.indel,
             normalisation: self.normalise,
         };
-        Ok(self.measure.clone().unwrap_or(default).with(options)?)
+        self.measure.clone().unwrap_or(default).with(options).map_err(|error| self.in_flags(error))
+    }
+
+    /// `error`, with a flag in the place of the library's name for a parameter.
+    fn in_flags(&self, error: Error) -> anyhow::Error {
+        let Error::Parameter { name, reason } = &error else { return error.into() };
+        let flag = match *name {
+            "k" => "kmer",
+            "n" => "ssk-length",
+            "max_gap" => "kmer-gap",
+            "scale" => "raw",
+            "normalisation" => "normalise",
+            "costs" | "substitution costs" if self.costs.is_none() => "substitution",
+            "costs" | "indel" | "lambda" | "mismatches" | "tolerance" => name,
+            _ => return error.into(),
+        };
+        anyhow::anyhow!("--{flag}: {reason}")
     }
 }
 
-fn read_costs(path: &Path, alphabet: &Alphabet) -> Result<CostTable> {
+fn read_costs(path: &Path, alphabet: &mut Alphabet) -> Result<CostTable> {
     let (io::Square { names, values, .. }, file) = (io::read_square(path)?, path.display());
     let states = names.with_context(|| {
         format!("{file}: the costs name no states; put the states above the columns")

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use seqlore::io::{Data, Labels};
 use seqlore::mining::{Gaps, Keep, Miner, Patterns, Support, associations, matching_rows};
 use seqlore::ndarray::s;
-use seqlore::{Context, labels, weights};
+use seqlore::{Context, labels};
 
 use self::output::{Classes, Mined};
 use crate::input::InputArgs;
@@ -103,10 +103,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     ensure!(has_table || !args.matches, "the summary has no room for --matches; add --json or -o");
     let (miner, context) = (args.miner(), session.context());
     let data = args.input.read(session)?;
-    let weights = match &data.weights {
-        Some(written) => weights::to_mean_one(written)?,
-        None => vec![1.0; data.sequences.len()],
-    };
+    let weights = data.scaled_weights()?.unwrap_or_else(|| vec![1.0; data.sequences.len()]);
     if data.weights.is_some() {
         session.note("supports are sums of the weights, scaled to a mean of 1");
     }

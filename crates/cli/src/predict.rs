@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use seqlore::io::{Data, Texts};
-use seqlore::{Fitted, Model};
+use seqlore::{Labeller, Model};
 use serde::{Serialize, Serializer};
 
 use crate::input::InputArgs;
@@ -46,17 +46,13 @@ struct Fields<'a> {
 }
 
 /// Classes as strings, or clusters as numbers from 1.
-struct Named<'a>(&'a [usize], &'a Fitted);
+struct Named<'a>(&'a [usize], Option<&'a [String]>);
 
 impl Serialize for Named<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.1 {
-            Fitted::Classifier { classes, .. } => {
-                serializer.collect_seq(self.0.iter().map(|&class| &classes[class]))
-            }
-            Fitted::Clustering { .. } => {
-                serializer.collect_seq(self.0.iter().map(|cluster| cluster + 1))
-            }
+            Some(classes) => serializer.collect_seq(self.0.iter().map(|&class| &classes[class])),
+            None => serializer.collect_seq(self.0.iter().map(|cluster| cluster + 1)),
         }
     }
 }
@@ -64,13 +60,10 @@ impl Serialize for Named<'_> {
 pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     session.check_outputs([], &args.input, [args.model.as_path()])?;
     let model = session.reading(|| Model::load(&args.model))?;
-    let (names, columns): (_, &[&str]) = match &model.fitted {
-        Fitted::Classifier { classes, .. } => {
-            (classes.clone(), &["prediction", "score", "no_known_token"])
-        }
-        Fitted::Clustering { k, .. } => {
-            ((1..=*k).map(|number| number.to_string()).collect(), &["cluster", "no_known_token"])
-        }
+    let (names, classes) = (model.fitted.label_names(), model.fitted.classes());
+    let columns: &[&str] = match classes {
+        Some(_) => &["prediction", "score", "no_known_token"],
+        None => &["cluster", "no_known_token"],
     };
     let mut table = session.output().map(ResultTable::create).transpose()?;
     let mut tally = Tally { sizes: vec![0; names.len()], ..Tally::default() };
@@ -99,13 +92,14 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
             })
         })
     })?;
+    table.iter().filter_map(ResultTable::note).for_each(|note| session.note(note));
     session.writing(|| table.map(ResultTable::finish).transpose())?;
 
     if tally.unknown > 0 {
         let rows = count(tally.unknown, "row");
         session.note(format!("the model knows no token of {rows}; such rows are flagged, and their labels are guesses"));
     }
-    let predictions = Named(&tally.labels, &model.fitted);
+    let predictions = Named(&tally.labels, classes);
     let fields = || Fields { ids: &tally.ids, predictions, unknown: &tally.unknown_rows };
     session.finish(fields, || summary(&tally, &names, columns[0], session.output().is_some()))
 }

@@ -5,9 +5,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use seqlore::io::{Data, ExtraColumn, Output};
+use seqlore::io::{Data, Output};
 use seqlore::report::Report;
-use seqlore::reports::Reporter;
+use seqlore::reporting::Reporter;
 
 use crate::input::InputArgs;
 use crate::session::Session;
@@ -27,15 +27,11 @@ impl ReportArgs {
     /// The paths to check with the command's other outputs, before any work.
     pub(crate) fn outputs(&self) -> Result<impl Iterator<Item = &Path>> {
         let (report, plots) = (self.report.as_deref(), self.plots.as_deref());
-        ensure!(
-            report.iter().chain(&plots).all(|&path| path != "-"),
-            "--report and --plots cannot write to standard output; give them a path"
-        );
         if let Some(folder) = plots.filter(|folder| folder.exists()) {
             ensure!(folder.is_dir(), "--plots needs a folder, and {} is a file", folder.display());
         }
         // A folder can be made wherever a file of its name could be.
-        let new_folder = plots.filter(|folder| !folder.exists());
+        let new_folder = plots.filter(|folder| !folder.exists() || Output::is_stdout(folder));
         Ok(report.into_iter().chain(new_folder.map(|folder| folder.components().as_path())))
     }
 
@@ -69,15 +65,6 @@ impl ReportArgs {
             files.try_for_each(|(path, (_, plot))| write_text(path, &plot.to_svg()))
         })
     }
-}
-
-/// The column that `flag` names.
-pub(crate) fn column<'a>(data: &'a Data, flag: &str, name: &str) -> Result<&'a ExtraColumn> {
-    data.columns.iter().find(|column| column.name == name).with_context(|| {
-        let names: Vec<&str> = data.columns.iter().map(|column| column.name.as_str()).collect();
-        let others = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-        format!("{flag} needs a column that has no other use, not {name:?}; those are: {others}")
-    })
 }
 
 /// Replaces the file at `path`, atomically.

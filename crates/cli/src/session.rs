@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 use seqlore::Context;
+use seqlore::io::{CsvWriter, NpyWriter, Output, check_output};
 use serde::{Serialize, Serializer};
 
 use crate::input::InputArgs;
@@ -115,7 +116,7 @@ impl Session {
     }
 
     /// Fails if `-o` or one of `outputs` cannot be written, is given twice, or is a file that the
-    /// command reads: its `input`, or one of `other_inputs`.
+    /// command reads: its `input`, or one of `other_inputs`. Only `-o` may be standard output.
     pub(crate) fn check_outputs<'a>(
         &'a self,
         outputs: impl IntoIterator<Item = &'a Path>,
@@ -125,14 +126,19 @@ impl Session {
         let mut inputs: Vec<&Path> = other_inputs.into_iter().collect();
         inputs.extend(input.paths.iter().map(PathBuf::as_path));
         let mut taken = Vec::new();
-        for output in outputs.into_iter().chain(self.output()) {
-            seqlore::io::check_output(output, &inputs)?;
+        let files: Vec<&Path> = outputs.into_iter().collect();
+        ensure!(
+            !files.iter().any(Output::is_stdout),
+            "only -o can write to standard output; give the other outputs a path"
+        );
+        for output in files.into_iter().chain(self.output()) {
+            check_output(output, &inputs)?;
             let place = std::path::absolute(output)?;
             ensure!(!taken.contains(&place), "{} is named for two outputs", output.display());
             taken.push(place);
         }
-        let table = self.output().filter(|path| !(self.writes_arrays && seqlore::io::is_npy(path)));
-        table.map_or(Ok(()), seqlore::io::CsvWriter::check)?;
+        let table = self.output().filter(|path| !(self.writes_arrays && NpyWriter::suits(path)));
+        table.map_or(Ok(()), CsvWriter::check)?;
         self.outputs_checked.store(true, Relaxed);
         Ok(())
     }
@@ -143,7 +149,7 @@ impl Session {
     }
 
     fn table_is_on_stdout(&self) -> bool {
-        self.output().is_some_and(|path| path == "-" || path == "/dev/stdout")
+        self.output().is_some_and(Output::is_stdout)
     }
 
     /// Counts the time of `work` as reading. What is neither reading nor writing is computing.

@@ -1,5 +1,6 @@
 //! The table that `-o` writes: each row's id, its results, and the input's other columns.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -8,12 +9,41 @@ use seqlore::io::{CsvWriter, Data};
 pub(crate) struct ResultTable {
     writer: CsvWriter,
     /// The columns of the first batch, which the header names.
-    carried: Option<(bool, Vec<String>)>,
+    carried: Option<Carried>,
+    left_out: BTreeSet<String>,
+}
+
+/// The names of a batch's columns that go to the table.
+struct Carried {
+    label: Option<String>,
+    weight: Option<String>,
+    others: Vec<String>,
+}
+
+impl Carried {
+    fn of(data: &Data) -> Self {
+        let name = |given: &Option<String>, usual: &str| given.as_deref().unwrap_or(usual).into();
+        let has_labels = data.labels.is_some() || data.label_column.is_some();
+        Self {
+            label: has_labels.then(|| name(&data.label_column, "label")),
+            weight: data.weights.as_ref().map(|_| name(&data.weight_column, "weight")),
+            others: data.columns.iter().map(|column| column.name.clone()).collect(),
+        }
+    }
+
+    /// The names of those for which `header` has no column.
+    fn beyond(self, header: &Self) -> impl Iterator<Item = String> {
+        let label = self.label.filter(|_| header.label.is_none());
+        let weight = self.weight.filter(|_| header.weight.is_none());
+        let known: HashSet<&String> = header.others.iter().collect();
+        let others = self.others.into_iter().filter(move |name| !known.contains(name));
+        label.into_iter().chain(weight).chain(others)
+    }
 }
 
 impl ResultTable {
     pub(crate) fn create(path: &Path) -> Result<Self> {
-        Ok(Self { writer: CsvWriter::create(path)?, carried: None })
+        Ok(Self { writer: CsvWriter::create(path)?, carried: None, left_out: BTreeSet::new() })
     }
 
     /// Adds a line for each row of `data`. `cells` writes a row's results, one for each of `names`.
@@ -23,19 +53,20 @@ impl ResultTable {
         names: &[&str],
         mut cells: impl FnMut(&mut CsvWriter, usize) -> seqlore::io::Result<()>,
     ) -> Result<()> {
-        let writer = &mut self.writer;
-        let (labelled, carried) = match &self.carried {
-            Some(carried) => carried,
+        let (writer, now) = (&mut self.writer, Carried::of(data));
+        let Carried { label, weight, others } = match &self.carried {
+            Some(header) => {
+                self.left_out.extend(now.beyond(header));
+                header
+            }
             None => {
-                let carried: Vec<String> =
-                    data.columns.iter().map(|column| column.name.clone()).collect();
-                let label = data.labels.as_ref().map(|_| "label");
-                let own = ["id"].into_iter().chain(names.iter().copied()).chain(label);
-                writer.row(unique(own.chain(carried.iter().map(String::as_str))))?;
-                self.carried.insert((label.is_some(), carried))
+                let theirs = now.label.iter().chain(&now.weight).chain(&now.others);
+                let own = ["id"].into_iter().chain(names.iter().copied());
+                writer.row(unique(own.chain(theirs.map(String::as_str))))?;
+                self.carried.insert(now)
             }
         };
-        let columns: Vec<_> = (carried.iter().enumerate())
+        let columns: Vec<_> = (others.iter().enumerate())
             .map(|(place, name)| {
                 let at_place = data.columns.get(place).into_iter();
                 at_place.chain(&data.columns).find(|column| column.name == *name)
@@ -44,8 +75,14 @@ impl ResultTable {
         for (row, id) in data.ids.iter().enumerate() {
             writer.text(id)?;
             cells(writer, row)?;
-            if *labelled {
+            if label.is_some() {
                 writer.text(data.labels.as_ref().map_or("", |labels| labels.name(row)))?;
+            }
+            if weight.is_some() {
+                match &data.weights {
+                    Some(weights) => writer.number(weights[row])?,
+                    None => writer.text("")?,
+                }
             }
             for column in &columns {
                 writer.text(column.map_or("", |column| &column.values[row]))?;
@@ -55,6 +92,14 @@ impl ResultTable {
         Ok(writer.flush()?)
     }
 
+    /// A note on the columns that came too late for the header, if any did.
+    pub(crate) fn note(&self) -> Option<String> {
+        let names = Vec::from_iter(self.left_out.iter().map(String::as_str)).join(", ");
+        (!self.left_out.is_empty()).then(|| {
+            format!("the table has the columns of the first rows, so it leaves out: {names}")
+        })
+    }
+
     pub(crate) fn finish(self) -> Result<()> {
         Ok(self.writer.finish()?)
     }
@@ -62,7 +107,7 @@ impl ResultTable {
 
 /// The names, with `input_` before any that an earlier one has taken.
 fn unique<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let mut taken = std::collections::HashSet::new();
+    let mut taken = HashSet::new();
     let free = |name: &str| {
         let mut name = name.to_owned();
         while !name.is_empty() && !taken.insert(name.clone()) {

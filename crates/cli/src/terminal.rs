@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use console::{Alignment, Term, measure_text_width, pad_str, style, truncate_str};
 use seqlore::io::{Data, Splitter};
+pub(crate) use seqlore::report::percent;
 
 const PIPED_WIDTH: usize = 120;
 const NARROWEST_COLUMN: usize = 12;
@@ -42,11 +43,6 @@ fn width() -> usize {
 /// [`safe`] text in bold.
 pub(crate) fn heading(text: &str) -> String {
     style(safe(text)).bold().to_string()
-}
-
-/// A share from 0 to 1 as a whole percentage.
-pub(crate) fn percent(share: f64) -> String {
-    format!("{:.0}%", 100.0 * share)
 }
 
 /// A number with its noun, such as `1 row` or `2 rows`.
@@ -97,7 +93,8 @@ pub(crate) fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>
     widths.iter_mut().for_each(|width| *width = cap.min(*width));
 
     let is_number = |cell: &String| {
-        matches!(cell.as_str(), "" | "-") || cell.trim_end_matches('%').parse::<f64>().is_ok()
+        matches!(cell.as_str(), "" | "-")
+            || cell.trim_matches(['<', '>', '%']).parse::<f64>().is_ok()
     };
     let side = |place| {
         if column(place).skip(1).all(is_number) { Alignment::Right } else { Alignment::Left }

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use seqlore::classification::{Explanation, MethodModel};
-use seqlore::io::CsvWriter;
-use seqlore::{Classifier, Fitted, Model};
+use seqlore::io::{CsvWriter, Labelled};
+use seqlore::{Classes, Classifier, Fitted, Model};
 use serde::Serialize;
 
-use crate::classifier::{ClassifierArgs, Labelled};
-use crate::input::InputArgs;
+use crate::classifier::ClassifierArgs;
+use crate::input::{InputArgs, labelled};
 use crate::report::ReportArgs;
 use crate::session::Session;
 use crate::terminal::{fit, heading, read_as, safe, table};
@@ -50,13 +50,13 @@ struct Fields<'a> {
 
 pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let save = args.save.as_deref();
-    ensure!(save.is_none_or(|path| path != "-"), "--save needs a file, not standard output");
     let outputs = save.into_iter().chain(args.report.outputs()?);
     session.check_outputs(outputs, &args.input, args.classifier.costs())?;
     let data = args.input.read(session)?;
+    let mut alphabet = data.alphabet.clone();
     let (method, context) =
-        (args.classifier.method(&data.alphabet)?, &args.classifier.context(session));
-    let Labelled { classes, rows, labels, weights, .. } = Labelled::new(&data, session)?;
+        (args.classifier.method(&mut alphabet)?, &args.classifier.context(session));
+    let Labelled { classes, rows, labels, weights, .. } = labelled(&data, session)?;
     if save.is_none() {
         session.note("the model will be described and not kept; --save MODEL keeps it");
     }
@@ -80,8 +80,9 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
         let mut parameters = args.classifier.parameters(&method);
         parameters.retain(|(flag, _)| explanation.choices.iter().all(|(name, _)| name != flag));
         parameters.extend(explanation.choices.iter().cloned());
-        let fitted = Fitted::Classifier { model, classes: classes.to_vec() };
-        session.writing(|| Model::of(fitted, &data, parameters, context).save(path))?;
+        let mut model = Model::of(Fitted::Classifier(Classes::new(model, classes)), &data, context);
+        (model.parameters, model.alphabet) = (parameters, alphabet);
+        session.writing(|| model.save(path))?;
     }
     if let Some(path) = session.output() {
         session.writing(|| write_evidence(path, &explanation, classes))?;

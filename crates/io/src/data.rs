@@ -1,7 +1,8 @@
+use std::borrow::Cow;
 use std::fmt::{Display, Write};
 use std::ops::Index;
 
-use seqlore_core::{Alphabet, Sequences};
+use seqlore_core::{Alphabet, Error, Result, Sequences, labels, weights};
 use serde::{Serialize, Serializer};
 
 use crate::Layout;
@@ -25,12 +26,69 @@ pub struct Data {
     pub weights: Option<Vec<f64>>,
     /// The columns that were not used, to carry to the output.
     pub columns: Vec<ExtraColumn>,
+    /// The name of the table's column of labels, if it has one.
+    pub label_column: Option<String>,
+    /// The name of the table's column of weights, if it has one.
+    pub weight_column: Option<String>,
+    /// The name of each position, if every row's tokens stand under the same named columns.
+    pub positions: Vec<String>,
     /// How the input was laid out and split.
     pub layout: Layout,
     /// How the input was read, as short phrases for a person.
     pub description: Vec<String>,
     /// What the user should hear of, such as rows without a label.
     pub notes: Vec<String>,
+}
+
+impl Data {
+    /// The weights as every command uses them: the positive ones have mean 1, and act as counts.
+    pub fn scaled_weights(&self) -> Result<Option<Vec<f64>>> {
+        self.weights.as_deref().map(weights::to_mean_one).transpose()
+    }
+
+    /// The rows that a classifier can learn from. It fails if no row has a label.
+    pub fn labelled(&self) -> Result<Labelled<'_>> {
+        let given = self.labels.as_ref().ok_or_else(|| {
+            Error::data(
+                "no row has a class label; name their column with --label, or start each line \
+                 with its label and a tab",
+            )
+        })?;
+        let (places, labels) = given.known();
+        let rows = match places.len() == self.sequences.len() {
+            true => Cow::Borrowed(&self.sequences),
+            false => Cow::Owned(self.sequences.select(&places)),
+        };
+        let scaled = |all: &Vec<f64>| weights::to_mean_one(&labels::select(all, &places));
+        let weights = self.weights.as_ref().map(scaled).transpose()?;
+        Ok(Labelled { classes: &given.classes, places, rows, labels, weights })
+    }
+
+    /// Gives this data and `other`, which was read like it, one sorted alphabet, so that their
+    /// rows can be compared.
+    pub fn share_alphabet(&mut self, other: &mut Self) {
+        let theirs = self.layout.respell(&other.alphabet, &self.alphabet);
+        theirs.tokens().iter().for_each(|token| _ = self.alphabet.intern(token));
+        self.alphabet.sort(&mut self.sequences);
+        self.alphabet.adopt(&theirs, &mut other.sequences);
+        other.alphabet = self.alphabet.clone();
+    }
+}
+
+/// The rows of some [`Data`] that have a label.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Labelled<'a> {
+    /// The names of the classes.
+    pub classes: &'a [String],
+    /// Each row's place in the data, in rising order.
+    pub places: Vec<usize>,
+    /// The sequences.
+    pub rows: Cow<'a, Sequences>,
+    /// Each row's place in `classes`.
+    pub labels: Vec<usize>,
+    /// Their weights, scaled to mean 1 among these rows.
+    pub weights: Option<Vec<f64>>,
 }
 
 /// The class of each row.

@@ -40,7 +40,7 @@ mod text;
 mod tokens;
 mod write;
 
-pub use data::{Data, ExtraColumn, GAP, Labels, Texts};
+pub use data::{Data, ExtraColumn, GAP, Labelled, Labels, Texts};
 pub use error::{Error, Result};
 pub use layout::Layout;
 pub use matrix::{Square, read_distances, read_square};
@@ -49,4 +49,4 @@ pub use options::{
     Splitter, StrayRows, Ties, Unit,
 };
 pub use reader::{Paths, Reader, read};
-pub use write::{CsvWriter, NpyWriter, Output, check_output, is_npy};
+pub use write::{CsvWriter, NpyWriter, Output, check_output};

@@ -11,7 +11,7 @@ use crate::error::{about, quoted};
 use crate::numbers::{Numbers, is_number};
 use crate::source::Source;
 use crate::table::{Grid, Row};
-use crate::write::{NPY_MAGIC, is_npy, unguarded};
+use crate::write::{NPY_MAGIC, NpyWriter, unguarded};
 use crate::{Error, Options, Result};
 
 /// How far the two halves of a distance table may differ, relative to their size.
@@ -120,7 +120,7 @@ pub fn read_distances(
 ) -> Result<(Option<Vec<String>>, Condensed)> {
     let path = path.as_ref();
     about(path, || {
-        if is_npy(path) {
+        if NpyWriter::suits(path) {
             return Ok((None, read_npy(path, context)?));
         }
         let Square { names, values } = read_square(path)?;

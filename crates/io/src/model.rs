@@ -17,11 +17,11 @@ use std::path::Path;
 
 use bincode::config::standard;
 use bincode::error::DecodeError;
-use bincode::serde::{decode_from_slice, encode_to_vec};
+use bincode::serde::{borrow_decode_from_slice, decode_from_slice, encode_to_vec};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::about;
+use crate::error::{about, quoted};
 use crate::{Error, Output, Result};
 
 /// The first bytes of every model file. A transfer in text mode would change them.
@@ -45,15 +45,40 @@ pub fn save<T: Serialize>(path: impl AsRef<Path>, model: &T) -> Result<()> {
 }
 
 /// Reads the model at `path`, after checking its magic number, version, length and checksum.
+///
+/// The bytes do not name their type, so those of one type may pass for another's: see [`load_as`].
 pub fn load<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T> {
     let path = path.as_ref();
+    about(path, || from_bytes(&read(path)?))
+}
+
+/// As [`save`], with a name for this `kind` of model, which [`load_as`] must be given too.
+pub fn save_as<T: Serialize>(path: impl AsRef<Path>, kind: &str, model: &T) -> Result<()> {
+    save(path, &(kind, model))
+}
+
+/// As [`load`], but it refuses a model that was not [saved as](save_as) this `kind`.
+pub fn load_as<T: DeserializeOwned>(path: impl AsRef<Path>, kind: &str) -> Result<T> {
+    let path = path.as_ref();
     about(path, || {
-        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-        (&mut file).take(HEADER_BYTES as u64).read_to_end(&mut bytes)?;
-        let (_, length, _) = read_header(&bytes)?;
-        file.take(length.saturating_add(1)).read_to_end(&mut bytes)?;
-        from_bytes(&bytes)
+        let bytes = read(path)?;
+        let payload = checked_payload(&bytes)?;
+        match borrow_decode_from_slice::<&str, _>(payload, standard()) {
+            Ok((found, used)) if found == kind => decode(&payload[used..]),
+            Ok((found, _)) => {
+                Err(other_kind(&format!("it is {}, not {}", quoted(found), quoted(kind))))
+            }
+            Err(_) => Err(other_kind("it names no kind")),
+        }
     })
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    (&mut file).take(HEADER_BYTES as u64).read_to_end(&mut bytes)?;
+    let (_, length, _) = read_header(&bytes)?;
+    file.take(length.saturating_add(1)).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// The format version of the model at `path`.
@@ -85,7 +110,10 @@ pub fn to_bytes<T: Serialize>(model: &T) -> Result<Vec<u8>> {
 
 /// The model in the bytes of a file, checked as by [`load`].
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    let payload = checked_payload(bytes)?;
+    decode(checked_payload(bytes)?)
+}
+
+fn decode<T: DeserializeOwned>(payload: &[u8]) -> Result<T> {
     let decoded = if payload.len() <= SMALL_PAYLOAD {
         decode_from_slice(payload, standard().with_limit::<SMALL_LIMIT>())
     } else {
@@ -104,7 +132,11 @@ pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
         }
         Err(error) => error.to_string(),
     };
-    Err(Error::new(format!("this is another kind of model than was expected ({cause})")))
+    Err(other_kind(&cause))
+}
+
+fn other_kind(cause: &str) -> Error {
+    Error::new(format!("this is another kind of model than was expected ({cause})"))
 }
 
 fn checked_payload(bytes: &[u8]) -> Result<&[u8]> {

@@ -1,7 +1,7 @@
 //! SVG plots and an offline HTML report for seqlore's results.
 //!
 //! [`plots`] draws one picture at a time. [`ClusteringReport`] and [`ClassifierReport`] put those
-//! that suit the data on one page; `seqlore::reports` fills them in from a result.
+//! that suit the data on one page; `seqlore::reporting` fills them in from a result.
 //!
 //! ```
 //! use seqlore_core::Sequences;
@@ -22,3 +22,4 @@ mod text;
 
 pub use pages::{ClassifierReport, ClusterSummary, ClusteringReport, Column, Report, Run, Source};
 pub use palette::Palette;
+pub use text::percent;

@@ -72,8 +72,8 @@ pub(crate) fn rounded(value: f64, digits: i32) -> String {
     ((value * scale).round() / scale + 0.0).to_string()
 }
 
-/// A whole percentage that is 0% or 100% only if the share is.
-pub(crate) fn percent(share: f64) -> String {
+/// A share from 0 to 1 as a whole percentage that is 0% or 100% only if the share is.
+pub fn percent(share: f64) -> String {
     match share {
         1e-9..=0.005 => "<1%".into(),
         0.995..0.999_999_999 => ">99%".into(),

@@ -33,10 +33,10 @@ pub mod embedding;
 #[cfg(feature = "io")]
 mod model;
 #[cfg(all(feature = "io", feature = "report"))]
-pub mod reports;
+pub mod reporting;
 
 #[cfg(feature = "io")]
-pub use model::{Fitted, Model, Predictions};
+pub use model::{Classes, Clusters, Fitted, Labeller, Model, Predictions};
 pub use seqlore_classify as classify;
 pub use seqlore_cluster as cluster;
 pub use seqlore_core::*;

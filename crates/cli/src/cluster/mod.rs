@@ -3,17 +3,17 @@
 mod json;
 mod summary;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use seqlore::clustering::{Clustering, Job, Measured};
 use seqlore::io::Data;
 use seqlore::metrics::{self, Agreement, Indices};
-use seqlore::{Fitted, Model, reports, weights};
+use seqlore::{Clusters, Fitted, Model, reporting};
 
 use crate::clusterer::ClustererArgs;
-use crate::input::InputArgs;
-use crate::report::{ReportArgs, column, write_text};
+use crate::input::{InputArgs, column};
+use crate::report::{ReportArgs, write_text};
 use crate::session::Session;
 use crate::table::ResultTable;
 
@@ -76,6 +76,11 @@ pub(crate) fn name(cluster: usize) -> String {
 
 pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     args.method.check()?;
+    ensure!(
+        args.newick.is_none() || args.method.makes_dendrogram(),
+        "--newick needs a dendrogram; use --method ntreeclus, ward or another linkage"
+    );
+    ensure!(args.dot.is_none() || args.method.makes_tree(), "--dot needs --method tree or isct");
     let outputs = [&args.save, &args.newick, &args.dot].into_iter().flatten().map(PathBuf::as_path);
     session.check_outputs(
         outputs.chain(args.report.outputs()?),
@@ -85,25 +90,26 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let data = args.input.read(session)?;
     let by = args.by.iter().map(|name| column(&data, "--by", name)).collect::<Result<Vec<_>>>()?;
     let context = &session.context().clone().with_exact(args.exact);
-    let weights = data.weights.as_deref().map(weights::to_mean_one).transpose()?;
-    let method = args.method.method(&data.alphabet)?;
+    let weights = data.scaled_weights()?;
+    let mut alphabet = data.alphabet.clone();
+    let method = args.method.method(&mut alphabet)?;
     let job = Job { k: args.k, resamples: args.stability, ..Job::new(method) };
     // On a thread of the pool, no parallel step waits for a sleeping caller to wake.
     let found = rayon::scope(|_| job.run(&data.sequences, weights.as_deref(), context))?;
     found.details.notes.iter().for_each(|note| session.note(note));
 
-    let mut outcome = Outcome {
+    let Measured { distances, labels, weights: copies, .. } = &found.measured;
+    let indices = || metrics::indices(distances, labels, Some(copies), context);
+    let one_nn = || reporting::one_nn_with_labels(&data, &found.measured, context);
+    let outcome = Outcome {
         method: args.method.name(),
         data: &data,
         found: &found,
-        agreement: reports::agreement_with_labels(&data, &found.labels)?,
-        indices: None,
-        one_nn: None,
+        agreement: reporting::agreement_with_labels(&data, &found.labels)?,
+        indices: args.indices.then(indices).transpose()?,
+        one_nn: args.indices.then(one_nn).transpose()?.flatten(),
     };
-    if args.indices {
-        outcome.add_indices(weights.as_deref(), context)?;
-    }
-    session.writing(|| outcome.write(args, session))?;
+    session.writing(|| write_trees(args, &data, &found))?;
     let source = (&data, &args.input);
     args.report.write(source, &outcome.method, session, |on| on.clustering(&found, &by))?;
     let (fields, summary) = (json::Fields::new(&outcome, &data.ids), summary::text(&outcome));
@@ -114,49 +120,41 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
             ("distance".to_owned(), found.details.distance.clone()),
         ];
         parameters.extend(found.details.choices.iter().cloned());
-        let fitted = Fitted::Clustering { model: found.model, k: found.clusters.len() };
-        session.writing(|| Model::of(fitted, &data, parameters, context).save(path))?;
+        let fitted = Fitted::Clustering(Clusters::new(found.model, found.clusters.len()));
+        let mut model = Model::of(fitted, &data, context);
+        (model.parameters, model.alphabet) = (parameters, alphabet);
+        session.writing(|| model.save(path))?;
     } else {
         // The process ends next, which frees it faster.
-        std::mem::forget(found);
+        std::mem::forget(found.model);
     }
+    // The table comes last, since a pipe that closes under it ends the command.
+    if let Some(path) = session.output() {
+        session.writing(|| write_table(path, &data, &found.labels, &found.measured))?;
+    }
+    std::mem::forget((found.measured, found.details));
     session.finish(|| fields, || summary)
 }
 
-impl Outcome<'_> {
-    fn add_indices(&mut self, weights: Option<&[f64]>, context: &seqlore::Context) -> Result<()> {
-        let Measured { distances, of_input, labels, weights: copies, .. } = &self.found.measured;
-        self.indices = Some(metrics::indices(distances, labels, Some(copies), context)?);
-        let Some(classes) = &self.data.labels else { return Ok(()) };
-        let weights = weights::or_ones(weights, of_input.len())?;
-        let compared = (0..of_input.len())
-            .filter_map(|row| Some((of_input[row]?, classes.of_row[row]?, weights[row])));
-        let (places, truth, counts): (Vec<_>, Vec<_>, Vec<_>) = compared.collect();
-        self.one_nn =
-            metrics::one_nn_collapsed(distances, &places, &truth, Some(&counts), context)?;
-        Ok(())
+fn write_trees(args: &Args, data: &Data, found: &Clustering) -> Result<()> {
+    if let Some(path) = &args.newick {
+        write_text(path, &found.newick(&data.ids.iter().collect::<Vec<_>>())?)?;
     }
+    if let Some(path) = &args.dot {
+        let tree = found.details.tree.as_ref().context("the method made no tree for --dot")?;
+        write_text(path, &tree.to_dot(&data.alphabet, name))?;
+    }
+    Ok(())
+}
 
-    fn write(&self, args: &Args, session: &Session) -> Result<()> {
-        let Self { data, found, .. } = self;
-        if let Some(path) = &args.newick {
-            write_text(path, &found.newick(&data.ids.iter().collect::<Vec<_>>())?)?;
+fn write_table(path: &Path, data: &Data, clusters: &[usize], measured: &Measured) -> Result<()> {
+    let mut table = ResultTable::create(path)?;
+    table.append(data, &["cluster", "silhouette"], |writer, row| {
+        writer.number(clusters[row] + 1)?;
+        match measured.of_input[row] {
+            Some(place) => writer.number(format_args!("{:.4}", measured.silhouettes[place])),
+            None => writer.text(""),
         }
-        if let Some(path) = &args.dot {
-            let tree = found.details.tree.as_ref().context("--dot needs --method tree or isct")?;
-            write_text(path, &tree.to_dot(&data.alphabet, name))?;
-        }
-        let Some(path) = session.output() else { return Ok(()) };
-        let mut table = ResultTable::create(path)?;
-        table.append(data, &["cluster", "silhouette"], |writer, row| {
-            writer.number(found.labels[row] + 1)?;
-            match found.measured.of_input[row] {
-                Some(place) => {
-                    writer.number(format_args!("{:.4}", found.measured.silhouettes[place]))
-                }
-                None => writer.text(""),
-            }
-        })?;
-        table.finish()
-    }
+    })?;
+    table.finish()
 }

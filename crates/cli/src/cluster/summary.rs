@@ -1,8 +1,10 @@
 //! What `cluster` prints for a person.
 
 use seqlore::clustering::{Baseline, Cluster, Details};
+use seqlore::io::Data;
 use seqlore::metrics::Indices;
 use seqlore::mining::LEGEND;
+use seqlore::reporting::verdict;
 
 use super::{Outcome, name};
 use crate::terminal::{self, count, fit, heading, percent};
@@ -23,7 +25,7 @@ pub(super) fn text(outcome: &Outcome) -> String {
         details.choices.iter().map(|(name, value)| fit(&format!("Chose {name}: {value}"), 0)),
     );
     lines.extend(scores(outcome));
-    lines.extend(found.baseline.as_ref().map(baseline));
+    lines.extend(found.baseline.as_ref().map(|found| baseline(found, data)));
     if !details.by_k.is_empty() {
         lines.extend([String::new(), by_k(details, k)]);
     }
@@ -72,16 +74,9 @@ fn scores(Outcome { found, agreement, indices, one_nn, .. }: &Outcome) -> Vec<St
     [silhouette, indices, agreement].into_iter().flatten().collect()
 }
 
-fn baseline(Baseline { rows, silhouette, shuffled, has_structure, .. }: &Baseline) -> String {
-    let verdict = if *has_structure {
-        "The data shows more structure than noise"
-    } else {
-        "The data shows no more structure than noise would"
-    };
-    let evidence = format!(
-        "on {rows} rows the silhouette is {silhouette:.3}, and {shuffled:.3} with tokens shuffled"
-    );
-    format!("{}: {evidence}.", if *has_structure { verdict.to_owned() } else { heading(verdict) })
+fn baseline(baseline: &Baseline, data: &Data) -> String {
+    let sentence = verdict(baseline, data);
+    if baseline.has_structure { sentence } else { heading(&sentence) }
 }
 
 fn by_k(Details { by_k, criterion, .. }: &Details, k: usize) -> String {

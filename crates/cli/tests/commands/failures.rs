@@ -20,6 +20,20 @@ fn a_refusal_names_its_cause() {
         ("distance careers.txt -o d.npy --max-memory 0.00001", "memory"),
         ("predict motifs.txt motifs.txt", "model"),
         ("cluster motifs.txt -o a --save a", "two outputs"),
+        ("cluster absent.txt --newick t.nwk", "--newick needs"),
+        ("cluster absent.txt --method pam --newick t.nwk", "--newick needs"),
+        ("cluster absent.txt --method ward --dot t.dot", "--dot needs"),
+        ("cluster absent.txt --save -", "only -o"),
+        ("cluster absent.txt --method ward --newick - --json", "only -o"),
+        ("train absent.txt --save /dev/stdout", "only -o"),
+        ("evaluate absent.txt --plots -", "only -o"),
+        ("cluster motifs.txt --kmer 3", "--kmer:"),
+        ("cluster motifs.txt --raw", "--raw:"),
+        ("cluster motifs.txt --kmer-gap 1", "--kmer-gap:"),
+        ("cluster motifs.txt --normalise gmean", "--normalise:"),
+        ("cluster motifs.txt --substitution 2", "--substitution:"),
+        ("cluster motifs.txt --measure om --substitution=-2", "--substitution:"),
+        ("cluster motifs.txt --measure ssk --ssk-length 0", "--ssk-length:"),
     ] {
         let message = folder.refusal(args);
         assert!(message.contains(cause), "{args}: {message}");

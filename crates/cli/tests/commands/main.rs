@@ -5,6 +5,8 @@ mod clustering;
 mod failures;
 mod manual;
 mod matrices;
+mod models;
+mod outputs;
 mod patterns;
 
 use std::path::PathBuf;
@@ -59,6 +61,14 @@ impl Folder {
             assert!(fields["seconds"][part].is_number(), "{args}");
         }
         fields
+    }
+
+    /// The notes of a command that must succeed.
+    fn notes(&self, args: &str) -> String {
+        let Output { status, stderr, .. } = self.command(args).output().unwrap();
+        let notes = String::from_utf8(stderr).unwrap();
+        assert!(status.success(), "{args}: {notes}");
+        notes
     }
 
     /// The message of a command that must be refused.

@@ -16,7 +16,8 @@ use crate::table::Body;
 use crate::tokens::Tokens;
 use crate::write::unguarded;
 use crate::{
-    Cases, Data, Error, ExtraColumn, Format, Labels, Layout, Options, Result, Splitter, Texts,
+    Cases, Data, Error, ExtraColumn, Format, InnerGaps, Labels, Layout, Options, Result, Splitter,
+    Texts,
 };
 
 /// Among more classes than this, `a` and `A` are letters to tell apart.
@@ -28,7 +29,11 @@ pub(crate) struct Collector {
     pub(crate) options: Options,
     pub(crate) tokens: Tokens,
     /// The names of a wide table's state columns, in order of time.
-    pub(crate) state_columns: Vec<String>,
+    state_columns: Vec<String>,
+    /// Whether an earlier file had other state columns.
+    state_columns_vary: bool,
+    pub(crate) label_column: Option<String>,
+    pub(crate) weight_column: Option<String>,
     /// Cells that wait until it is known how to split them.
     held: Texts,
     ids: Texts,
@@ -84,6 +89,18 @@ impl Collector {
         };
         (self.options, self.rows_before_file, self.expanded) = (options, self.rows, 0);
         Ok(())
+    }
+
+    pub(crate) fn name_state_columns(&mut self, names: Vec<String>) {
+        self.state_columns_vary |= self.rows > 0 && names != self.state_columns;
+        self.state_columns = names;
+    }
+
+    /// The state columns, unless they differ between files or tokens have left their places.
+    fn positions(&self) -> Vec<String> {
+        let Options { collapse, gaps, .. } = self.options;
+        let have_moved = collapse || gaps == Some(InnerGaps::Drop);
+        if have_moved || self.state_columns_vary { Vec::new() } else { self.state_columns.clone() }
     }
 
     /// A column has the name that would otherwise stand for the file's.
@@ -221,6 +238,9 @@ impl Collector {
             labels,
             weights,
             columns,
+            label_column: self.label_column.clone(),
+            weight_column: self.weight_column.clone(),
+            positions: self.positions(),
             layout: Layout {
                 options: Box::new(Options { like: None, ..self.options.clone() }),
                 columns: self.state_columns.clone(),

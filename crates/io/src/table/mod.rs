@@ -109,8 +109,12 @@ pub(crate) fn open(
     }
     if let Shape::Wide(states) = &shape {
         states.notes.iter().for_each(|note| out.note(note));
-        out.state_columns = states.names(&head);
+        out.name_state_columns(states.names(&head));
     }
+    let name = |place: Option<usize>| {
+        Some(head.header?.get(place?).to_owned()).filter(|name| !name.is_empty())
+    };
+    (out.label_column, out.weight_column) = (name(roles.label), name(roles.weight));
     if roles.label.is_some() {
         out.label_is_a_column();
     }

@@ -41,11 +41,16 @@ struct Draft {
 }
 
 impl Output {
+    /// Whether `path` names standard output.
+    pub fn is_stdout(path: impl AsRef<Path>) -> bool {
+        path.as_ref() == "-" || path.as_ref() == "/dev/stdout"
+    }
+
     /// Begins the file, and fails now if it could not be put in place later.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         about(path, || {
-            let (sink, draft): (Box<dyn Write + Send>, _) = if is_stdout(path) {
+            let (sink, draft): (Box<dyn Write + Send>, _) = if Self::is_stdout(path) {
                 (Box::new(io::stdout()), None)
             } else if let Some(target) = replaceable(path)? {
                 let draft = Draft::begin(target)?;
@@ -85,10 +90,6 @@ impl Write for Output {
     fn flush(&mut self) -> io::Result<()> {
         self.writer.flush().map_err(|error| self.named(error))
     }
-}
-
-fn is_stdout(path: &Path) -> bool {
-    path == "-" || path == "/dev/stdout"
 }
 
 /// The regular file that `path` leads to or would create, or `None` for a stream.
@@ -195,7 +196,7 @@ mod nameless {
 pub fn check_output(output: impl AsRef<Path>, inputs: &[impl AsRef<Path>]) -> Result<()> {
     let output = output.as_ref();
     about(output, || {
-        if is_stdout(output) {
+        if Output::is_stdout(output) {
             return Ok(());
         }
         let Some(target) = replaceable(output)? else { return Ok(()) };

@@ -8,4 +8,4 @@ pub use self::atomic::{Output, check_output};
 pub use self::csv::CsvWriter;
 pub(crate) use self::csv::unguarded;
 pub(crate) use self::npy::NPY_MAGIC;
-pub use self::npy::{NpyWriter, is_npy};
+pub use self::npy::NpyWriter;

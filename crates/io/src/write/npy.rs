@@ -9,11 +9,6 @@ pub(crate) const NPY_MAGIC: &[u8] = b"\x93NUMPY";
 /// Room for any shape, so that the header can be written again once the rows are counted.
 const HEADER_BYTES: usize = 128;
 
-/// Whether `path` ends in `.npy`, in any letter case.
-pub fn is_npy(path: impl AsRef<Path>) -> bool {
-    extension(path.as_ref()) == "npy"
-}
-
 /// Writes a NumPy array of `float32` piece by piece to an [`Output`].
 ///
 /// ```
@@ -33,6 +28,11 @@ pub struct NpyWriter {
 }
 
 impl NpyWriter {
+    /// Whether `path` ends in `.npy`, in any letter case.
+    pub fn suits(path: impl AsRef<Path>) -> bool {
+        extension(path.as_ref()) == "npy"
+    }
+
     /// Begins a vector of `len` values.
     pub fn vector(path: impl AsRef<Path>, len: usize) -> Result<Self> {
         Self::begin(path.as_ref(), Some(len), None)

@@ -33,6 +33,7 @@ macro_rules! any_similarity {
     };
 }
 
+// Saved models hold the place of a variant in this list, so only append to it.
 any_similarity!(
     Lcs,
     LcsJaccard,

@@ -14,9 +14,9 @@ use crate::codes::Codes;
 /// ```
 /// use seqlore_kernels::{CostTable, Sequences};
 ///
-/// let (alphabet, _) = Sequences::from_words(["work school", "home"]);
+/// let (mut alphabet, _) = Sequences::from_words(["work school"]);
 /// let costs = [[0.0, 1.0, 2.0], [1.0, 0.0, 1.5], [2.0, 1.5, 0.0]];
-/// let table = CostTable::from_tokens(&alphabet, &["work", "school", "home"], &costs)?;
+/// let table = CostTable::from_tokens(&mut alphabet, &["work", "school", "home"], &costs)?;
 /// assert_eq!(table.get(alphabet.symbol("home").unwrap(), alphabet.symbol("school").unwrap()), 1.5);
 /// # Ok::<(), seqlore_kernels::Error>(())
 /// ```
@@ -42,18 +42,22 @@ impl CostTable {
         Ok(Self { largest: check_cost(cost)?, cheaper: Vec::new() })
     }
 
-    /// A square table, in which `costs[a][b]` is for the symbols `a` and `b`.
+    /// A square table, in which `costs[a][b]` is for the symbols `a` and `b`. Symbols usually
+    /// follow the sorted order of their tokens; [`from_tokens`](Self::from_tokens) takes any order.
     pub fn from_matrix(costs: &[impl AsRef<[f64]>]) -> Result<Self> {
         let names: Vec<String> = (0..costs.len()).map(|symbol| symbol.to_string()).collect();
-        Self::from_tokens(&Alphabet::from(names.clone()), &names, costs)
+        Self::from_tokens(&mut Alphabet::from(names.clone()), &names, costs)
     }
 
     /// A square table whose rows and columns are those of `states`, in that order.
     ///
     /// Every token of `alphabet` must be among the states, once. The costs must be finite, not
     /// negative, symmetric and 0 on the diagonal.
+    ///
+    /// The states that `alphabet` lacks are appended to it, and no symbol changes. Rows that it
+    /// [adopts](Alphabet::adopt) later thus get the costs of those states too.
     pub fn from_tokens(
-        alphabet: &Alphabet,
+        alphabet: &mut Alphabet,
         states: &[impl AsRef<str>],
         costs: &[impl AsRef<[f64]>],
     ) -> Result<Self> {
@@ -69,7 +73,6 @@ impl CostTable {
             return Err(invalid(format!("the table lacks the state {token:?}")));
         }
 
-        let symbols: Vec<_> = (0..size).map(|state| alphabet.symbol(name(state))).collect();
         let (mut largest, mut pairs) = (0.0f64, Vec::new());
         for (a, b) in (0..size).flat_map(|a| (0..=a).map(move |b| (a, b))) {
             let (cost, back) = (costs[a].as_ref()[b], costs[b].as_ref()[a]);
@@ -82,9 +85,11 @@ impl CostTable {
                 return Err(invalid(format!("{from:?} to {to:?} costs {cost}, but back {back}")));
             }
             largest = largest.max(cost.min(back));
-            pairs.extend(symbols[a].zip(symbols[b]).map(|(a, b)| (a, b, cost.min(back))));
+            pairs.push((a, b, cost.min(back)));
         }
-        Ok(Self::from_pairs(largest, pairs))
+        let symbols: Vec<_> = (0..size).map(|state| alphabet.intern(name(state))).collect();
+        let pairs = pairs.into_iter().map(|(a, b, cost)| (symbols[a], symbols[b], cost));
+        Ok(Self::from_pairs(largest, pairs.collect()))
     }
 
     /// `2 − p(a → b) − p(b → a)`, where `p(a → b)` is the weighted share of the steps from `a` that

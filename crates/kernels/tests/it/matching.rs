@@ -83,7 +83,7 @@ fn normalised_distances_with_an_empty_row_are_0_or_1() {
 fn bad_costs_are_refused_by_name() {
     let alphabet = Alphabet::from(vec!["a".to_owned(), "b".to_owned()]);
     let error = |states: [&str; 2], costs: &[[f64; 2]]| {
-        CostTable::from_tokens(&alphabet, &states, costs).unwrap_err().to_string()
+        CostTable::from_tokens(&mut alphabet.clone(), &states, costs).unwrap_err().to_string()
     };
     let sound = [[0.0, 1.0], [1.0, 0.0]];
     assert!(error(["a", "c"], &sound).contains("lacks the state \"b\""));

@@ -41,7 +41,8 @@ impl<'a> Groups<'a> {
         classes: Option<&[String]>,
     ) -> Result<Self> {
         source.check()?;
-        let states = States::new(source.alphabet, source.rows, labels, source.weights)?;
+        let states = States::new(source.alphabet, source.rows, labels, source.weights)?
+            .with_positions(source.positions);
         let weights = labels::sizes(labels, &weights::or_ones(source.weights, labels.len())?);
         let (noun, palette) = match classes {
             Some(classes) => ("class", Palette::of_classes(classes, &weights)),

@@ -9,6 +9,7 @@ use crate::text::{cut, typed};
 
 /// One offline HTML page, and its plots.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Report {
     /// The page. It has no script, and makes no request.
     pub html: String,

@@ -17,6 +17,8 @@ pub struct Source<'a> {
     pub weights: Option<&'a [f64]>,
     /// Their ids; without any, they are numbered from 1.
     pub ids: Option<&'a [&'a str]>,
+    /// The name of each position, such as a wide table's columns; without any, they are numbered.
+    pub positions: &'a [String],
     /// How they were read, in short phrases.
     pub description: &'a [String],
 }
@@ -39,7 +41,7 @@ pub struct Run {
 impl<'a> Source<'a> {
     /// Rows with no weights, ids or description.
     pub fn new(alphabet: &'a Alphabet, rows: &'a Sequences) -> Self {
-        Self { alphabet, rows, weights: None, ids: None, description: &[] }
+        Self { alphabet, rows, weights: None, ids: None, positions: &[], description: &[] }
     }
 
     pub(super) fn check(&self) -> Result<()> {

@@ -106,33 +106,33 @@ pub fn cross_table(
 
 /// The names of a column's categories, in order, and each row's.
 fn categories(values: &[&str]) -> (Vec<String>, Vec<usize>) {
-    let is_missing = |text: &str| matches!(text, "" | "NA");
     let name = |text: &str| if text.is_empty() { "(none)".to_owned() } else { text.to_owned() };
     let mut code_of: BTreeMap<&str, usize> = BTreeMap::new();
     values.iter().for_each(|value| *code_of.entry(value).or_default() += 1);
-    let (missing, given): (Vec<&str>, Vec<&str>) =
-        code_of.keys().partition(|text| is_missing(text));
     let number = |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite());
-    let numbers: Option<Vec<_>> = given.iter().map(|&text| Some((number(text)?, text))).collect();
+    let mut numbers: Vec<_> =
+        code_of.keys().filter_map(|&text| Some((number(text)?, text))).collect();
+    numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
+    // Among numbers, a few other texts mark missing values, in whatever spelling.
+    let mut others: Vec<&str> =
+        code_of.keys().copied().filter(|text| number(text).is_none()).collect();
+    others.sort_by_key(|text| text.is_empty());
 
-    let mut groups: Vec<Vec<&str>> = given.iter().map(|&text| vec![text]).collect();
-    if let Some(mut numbers) = numbers {
-        numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let least = if numbers.len() > MOST_NUMBERS { values.len().div_ceil(RANGES) } else { 0 };
-        let mut filled = usize::MAX;
-        groups.clear();
-        for (_, text) in numbers {
-            match groups.last_mut() {
-                Some(group) if filled < least => group.push(text),
-                _ => {
-                    filled = 0;
-                    groups.push(vec![text]);
-                }
+    let is_cut = numbers.len() > MOST_NUMBERS.max(others.len());
+    let given: usize = numbers.iter().map(|(_, text)| code_of[text]).sum();
+    let least = if is_cut { given.div_ceil(RANGES) } else { 0 };
+    let (mut groups, mut filled) = (Vec::<Vec<&str>>::new(), 0);
+    for (_, text) in numbers {
+        match groups.last_mut() {
+            Some(group) if filled < least => group.push(text),
+            _ => {
+                filled = 0;
+                groups.push(vec![text]);
             }
-            filled += code_of[text];
         }
+        filled += code_of[text];
     }
-    groups.extend(missing.into_iter().map(|text| vec![text]));
+    groups.extend(others.into_iter().map(|text| vec![text]));
     for (code, group) in groups.iter().enumerate() {
         code_of.extend(group.iter().map(|&text| (text, code)));
     }

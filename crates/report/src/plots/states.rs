@@ -41,6 +41,8 @@ pub struct States {
     mean_run: f64,
     /// The positions on the time axis.
     span: usize,
+    /// The names of the positions, if they have any.
+    positions: Vec<String>,
 }
 
 impl States {
@@ -72,9 +74,15 @@ impl States {
             mean_length: tokens / distinct.weights.iter().sum::<f64>(),
             mean_run: tokens / runs,
             span: if longest > usual * 3 / 2 && usual > 0 { usual } else { longest.max(1) },
+            positions: Vec::new(),
             distinct,
             totals,
         })
+    }
+
+    /// Marks the time axis with these names of the positions, unless they are too few or too long.
+    pub fn with_positions(self, names: &[String]) -> Self {
+        Self { positions: names.get(..self.span).unwrap_or_default().to_vec(), ..self }
     }
 
     /// The colours of the states.
@@ -119,7 +127,8 @@ impl States {
     }
 
     fn over_time(&self, title: &str, left: f64, mut body: Markup) -> Plot {
-        body += Axis::whole(0.5, self.span as f64 + 0.5).below("position");
+        let axis = Axis::whole(0.5, self.span as f64 + 0.5);
+        body += axis.named(&self.positions, "column").unwrap_or_else(|| axis.below("position"));
         Plot::fluid(title, SIZE, [8.0, 12.0, 38.0, left], body).with_legend(self.palette.legend())
     }
 

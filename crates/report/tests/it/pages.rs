@@ -47,7 +47,7 @@ fn users_text_stays_text() {
     let odd = "<u>&\"'\u{1}\u{202e}";
     let (alphabet, rows) = Sequences::from_tokens([[odd, odd], [odd, "a"]]);
     let source = Source { ids: Some(&[odd, odd]), ..Source::new(&alphabet, &rows) };
-    let Report { html, plots } = page(source, &[0, 1], odd).unwrap();
+    let Report { html, plots, .. } = page(source, &[0, 1], odd).unwrap();
     assert!(html.contains(r"&lt;u&gt;&amp;&quot;&#39;\u{1}\u{202e}"));
     for text in plots.iter().map(|(_, plot)| plot.to_svg()).chain([html.clone()]) {
         assert!(!text.contains("<u>") && !text.contains(['\u{1}', '\u{202e}']));

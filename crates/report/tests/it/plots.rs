@@ -101,3 +101,13 @@ fn indices_that_are_flat_or_not_finite_still_draw() {
     }
     assert!(plots::by_k("index", &[], 2).to_svg().ends_with("</svg>\n"));
 }
+
+#[test]
+fn a_mark_of_a_missing_value_leaves_numbers_in_ranges() {
+    let numbers: Vec<String> = (1..=60).map(|number| number.to_string()).collect();
+    let values: Vec<&str> = numbers.iter().map(String::as_str).chain(["NaN", "."]).collect();
+    let svg = plots::cross_table("age", &values, &[0; 62], None).unwrap().to_svg();
+    for line in [">1 to 10<", ">51 to 60<", ">NaN<", ">.<"] {
+        assert!(svg.contains(line), "{line}");
+    }
+}

@@ -62,6 +62,7 @@ macro_rules! presets {
     };
 }
 
+// Saved models hold the place of a preset in this list, so only append to it.
 presets! {
     Fsp "fsp" "Presence of frequent patterns",
     Dsp "dsp" "Presence of frequent patterns with a high growth rate",

@@ -58,7 +58,7 @@ impl Reservoir {
     /// gets labels if every row has one.
     pub fn fit<E: Encoder>(
         mut self,
-        choose: impl FnOnce(&Alphabet) -> Result<E>,
+        choose: impl FnOnce(&mut Alphabet) -> Result<E>,
         context: &Context,
     ) -> Result<(Alphabet, E::Model)> {
         let mut rows: Sequences = self.rows.iter().map(|row| &row.symbols).collect();
@@ -67,7 +67,8 @@ impl Reservoir {
             self.rows.iter().map(|row| Some(row.class? as usize)).collect();
         let weights =
             weights::to_mean_one(&self.rows.iter().map(|row| row.weight).collect::<Vec<_>>())?;
-        let model = choose(&self.tokens)?.fit(&rows, labels.as_deref(), Some(&weights), context)?;
+        let model =
+            choose(&mut self.tokens)?.fit(&rows, labels.as_deref(), Some(&weights), context)?;
         Ok((self.tokens, model))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use seqlore::clustering::{Job, NTreeClus};
-//! use seqlore::{Context, io, reports::Reporter};
+//! use seqlore::{Context, io, reporting::Reporter};
 //!
 //! # let folder = tempfile::tempdir()?;
 //! # let path = folder.path().join("careers.txt");
@@ -19,8 +19,8 @@
 
 use seqlore_classify::Evaluation;
 use seqlore_core::{Context, Error, Result, labels, weights};
-use seqlore_io::{self as io, Data};
-use seqlore_metrics::{Agreement, agreement};
+use seqlore_io::{self as io, Data, Labelled};
+use seqlore_metrics::{Agreement, agreement, one_nn_collapsed};
 use seqlore_report::plots::Compared;
 use seqlore_report::{
     ClassifierReport, ClusterSummary, ClusteringReport, Column, Report, Run, Source,
@@ -57,10 +57,10 @@ impl<'a> Reporter<'a> {
     /// The report on a clustering, with cross-tables against the labels and the columns `by`.
     pub fn clustering<M>(&self, found: &Clustering<M>, by: &[&io::ExtraColumn]) -> Result<Report> {
         let (data, details) = (self.data, &found.details);
-        let weights = data.weights.as_deref().map(weights::to_mean_one).transpose()?;
+        let weights = data.scaled_weights()?;
         let ids: Vec<&str> = data.ids.iter().collect();
         let classes = data.labels.iter().map(|labels| Column {
-            name: "label",
+            name: data.label_column.as_deref().unwrap_or("label"),
             values: (0..labels.of_row.len()).map(|row| labels.name(row)).collect(),
         });
         let by = by.iter().map(|by| Column { name: &by.name, values: by.values.iter().collect() });
@@ -74,7 +74,7 @@ impl<'a> Reporter<'a> {
             distance: &details.distance,
             compared: Compared { distances, labels, silhouettes, weights: &found.measured.weights },
             compared_rows: &found.measured.rows,
-            findings: found.baseline.iter().map(verdict).collect(),
+            findings: found.baseline.iter().map(|baseline| verdict(baseline, data)).collect(),
             by_k: &details.by_k,
             criterion: details.criterion.as_ref().map(|(name, values)| (&name[..], &values[..])),
             dendrogram: details.dendrogram.as_ref(),
@@ -94,12 +94,8 @@ impl<'a> Reporter<'a> {
         evaluation: Option<&Evaluation>,
     ) -> Result<Report> {
         let data = self.data;
-        let given = data.labels.as_ref().ok_or_else(|| Error::data("no row has a class label"))?;
-        let (places, labels) = given.known();
-        let rows = data.sequences.select(&places);
+        let Labelled { classes, places, rows, labels, weights, .. } = data.labelled()?;
         let ids: Vec<&str> = places.iter().map(|&row| &data.ids[row]).collect();
-        let weights = data.weights.as_ref().map(|all| labels::select(all, &places));
-        let weights = weights.as_deref().map(weights::to_mean_one).transpose()?;
         let explanation = model.map(|model| model.explain(&data.alphabet, FEATURES_SHOWN));
         let mut explanation = explanation.unwrap_or_default();
         if let Some(MethodModel::Auto(_)) = model {
@@ -114,7 +110,7 @@ impl<'a> Reporter<'a> {
                 ..self.source()
             },
             run: self.run(&explanation.choices, &notes.unwrap_or_default()),
-            classes: &given.classes,
+            classes,
             labels: &labels,
             evaluation,
             evidence: explanation.classes.iter().map(|class| features(class)).collect(),
@@ -125,8 +121,8 @@ impl<'a> Reporter<'a> {
     }
 
     fn source(&self) -> Source<'a> {
-        let Data { alphabet, sequences, description, .. } = self.data;
-        Source { description, ..Source::new(alphabet, sequences) }
+        let Data { alphabet, sequences, positions, description, .. } = self.data;
+        Source { positions, description, ..Source::new(alphabet, sequences) }
     }
 
     fn run(&self, choices: &[(String, String)], notes: &[String]) -> Run {
@@ -135,13 +131,16 @@ impl<'a> Reporter<'a> {
     }
 }
 
-/// How well `clusters` agree, by weight, with the labels of the rows that have one, if any has.
+/// How well `clusters` agree, by weight, with the labels of the rows that have one. There is no
+/// answer if none of those has any weight.
 pub fn agreement_with_labels(data: &Data, clusters: &[usize]) -> Result<Option<Agreement>> {
     Error::check_len("clusters", clusters.len(), data.sequences.len())?;
     let Some(classes) = &data.labels else { return Ok(None) };
     let (rows, truth) = classes.known();
-    let weights = data.weights.as_deref().map(weights::to_mean_one).transpose()?;
-    let weights = weights.map(|all| labels::select(&all, &rows));
+    let weights = data.scaled_weights()?.map(|all| labels::select(&all, &rows));
+    if weights.as_ref().is_some_and(|weights| weights.iter().all(|&weight| weight == 0.0)) {
+        return Ok(None);
+    }
     agreement(&truth, &labels::select(clusters, &rows), weights.as_deref()).map(Some)
 }
 
@@ -154,12 +153,40 @@ fn features(evidence: &[Evidence]) -> Vec<(&str, f64)> {
     evidence.iter().map(|one| (one.feature.as_str(), one.weight)).collect()
 }
 
-fn verdict(Baseline { rows, silhouette, shuffled, has_structure }: &Baseline) -> String {
+/// The leave-one-out accuracy of the nearest neighbour, by a clustering's own distance, on the
+/// `measured` rows that have a label.
+pub fn one_nn_with_labels(
+    data: &Data,
+    measured: &Measured,
+    context: &Context,
+) -> Result<Option<f64>> {
+    let Measured { distances, of_input, .. } = measured;
+    Error::check_len("clustered rows", of_input.len(), data.sequences.len())?;
+    let Some(classes) = &data.labels else { return Ok(None) };
+    let scaled = data.scaled_weights()?;
+    let weights = weights::or_ones(scaled.as_deref(), of_input.len())?;
+    let compared = (0..of_input.len())
+        .filter_map(|row| Some((of_input[row]?, classes.of_row[row]?, weights[row])));
+    let (places, truth, counts): (Vec<_>, Vec<_>, Vec<_>) = compared.collect();
+    if counts.iter().all(|&count| count == 0.0) {
+        return Ok(None);
+    }
+    one_nn_collapsed(distances, &places, &truth, Some(&counts), context)
+}
+
+/// A sentence on how a clustering of `data` compares with one of noise.
+pub fn verdict(baseline: &Baseline, data: &Data) -> String {
+    let Baseline { rows, silhouette, shuffled, has_structure, .. } = baseline;
     let verdict = match has_structure {
-        true => "There is more structure here than in noise",
-        false => "Take care, as these clusters are no clearer than those found in noise",
+        true => "The data shows more structure than noise",
+        false => "Take care, as the data shows no more structure than noise would",
+    };
+    // A weighted row stands in the sample several times, so its size is no count of sequences.
+    let sample = match data.weights {
+        Some(_) => "a sample drawn by weight".to_owned(),
+        None => format!("{rows} sequences"),
     };
     format!(
-        "{verdict}: on {rows} sequences the silhouette is {silhouette:.3}, against {shuffled:.3} with their tokens shuffled."
+        "{verdict}: on {sample} the silhouette is {silhouette:.3}, and {shuffled:.3} with tokens shuffled."
     )
 }
