@@ -16,7 +16,7 @@ pub fn check(labels: &[usize], rows: usize) -> Result<()> {
 pub fn check_two_classes(labels: &[usize], weights: &[f64]) -> Result<()> {
     let mut present = labels.iter().zip(weights).filter(|(_, weight)| **weight > 0.0);
     match present.next() {
-        None => Err(Error::data("there are no labelled rows to learn from")),
+        None => Err(Error::data("there are no rows to learn from")),
         Some((first, _)) if present.any(|(label, _)| label != first) => Ok(()),
         Some(_) => Err(Error::data("every row has the same class; a classifier needs two")),
     }

@@ -66,10 +66,7 @@ fn banded(a: MatRef<f32>, b: MatRef<f32>, end: impl Fn(usize) -> usize + Sync) -
 /// # Ok::<(), seqlore_core::Error>(())
 /// ```
 pub fn product(a: ArrayView2<f32>, b: ArrayView2<f32>) -> Result<Dense> {
-    if a.ncols() != b.nrows() {
-        let (given, expected) = (a.ncols(), b.nrows());
-        return Err(Error::data(format!("rows have {given} features, not {expected}")));
-    }
+    Error::check_width(a.ncols(), b.nrows())?;
     Ok(with_view(a, |a| with_view(b, |b| banded(a, b, |_| b.ncols()))))
 }
 

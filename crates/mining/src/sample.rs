@@ -1,7 +1,7 @@
 //! Labelled rows, and samples of them that bound the cost of a search.
 
 use rand::RngExt;
-use seqlore_core::{Error, Examples, Result, Rng, Sequences, labels};
+use seqlore_core::{Error, Examples, Result, Rng, Sequences, labels, weights};
 
 /// [`Examples`] with their sizes at hand.
 pub(crate) struct Labelled {
@@ -51,7 +51,7 @@ impl Labelled {
 
     /// The number of labels that have rows.
     pub(crate) fn labels_present(&self) -> usize {
-        self.sizes.iter().filter(|&&size| size > 0.0).count()
+        weights::count_positive(&self.sizes)
     }
 
     /// From each label, at most `most` rows and about its share of `tokens`, but at least `fewest`

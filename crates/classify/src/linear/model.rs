@@ -124,10 +124,7 @@ impl LinearModel {
 
 impl Predict<Sparse> for LinearModel {
     fn scores(&self, rows: &Sparse, context: &Context) -> Result<Dense> {
-        if rows.cols() != self.width {
-            let (given, expected) = (rows.cols(), self.width);
-            return Err(Error::data(format!("rows have {given} features, not {expected}")));
-        }
+        Error::check_width(rows.cols(), self.width)?;
         let rows = super::svm::rows_of(rows)?;
         let mut scores = self.blank(rows.len(), context)?;
         let cells = scores.as_slice_mut().unwrap_or_default();

@@ -1,5 +1,6 @@
 //! The default clusterer, which fuses several views of the sequences.
 
+mod method;
 mod model;
 mod views;
 

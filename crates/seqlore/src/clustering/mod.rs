@@ -15,7 +15,6 @@
 
 mod any;
 pub mod auto;
-mod auto_method;
 mod by_distance;
 mod isct;
 mod job;

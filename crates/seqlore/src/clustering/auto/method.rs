@@ -1,10 +1,10 @@
-//! [`Auto`] as a method of a [`Job`](super::Job).
+//! [`Auto`] as a method of a [`Job`](crate::clustering::Job).
 
 use seqlore_core::{Context, Result, Sequences};
 use seqlore_metrics::indices_table;
 
-use super::auto::{Auto, AutoFit, AutoModel};
-use super::{ClusterMethod, Details, Fit};
+use super::{Auto, AutoFit, AutoModel};
+use crate::clustering::{ClusterMethod, Details, Fit};
 
 impl ClusterMethod for Auto {
     type Model = AutoModel;
