@@ -14,11 +14,8 @@ use seqlore::{Context, Symbol};
 
 use crate::shell;
 
-const WIDE_FLAGS: &str = "--id id --label group --weight weight --states m1..m24";
-const LOG_FLAGS: &str = "--case case --label group --time day --event state";
-
-/// Lasting states bring out the tests and views that planted patterns do not.
-const TABLE_COMMANDS: [(&str, &str); 9] = [
+/// Models of tables, which also bring out the tests and views that planted patterns do not.
+const TABLE_COMMANDS: [(&str, &str); 10] = [
     ("wide", "cluster -k 4"),
     ("wide", "cluster -k 4 --method tree --leaves 8"),
     ("wide", "cluster -k 4 --method ntreeclus --position"),
@@ -28,6 +25,7 @@ const TABLE_COMMANDS: [(&str, &str); 9] = [
     ("log", "cluster -k 4"),
     ("log", "train"),
     ("log", "train --method tree --no-prune"),
+    ("column", "train --method tree"),
 ];
 
 pub(crate) fn run() -> Result<()> {
@@ -61,6 +59,7 @@ fn save_models(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder)?;
     write_lines(folder)?;
     write_tables(folder)?;
+    write_column(folder)?;
     let binary = shell::seqlore()?;
     let seqlore = |args: String| {
         shell::output(
@@ -74,15 +73,21 @@ fn save_models(folder: &Path) -> Result<()> {
         let words = table.into_iter().chain(command.split(' ').filter(is_told));
         let name =
             Vec::from_iter(words.map(|word| word.trim_matches('-').replace('.', "-"))).join("-");
-        let (train, new) = match table {
-            Some("wide") => (format!("wide.train.csv {WIDE_FLAGS}"), "wide.new.csv"),
-            Some(_) => (format!("log.train.csv {LOG_FLAGS}"), "log.new.csv"),
-            None => ("train.txt".to_owned(), "new.txt"),
-        };
+        let (train, new) = table.map_or(("train.txt".into(), "new.txt".into()), |table| {
+            (format!("{table}.train.csv {}", flags(table)), format!("{table}.new.csv"))
+        });
         seqlore(format!("{command} {train} --save {name}.slm"))?;
         seqlore(format!("predict {name}.slm {new} -o {name}.csv"))?;
     }
     Ok(())
+}
+
+fn flags(table: &str) -> &'static str {
+    match table {
+        "wide" => "--id id --label group --weight weight --states m1..m24",
+        "log" => "--case case --label group --time day --event state",
+        _ => "--label outcome --sequence steps",
+    }
 }
 
 fn line_commands() -> Vec<String> {
@@ -157,6 +162,19 @@ fn write_tables(folder: &Path) -> Result<()> {
         format!("{state},{}", Vec::from_iter((0..states.len()).map(cost)).join(","))
     });
     write(&folder.join("costs.csv"), once(format!(",{}", states.join(","))).chain(costs))
+}
+
+/// Writes a column of sequences in which any one of three tokens marks a class.
+fn write_column(folder: &Path) -> Result<()> {
+    for (part, rows) in [("train", 48), ("new", 6)] {
+        let rows = (0..rows).map(|row| match ["card", "cash", "voucher"].get(row % 6) {
+            Some(payment) => format!("paid,log in > look > {payment}"),
+            None => "left,log in > look".to_owned(),
+        });
+        let header = once("outcome,steps".to_owned());
+        write(&folder.join(format!("column.{part}.csv")), header.chain(rows))?;
+    }
+    Ok(())
 }
 
 pub(crate) fn write(path: &Path, mut lines: impl Iterator<Item = String>) -> Result<()> {
