@@ -26,7 +26,8 @@ pub use vocabulary::{RowBuffer, Vocabulary};
 /// assert_eq!(pairs.feature_names(&alphabet), ["a b", "b a"]);
 /// assert_eq!(pairs.encode(&rows, &context)?.data(), [2.0, 1.0, 1.0]);
 ///
-/// let shared = Grams::marked_ngrams(2).with_tf_idf().with_min_rows(2).fit(&rows, None, None, &context)?;
+/// let grams = Grams::marked_ngrams(2).with_tf_idf().with_min_rows(2);
+/// let shared = grams.fit(&rows, None, None, &context)?;
 /// assert_eq!(shared.feature_names(&alphabet), ["b a"]);
 /// # Ok::<(), seqlore_segment::Error>(())
 /// ```
