@@ -167,9 +167,12 @@ fn write_tables(folder: &Path) -> Result<()> {
 /// Writes a column of sequences in which any one of three tokens marks a class.
 fn write_column(folder: &Path) -> Result<()> {
     for (part, rows) in [("train", 48), ("new", 6)] {
-        let rows = (0..rows).map(|row| match ["card", "cash", "voucher"].get(row % 6) {
-            Some(payment) => format!("paid,log in > look > {payment}"),
-            None => "left,log in > look".to_owned(),
+        let rows = (0..rows).map(|row| {
+            let start = ["log in", "search", "advert", "mail"][row / 6 % 4];
+            match ["card", "cash", "voucher"].get(row % 6) {
+                Some(payment) => format!("paid,{start} > look > {payment}"),
+                None => format!("left,{start} > look"),
+            }
         });
         let header = once("outcome,steps".to_owned());
         write(&folder.join(format!("column.{part}.csv")), header.chain(rows))?;
