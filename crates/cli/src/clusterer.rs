@@ -109,6 +109,9 @@ pub(crate) struct ClustererArgs {
     /// Keep the first provisional clusters instead of finding them again in each round
     #[arg(long, help_heading = "ISCT")]
     direct: bool,
+    /// Split on the best mined pattern as it is, as the paper does
+    #[arg(long, help_heading = "ISCT")]
+    no_lengthening: bool,
 }
 
 impl ClustererArgs {
@@ -155,8 +158,8 @@ impl ClustererArgs {
             ("--leaves", self.leaves.is_some(), uses(Name::Tree), "tree"),
             ("--from-ward", self.from_ward, uses(Name::Pam), "pam"),
             (
-                "--guide, --score or --direct",
-                self.guide.is_some() || self.score.is_some() || self.direct,
+                "--guide, --score, --direct or --no-lengthening",
+                self.guide.is_some() || self.score.is_some() || self.direct || self.no_lengthening,
                 is_isct,
                 "isct",
             ),
@@ -217,6 +220,7 @@ impl ClustererArgs {
                     None => Isct::new(Projection::default(), score),
                 };
                 isct.builder.boosted = !self.direct;
+                isct.builder.lengthened = !self.no_lengthening;
                 Method::Isct(isct)
             }
             _ => {

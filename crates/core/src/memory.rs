@@ -1,9 +1,9 @@
 /// A large buffer of zeros, which Linux is asked to back with huge pages, as NumPy does.
 ///
 /// Filling a matrix of cheap scores otherwise spends half of its time on page faults.
-pub(crate) fn zeros(len: usize) -> Vec<f32> {
+pub(crate) fn zeros<T: Clone + Default>(len: usize) -> Vec<T> {
     #[allow(unused_mut, reason = "only Linux needs it")]
-    let mut values = vec![0.0; len];
+    let mut values = vec![T::default(); len];
     #[cfg(target_os = "linux")]
     advise_huge_pages(&mut values);
     values
@@ -11,7 +11,7 @@ pub(crate) fn zeros(len: usize) -> Vec<f32> {
 
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code, reason = "the system call has no safe wrapper for memory that a Vec owns")]
-fn advise_huge_pages(values: &mut [f32]) {
+fn advise_huge_pages<T>(values: &mut [T]) {
     use rustix::mm::{Advice, madvise};
 
     const HUGE_PAGE: usize = 2 << 20;

@@ -3,7 +3,7 @@ use std::ops::Index;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Alphabet, Error, Result, Symbol};
+use crate::{Alphabet, Error, Result, Symbol, memory};
 
 /// Enough symbols to repay handing them to another thread.
 const SYMBOLS_A_TASK: usize = 1 << 18;
@@ -166,7 +166,7 @@ impl Sequences {
         offsets.push(0);
         offsets.par_extend(rows.par_iter().with_min_len(BLOCK).map(|&row| self[row].len()));
         (1..offsets.len()).for_each(|row| offsets[row] += offsets[row - 1]);
-        let mut symbols = vec![0; offsets[rows.len()]];
+        let mut symbols = memory::zeros(offsets[rows.len()]);
         let mut rest = symbols.as_mut_slice();
         let outs = (0..rows.len()).step_by(BLOCK).filter_map(|first| {
             rest.split_off_mut(..offsets[rows.len().min(first + BLOCK)] - offsets[first])

@@ -78,10 +78,11 @@ pub fn contrasts(
     let members = labels::members(&data.labels);
     let measure = |(label, tests): (usize, Vec<&Test>)| {
         let others = (0..outside.rows.len()).filter(|&row| outside.labels[row] != label);
+        let others = Vec::from_iter(others);
         let contrast = |test: &Test| Contrast {
             test: test.clone(),
-            inside: share(test, &data, members[label].iter().copied()),
-            outside: share(test, &outside, others.clone()),
+            inside: share(test, &data, &members[label]),
+            outside: share(test, &outside, &others),
             estimated,
         };
         let mut found: Vec<Contrast> = tests.into_iter().map(contrast).collect();
@@ -93,10 +94,12 @@ pub fn contrasts(
     chosen.into_par_iter().enumerate().map(measure).collect()
 }
 
-fn share(test: &Test, data: &Labelled, rows: impl Iterator<Item = usize>) -> f64 {
+fn share(test: &Test, data: &Labelled, rows: &[usize]) -> f64 {
+    let passes = rows.par_iter().with_min_len(256).with_max_len(4096);
+    let passes: Vec<bool> = passes.map(|&row| test.matches(&data.rows[row])).collect();
     let (mut hits, mut total) = (0.0, 0.0);
-    for row in rows {
-        hits += if test.matches(&data.rows[row]) { data.weights[row] } else { 0.0 };
+    for (&row, passes) in rows.iter().zip(passes) {
+        hits += if passes { data.weights[row] } else { 0.0 };
         total += data.weights[row];
     }
     hits / total.max(f64::MIN_POSITIVE)

@@ -1,7 +1,7 @@
 //! Table 4 of the nTreeClus paper: estimating the number of clusters.
 
 use anyhow::Result;
-use seqlore::synth::{Planted, grids};
+use seqlore::synth::{Planted, Shape, grids};
 use seqlore::{Condensed, Context, Dense, labels, linalg};
 
 use super::clusterers::Contender::{self, Auto, Rf};
@@ -58,7 +58,8 @@ fn estimates(method: Contender, batch: &Labelled, context: &Context) -> Result<V
 fn count_true_k(study: &Study, unit: &str, settings: &[Planted]) -> Result<Option<f64>> {
     let title =
         format!("nTreeClus, Table 4: how often the true k is found, with 30 or 100 rows a {unit}");
-    let header = ["Chosen by", "k = 3", "k = 6", "k = 10", "All", "Too few", "Too many", "Batches"];
+    let by_k = ["Chosen by", "k = 3", "k = 6", "k = 10", "All", "Too few", "Too many"];
+    let header = [&by_k[..], &["Pattern of 7", "Pattern of 18", "Batches"]].concat();
     let (mut table, mut by_authors) = (Markdown::new(title, header), None);
     for method in study.wanted([Rf, Auto]) {
         let repeats = study.repeat(&format!("table-4/{unit}/{method}"), 3, |context| {
@@ -85,6 +86,11 @@ fn count_true_k(study: &Study, unit: &str, settings: &[Planted]) -> Result<Optio
             cells.push(cell(&TRUE_KS, "right", usize::eq));
             cells.push(cell(&TRUE_KS, "fewer", usize::lt));
             cells.push(cell(&TRUE_KS, "more", usize::gt));
+            cells.extend([7, 18].map(|length| {
+                let all = batches.iter().zip(settings.iter().cycle());
+                let some = all.filter(|(_, setting)| setting.pattern == Shape::Plain(length));
+                beside(mean(some.map(|((k, chosen), _)| f64::from(chosen[place] == *k))), None)
+            }));
             table.row(
                 format!("{index}{basis}"),
                 cells.into_iter().chain([batches.len().to_string()]),

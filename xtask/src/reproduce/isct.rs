@@ -68,6 +68,7 @@ impl Method {
             Self::Boosted | Self::Direct => {
                 let mut builder = Isct::default().builder;
                 builder.boosted = self == Self::Boosted;
+                builder.lengthened = false;
                 (distinct.expand(&builder.cluster(rows, k, weights, context)?.labels), None)
             }
             Self::Projection => (distinct.expand(&guide()?), None),

@@ -53,6 +53,8 @@ pub struct IsctBuilder<G, S, T> {
     pub tie_break: T,
     /// Whether the guide runs again in each round (the default), or only once.
     pub boosted: bool,
+    /// Whether the best pattern is lengthened (the default), a step that the paper lacks.
+    pub lengthened: bool,
     /// The candidates from each cluster; 512 by default.
     pub patterns: usize,
     /// Fewer rows than this, by weight, are not split; 5 by default.
@@ -62,7 +64,15 @@ pub struct IsctBuilder<G, S, T> {
 impl<G, S, T> IsctBuilder<G, S, T> {
     /// A builder with the default settings.
     pub fn new(guide: G, score: S, tie_break: T) -> Self {
-        Self { guide, score, tie_break, boosted: true, patterns: 512, min_rows: 5.0 }
+        Self {
+            guide,
+            score,
+            tie_break,
+            boosted: true,
+            lengthened: true,
+            patterns: 512,
+            min_rows: 5.0,
+        }
     }
 
     /// The context that the guide gets in a round. Rounds count from 0.
@@ -149,7 +159,8 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> Clusterer<Sequences>
                     break;
                 }
             };
-            let hits: Vec<bool> = rest.rows.par_iter().map(|row| test.matches(row)).collect();
+            let hits: Vec<bool> =
+                rest.rows.par_iter().with_max_len(1024).map(|row| test.matches(row)).collect();
             let yes = nodes.len();
             nodes[yes - 1].split = Some(Split { test, yes, no: yes + 1 });
             nodes.push(rest.filter(|row| hits[row]).leaf());
@@ -224,7 +235,7 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
             };
             Ok((places.clone(), patterns))
         };
-        *mined = clusters.par_iter().map(mine).collect::<Result<_>>()?;
+        *mined = clusters.par_iter().with_max_len(1).map(mine).collect::<Result<_>>()?;
         let candidates: Sequences = mined.values().flat_map(Sequences::iter).collect();
         let candidates = Distinct::new(&candidates, None)?.rows;
 
@@ -241,7 +252,7 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
         // ties off by length, which on its own would leave a long motif's rule open to chance hits.
         let mut pattern = candidates[best.candidate].to_vec();
         let mut hits: Vec<usize> = (0..rest.rows.len()).collect();
-        loop {
+        while self.lengthened {
             hits = rest.holding(&pattern, &hits);
             let own: Vec<&[Symbol]> =
                 (hits.iter().filter(|&&row| rest.clusters[row] == best.positive))
@@ -251,7 +262,7 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
                 break;
             }
             let longer = insertions(&pattern, &own);
-            let ratings = (longer.par_iter().enumerate())
+            let ratings = (longer.par_iter().with_max_len(1).enumerate())
                 .filter_map(|(number, new)| {
                     self.rate(number, &rest.holding(new, &hits), rest, &sizes)
                 })

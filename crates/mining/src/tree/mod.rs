@@ -114,7 +114,7 @@ impl PatternTree {
 
     /// The label of each row's leaf.
     pub fn labels_of(&self, rows: &Sequences) -> Vec<usize> {
-        rows.par_iter().map(|row| self.nodes[self.leaf_of(row)].label).collect()
+        rows.par_iter().with_max_len(1024).map(|row| self.nodes[self.leaf_of(row)].label).collect()
     }
 
     /// The share of the fitted rows, by weight, that get the label which they were fitted with.
@@ -167,7 +167,7 @@ impl Predict<Sequences> for PatternTree {
         let cells = shape.0.saturating_mul(shape.1);
         context.check_memory::<f32>(cells, "the table of scores", "use fewer rows at a time")?;
         let leaves: Vec<&Node> =
-            rows.par_iter().map(|row| &self.nodes[self.leaf_of(row)]).collect();
+            rows.par_iter().with_max_len(1024).map(|row| &self.nodes[self.leaf_of(row)]).collect();
         context.check()?;
         Ok(Dense::from_shape_fn(shape, |(row, label)| {
             (leaves[row].label_weights[label] / leaves[row].weight.max(f64::MIN_POSITIVE)) as f32

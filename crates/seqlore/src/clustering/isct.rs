@@ -93,8 +93,9 @@ impl Default for Isct {
 
 impl fmt::Debug for Isct {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let IsctBuilder { guide, boosted, patterns, min_rows, .. } = &self.builder;
+        let IsctBuilder { guide, boosted, lengthened, patterns, min_rows, .. } = &self.builder;
         (f.debug_struct("Isct").field("guide", guide).field("boosted", boosted))
+            .field("lengthened", lengthened)
             .field("patterns", patterns)
             .field("min_rows", min_rows)
             .finish_non_exhaustive()
@@ -194,8 +195,15 @@ impl ClusterMethod for Isct {
         weights: &[f64],
         context: &Context,
     ) -> Result<Fit<PatternTree>> {
-        let IsctBuilder { ref guide, ref score, tie_break, boosted, patterns, min_rows } =
-            self.builder;
+        let IsctBuilder {
+            ref guide,
+            ref score,
+            tie_break,
+            boosted,
+            lengthened,
+            patterns,
+            min_rows,
+        } = self.builder;
         let (projection, weights) = (&guide.projection, Some(weights));
         let dimensions = k.unwrap_or(CHOOSING_DIMENSIONS);
         let points =
@@ -207,7 +215,8 @@ impl ClusterMethod for Isct {
             None => choose_k(&distances, weights, rows.len(), Steps::Widening, partition, context)?,
         };
         let guide = Primed { guide, points: &points };
-        let builder = IsctBuilder { guide, score, tie_break, boosted, patterns, min_rows };
+        let builder =
+            IsctBuilder { guide, score, tie_break, boosted, lengthened, patterns, min_rows };
         let built = builder.cluster(rows, k, weights, context)?;
         let details = Details {
             distance: "Euclidean in the random projection".into(),

@@ -64,7 +64,7 @@ impl Assign for AutoModel {
         let stage = context.stage("assigning", rows.len());
         let mut clusters = vec![0; rows.len()];
         let batch = rows.len().div_ceil(BATCH).clamp(1, BATCH);
-        clusters.par_chunks_mut(batch).enumerate().try_for_each_init(
+        clusters.par_chunks_mut(batch).with_max_len(1).enumerate().try_for_each_init(
             || (RowBuffer::default(), vec![0.0; self.k()]),
             |(buffer, scores), (index, clusters)| {
                 for (cluster, row) in clusters.iter_mut().zip(index * batch..) {
