@@ -41,7 +41,7 @@ pub(crate) struct InputArgs {
     #[arg(long, value_name = "COL")]
     sequence: Option<String>,
     /// Columns of a wide table, one for each position: a range, or a list with commas
-    #[arg(long, value_name = "FIRST..LAST")]
+    #[arg(long, value_name = "FIRST..LAST", allow_hyphen_values = true)]
     states: Option<String>,
     /// Event log: column of case ids
     #[arg(long, value_name = "COL")]

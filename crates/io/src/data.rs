@@ -65,8 +65,9 @@ impl Data {
     }
 
     /// Gives this data and `other`, which was read like it, one sorted alphabet, so that their
-    /// rows can be compared.
+    /// rows can be compared. `other` gets a note for each state that matched in a near spelling.
     pub fn share_alphabet(&mut self, other: &mut Self) {
+        other.notes.extend(self.layout.near_matches(&other.alphabet, &self.alphabet));
         let theirs = self.layout.respell(&other.alphabet, &self.alphabet);
         theirs.tokens().iter().for_each(|token| _ = self.alphabet.intern(token));
         self.alphabet.sort(&mut self.sequences);

@@ -85,6 +85,20 @@ impl Layout {
         respelled.collect::<Vec<_>>().into()
     }
 
+    /// A note for each state of `theirs` that [`respell`](Self::respell) changes.
+    pub fn near_matches(&self, theirs: &Alphabet, known: &Alphabet) -> Vec<String> {
+        let respelled = self.respell(theirs, known);
+        let pairs = theirs.tokens().iter().zip(respelled.tokens());
+        let note = |(written, read): (&String, &String)| {
+            format!(
+                "{} was read as {}, which is spelled nearly alike",
+                quoted(written),
+                quoted(read)
+            )
+        };
+        pairs.filter(|(written, read)| written != read).map(note).collect()
+    }
+
     /// The options that are set and bear on later files, as names and values. Those that belong
     /// to one file, such as its delimiter, are left out.
     pub fn settings(&self) -> Vec<(String, String)> {

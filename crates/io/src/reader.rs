@@ -47,8 +47,18 @@ pub fn read(paths: &(impl Paths + ?Sized), options: &Options) -> Result<Data> {
     let place = if paths.len() == 1 { paths[0] } else { Path::new("the input") };
     let data = about(place, || reader.out.take())?;
     if data.sequences.token_count() == 0 {
-        let advice =
-            "every sequence is empty; check the flags, and that no line ends in a stray tab";
+        let Options { event, sequence, states, .. } = data.layout.options();
+        let columns = [("event", event), ("sequence", sequence), ("states", states)];
+        let advice = match columns.iter().find_map(|(flag, name)| Some((flag, name.as_ref()?))) {
+            Some((flag, name)) => format!(
+                "every sequence is empty, since {} holds only empty or missing cells; check --{flag}",
+                crate::error::quoted(name)
+            ),
+            None => {
+                "every sequence is empty; check the flags, and that no line ends in a stray tab"
+                    .into()
+            }
+        };
         return Err(Error::new(advice).in_file(&reader.path));
     }
     Ok(data)

@@ -19,6 +19,9 @@ const CLEAR_MARGIN: f64 = 1.5;
 /// The words of the mean name, above which it is a clause.
 const NAME_WORDS: usize = 4;
 
+/// Signs that separate names where they stand between spaces. Any other may be a token.
+const PATH_SIGNS: [&str; 2] = ["/", "::"];
+
 /// The separator of `cells`, some of which hold one. In `lines`, spaces win unless they only pad
 /// another separator or stand inside recurring names.
 pub(crate) fn find(cells: &[&str], lines: bool) -> Result<Splitter> {
@@ -36,23 +39,20 @@ pub(crate) fn find(cells: &[&str], lines: bool) -> Result<Splitter> {
                     .fold(cell.to_string(), |cell, longer| cell.replace(longer, ""))
                     .contains(separator)
         };
-        if cells.iter().any(apart) {
+        if cells.iter().any(apart) && !(separator == "-" && are_minus_signs(cells)) {
             found.push(separator);
         }
     }
     let spaced = cells.iter().any(|cell| cell.contains(is_blank));
     // In lines, only a comma or semicolon has a space on one side alone.
-    let pads = |separator: &str| {
-        let spaced = format!(" {} ", separator.trim());
-        matches!(separator, "," | ";")
-            || cells
-                .iter()
-                .all(|cell| cell.matches(separator).count() == cell.matches(&spaced).count())
-    };
+    let pads = |separator: &str| is_comma(separator) || is_always_spaced(cells, separator);
     let mut splits: Vec<Splitter> = (found.iter())
         .filter(|&&separator| !(lines && spaced) || separator != "-" && pads(separator))
         .map(|&separator| Splitter::At(separator.into()))
         .collect();
+    if !spaced && may_be_signs(cells, &splits) {
+        return Err(unclear(cells, [&Splitter::Chars].into_iter().chain(&splits)));
+    }
     let takes_spaces = |split: &Splitter| {
         cells.iter().all(|cell| pieces(cell, split).all(|piece| !piece.contains(is_blank)))
     };
@@ -71,8 +71,15 @@ pub(crate) fn find(cells: &[&str], lines: bool) -> Result<Splitter> {
         }
     }
     let mut split = most_recurrent(cells, splits)?;
-    if split == Splitter::At("-".into()) && !spaced && is_alignment(cells, &split, lines) {
-        return Ok(Splitter::Chars);
+    if split == Splitter::At("-".into()) && !spaced {
+        if is_alignment(cells, &split, lines) {
+            return Ok(Splitter::Chars);
+        } else if are_stretches(&distinct(cells), &split) {
+            return Err(unclear(cells, [&Splitter::Chars, &split]));
+        }
+    }
+    if rival.as_ref() == Some(&split) && is_loose_comma(cells, &split) {
+        return Err(unclear(cells, [&split, &Splitter::Spaces]));
     } else if !is_strong(&split) {
         if let Some(rival) = rival {
             return Err(unclear(cells, [&rival, &split]));
@@ -82,6 +89,44 @@ pub(crate) fn find(cells: &[&str], lines: bool) -> Result<Splitter> {
     }
     refuse_stray(cells, &split)?;
     Ok(split)
+}
+
+fn is_comma(mark: &str) -> bool {
+    matches!(mark, "," | ";")
+}
+
+fn is_always_spaced(cells: &[&str], mark: &str) -> bool {
+    let spaced = format!(" {} ", mark.trim());
+    cells.iter().all(|cell| cell.matches(mark).count() == cell.matches(&spaced).count())
+}
+
+/// A comma with a space before it is written as a token is.
+fn is_loose_comma(cells: &[&str], split: &Splitter) -> bool {
+    matches!(split, Splitter::At(mark) if is_comma(mark) && is_always_spaced(cells, mark))
+}
+
+/// Whether every hyphen begins a number.
+fn are_minus_signs(cells: &[&str]) -> bool {
+    let ends_token = |last: char| is_blank(last) || matches!(last, ',' | ';' | '|' | '>');
+    cells.iter().all(|cell| {
+        cell.match_indices('-').all(|(place, _)| {
+            cell[..place].chars().next_back().is_none_or(ends_token)
+                && cell[place + 1..].starts_with(|next: char| next.is_ascii_digit() || next == '.')
+        })
+    })
+}
+
+/// Whether `cells` could be rows of signs, as `^>><v` is, one of which is also a separator.
+fn may_be_signs(cells: &[&str], splits: &[Splitter]) -> bool {
+    // `v` is the arrow that points down.
+    let is_sign = |sign: char| !sign.is_alphanumeric() || sign == 'v';
+    let separates = |split: &Splitter| {
+        let mut tokens =
+            cells.iter().filter(|cell| !cell.is_empty()).flat_map(|cell| pieces(cell, split));
+        matches!(split, Splitter::At(mark) if is_comma(mark))
+            || tokens.all(|token| token.chars().count() == 1)
+    };
+    cells.iter().all(|cell| cell.chars().all(is_sign)) && !splits.iter().any(separates)
 }
 
 /// Copies of a whole row would make any piece of it recur.
@@ -150,20 +195,23 @@ fn between_names(cells: &[&str], found: &[&str], lines: bool) -> (Vec<Splitter>,
     let breaks = cells.iter().any(|cell| cell.contains('\n')).then(|| "\n".to_owned());
     let unlisted = if lines { None } else { commonest_sign(cells) };
     let (mut sure, mut doubtful) = (Vec::new(), None);
-    for marks in [listed.into_iter().chain(breaks).collect(), Vec::from_iter(unlisted)] {
+    let is_path = unlisted.as_deref().map(str::trim).is_some_and(|mark| {
+        PATH_SIGNS.contains(&mark) && signs(cells).all(|sign| sign == mark || sign == "&")
+    });
+    let listed = listed.into_iter().chain(breaks).collect();
+    for (marks, are_known) in [(listed, true), (Vec::from_iter(unlisted), is_path)] {
         for mark in marks {
             let holders = cells.iter().filter(|cell| cell.contains(&mark)).count();
             let is_arrow = mark.contains('>') || !mark.is_ascii();
             let is_prose = matches!(mark.trim(), "," | ";" | "-" | "." | "?" | "!");
             let split = Splitter::At(mark);
             let Names { recur, are_few, are_short, are_whole } = Names::of(cells, &split);
-            if recur && if lines { are_few && are_whole } else { are_few || are_whole } {
+            let fits = recur && if lines { are_few && are_whole } else { are_few || are_whole };
+            let may_fit =
+                are_short && 2 * holders > cells.len() && if lines { is_arrow } else { !is_prose };
+            if fits && are_known && !is_loose_comma(cells, &split) {
                 sure.push(split);
-            } else if are_short
-                && are_whole
-                && 2 * holders > cells.len()
-                && if lines { is_arrow } else { !is_prose }
-            {
+            } else if are_whole && (fits || may_fit) {
                 doubtful.get_or_insert(split);
             }
         }
@@ -174,12 +222,15 @@ fn between_names(cells: &[&str], found: &[&str], lines: bool) -> (Vec<Splitter>,
     (sure, doubtful)
 }
 
-/// The commonest word without a letter or digit, such as `/` or `::`, with its spaces.
+/// The words without a letter or digit.
+fn signs<'a>(cells: &[&'a str]) -> impl Iterator<Item = &'a str> {
+    cells.iter().flat_map(|cell| words(cell)).filter(|word| !word.contains(char::is_alphanumeric))
+}
+
+/// The commonest sign, such as `/` or `::`, with its spaces.
 fn commonest_sign(cells: &[&str]) -> Option<String> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    let signs = cells.iter().flat_map(|cell| words(cell));
-    let signs = signs.filter(|word| !word.contains(char::is_alphanumeric));
-    signs.for_each(|sign| *counts.entry(sign).or_default() += 1);
+    signs(cells).for_each(|sign| *counts.entry(sign).or_default() += 1);
     let (sign, _) = counts.into_iter().max_by_key(|(_, count)| *count)?;
     // These stand for a missing token.
     let is_gap = matches!(sign, "." | "*" | "%" | "?" | "_");
@@ -261,6 +312,36 @@ fn is_alignment(cells: &[&str], hyphens: &Splitter, lines: bool) -> bool {
         && (has_long_gap || lines && lengths.len() > 1 && recurrence(cells, hyphens) < CLEAR_MARGIN)
 }
 
+/// Whether the pieces between hyphens could be stretches of letters between gaps: they are no
+/// words, vary in length, and barely recur or far outnumber their letters.
+fn are_stretches(cells: &[&str], hyphens: &Splitter) -> bool {
+    let mut counts: HashMap<&str, usize> = HashMap::default();
+    let all = cells.iter().flat_map(|cell| pieces(cell, hyphens)).filter(|piece| !piece.is_empty());
+    all.for_each(|piece| *counts.entry(piece).or_default() += 1);
+    let names: HashSet<&str> = counts.keys().copied().collect();
+    let letters: HashSet<char> = names.iter().flat_map(|name| name.chars()).collect();
+    let lengths: HashSet<usize> = names.iter().map(|name| name.len()).collect();
+    let letters_up_to = |most: usize| -> usize {
+        let names = counts.iter().filter(|(_, count)| **count <= most);
+        names.map(|(name, count)| name.len() * count).sum()
+    };
+    letters.iter().all(|letter| letter.is_ascii_alphabetic() || matches!(letter, '*' | '.' | '?'))
+        && lengths.len() > 1
+        && !are_words(&names)
+        && (3 * letters_up_to(1) > letters_up_to(usize::MAX) || names.len() > 4 * letters.len())
+}
+
+/// Whether `outer` gives tokens that recur and that `inner` cuts into equally many parts, as
+/// spaces do in `0|1 1|0 0|1`. Such parts recur more than the tokens, so that proves nothing.
+fn encloses(cells: &[&str], outer: &Splitter, inner: &Splitter) -> bool {
+    let tokens =
+        cells.iter().flat_map(|cell| pieces(cell, outer)).filter(|token| !token.is_empty());
+    let mut parts =
+        tokens.map(|token| pieces(token, inner).filter(|part| !part.is_empty()).count());
+    parts.next().is_some_and(|first| first > 1 && parts.all(|count| count == first))
+        && recurrence(cells, outer) > 1.0
+}
+
 /// How often the mean token occurs.
 fn recurrence(cells: &[&str], split: &Splitter) -> f64 {
     let tokens = cells.iter().flat_map(|cell| pieces(cell, split));
@@ -277,6 +358,12 @@ fn is_strong(split: &Splitter) -> bool {
 fn most_recurrent(cells: &[&str], mut splits: Vec<Splitter>) -> Result<Splitter> {
     if splits.len() <= 1 {
         return Ok(splits.pop().unwrap_or(Splitter::Spaces));
+    }
+    let encloses_rest = |outer: &&Splitter| {
+        splits.iter().all(|inner| inner == *outer || encloses(cells, outer, inner))
+    };
+    if let Some(outer) = splits.iter().find(encloses_rest) {
+        return Ok(outer.clone());
     }
     let mut ranked: Vec<(f64, &Splitter)> =
         splits.iter().map(|split| (recurrence(cells, split), split)).collect();

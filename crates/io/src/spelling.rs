@@ -21,7 +21,7 @@ const FAILED_FORMULAS: [&str; 7] =
     ["#DIV/0!", "#NAME?", "#NUM!", "#REF!", "#VALUE!", "#BEZUG!", "#WERT!"];
 
 /// Among more names than this, some differ only in letter case by chance.
-const VOCABULARY: usize = 1000;
+pub(crate) const VOCABULARY: usize = 1000;
 
 /// A set of markers.
 #[derive(Clone, Copy, Default)]

@@ -177,6 +177,16 @@ impl Cases {
     /// Begins a row for each case, in the order in which they were met.
     pub(super) fn begin_rows(&self, out: &mut Collector) -> Result<()> {
         let cases = 0..self.ids.texts.len();
+        if let Some((one, other)) = self.ids.twins() {
+            let twins = format!("the case ids {} and {} look alike", quoted(one), quoted(other));
+            if out.options.letter_case.is_none() {
+                return Err(Error::new(format!(
+                    "{twins}; write them in one way if they are one case, or else add \
+                     --letter-case keep"
+                )));
+            }
+            out.note(&format!("{twins}, and are two cases"));
+        }
         if !self.varying.is_empty() {
             out.describe(format!(
                 "not carried, since they vary within a case: {}",

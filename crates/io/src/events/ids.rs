@@ -4,6 +4,8 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use crate::Texts;
+use crate::numbers::whole_number;
+use crate::spelling::VOCABULARY;
 
 /// The ids that are looked up together.
 const GROUP: usize = 256;
@@ -40,6 +42,23 @@ impl CaseIds {
                 numbers.push(known.unwrap_or_else(|| self.intern(id, tags[place])));
             }
         }
+    }
+
+    /// Two ids that differ only in a final `.0` or, if the ids are few, in letter case.
+    pub(super) fn twins(&self) -> Option<(&str, &str)> {
+        let ids = || self.texts.iter();
+        if self.texts.len() <= VOCABULARY {
+            let mut seen = foldhash::HashMap::default();
+            return ids()
+                .find_map(|id| Some((seen.insert(whole_number(id).to_lowercase(), id)?, id)));
+        }
+        let is_float = |id: &&str| id.ends_with(".0");
+        ids().find(|id| !is_float(id))?;
+        ids().filter(is_float).map(|id| (whole_number(id), id)).find(|&(whole, id)| {
+            let tag = self.hasher.hash_one(whole) as u32;
+            let is_whole = |entry: &(u32, u32)| self.texts[entry.1 as usize] == *whole;
+            whole != id && self.index.find(spread(tag), is_whole).is_some()
+        })
     }
 
     fn intern(&mut self, id: &str, tag: u32) -> u32 {

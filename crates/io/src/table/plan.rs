@@ -1,6 +1,6 @@
 //! Gives each column of a table its role.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::header::Head;
 use super::states::{self, States};
@@ -135,7 +135,10 @@ pub(super) fn plan(head: &Head, given: &Options, options: &mut Options) -> Resul
         (Format::Spells, _) if id.is_none() => return Err(absent("id")),
         (Format::Events, _) => {
             let event = needed("event", &options.event)?;
-            let lifecycle = lifecycle.or_else(|| lifecycle_column(head, event));
+            let lifecycle = match lifecycle {
+                None => lifecycle_column(head, id.unwrap_or(0), event, options)?,
+                given => given,
+            };
             let taken = [id, label, weight, lifecycle, Some(event)];
             let time = Timing::find(head, options.time.as_deref(), &taken)?;
             Shape::Events { event, time, lifecycle }
@@ -267,13 +270,53 @@ fn wide_or_plain(
 }
 
 /// A column that is named for the lifecycle, or holds only its stages.
-fn lifecycle_column(head: &Head, event: usize) -> Option<usize> {
-    (0..head.width).filter(|&place| place != event).find(|&place| {
+fn lifecycle_column(
+    head: &Head,
+    case: usize,
+    event: usize,
+    options: &Options,
+) -> Result<Option<usize>> {
+    let is_named =
+        |place: usize| names::folded(&head.name(place)).collect::<String>().contains("lifecycle");
+    let holds_stages = |place: usize| {
         let stages = head.values(place).map(Stage::named);
-        names::folded(&head.name(place)).collect::<String>().contains("lifecycle")
-            || stages.clone().all(|stage| stage.is_some())
-                && [Stage::Start, Stage::Complete]
-                    .iter()
-                    .all(|&one| stages.clone().any(|stage| stage == Some(one)))
-    })
+        stages.clone().all(|stage| stage.is_some())
+            && [Stage::Start, Stage::Complete]
+                .iter()
+                .all(|&one| stages.clone().any(|stage| stage == Some(one)))
+    };
+    let found =
+        (0..head.width).find(|&place| place != event && (is_named(place) || holds_stages(place)));
+    let is_settled = options.all_events || options.like.is_some();
+    match found {
+        Some(place)
+            if !is_settled && !is_named(place) && pairs_badly(head, [case, event, place]) =>
+        {
+            Err(Error::new(format!(
+                "column {} holds starts and ends, but they often do not pair up; add --lifecycle {} \
+                 to count a start and its end as one event, or --all-events to keep every event",
+                quoted(&head.name(place)),
+                place + 1
+            )))
+        }
+        found => Ok(found),
+    }
+}
+
+/// Whether events would be merged, although over a tenth of the ends have no start in their case.
+/// Activities that never start are instants, and do not count.
+fn pairs_badly(head: &Head, [case, event, stage]: [usize; 3]) -> bool {
+    let mut counts: HashMap<(&str, &str), [usize; 3]> = HashMap::new();
+    for row in head.body {
+        if let Some(stage) = Stage::named(row.get(stage)) {
+            counts.entry((row.get(case), row.get(event))).or_default()[stage as usize] += 1;
+        }
+    }
+    let [end, start, other] = [Stage::Complete, Stage::Start, Stage::Other].map(|one| one as usize);
+    let started: HashSet<&str> =
+        counts.iter().filter(|(_, count)| count[start] > 0).map(|(key, _)| key.1).collect();
+    let lasting = counts.iter().filter(|(key, _)| started.contains(key.1));
+    let ends: usize = lasting.map(|(_, count)| count[end]).sum();
+    let pairs: usize = counts.values().map(|count| count[start].min(count[end])).sum();
+    10 * pairs < 9 * ends && (pairs > 0 || counts.values().any(|count| count[other] > 0))
 }

@@ -1,6 +1,7 @@
 //! Finds the state columns of a wide table, in order of time.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
 
 use super::header::Head;
 use super::names::{folded, same_name};
@@ -130,7 +131,10 @@ pub(super) fn by_place(head: &Head, from: usize, to: usize, roles: &Roles) -> Re
         return Err(Error::at(header.line, message));
     }
     if series::is_even(&names) && first_like_states(head, &members, &others).is_none() {
-        return Ok(without(header, members, &others));
+        return match first_of_like_series(head, &members, &others) {
+            Some(place) => Err(stands_among(head, header, place, &members, from..=end - 1)),
+            None => Ok(without(header, members, &others)),
+        };
     }
     Ok(States::at(places))
 }
@@ -145,6 +149,47 @@ fn first_like_states(head: &Head, members: &[usize], others: &[usize]) -> Option
     others.iter().copied().find(|&place| {
         2 * values(place).filter(|value| states.contains(value)).count() > values(place).count()
     })
+}
+
+/// The first of `others` in a series that alternates with `members`, and whose values are mostly
+/// written as their states are: the moves of `black1` between `white1` and `white2`.
+fn first_of_like_series(head: &Head, members: &[usize], others: &[usize]) -> Option<usize> {
+    let stem = |place: usize| series::stem(&head.name(place));
+    let mut sizes: HashMap<String, usize> = HashMap::new();
+    others
+        .iter()
+        .filter_map(|&place| stem(place))
+        .for_each(|stem| *sizes.entry(stem).or_default() += 1);
+    sizes.retain(|_, size| *size + 1 >= members.len());
+    let alternates = |place: &usize| stem(*place).is_some_and(|stem| sizes.contains_key(&stem));
+    let mut numbered = others.iter().copied().filter(alternates).peekable();
+    numbered.peek()?;
+    let kind = |value: &str| [char::is_alphabetic, char::is_numeric].map(|is| value.contains(is));
+    let kinds: HashSet<_> =
+        members.iter().flat_map(|&place| head.values(place)).map(kind).collect();
+    numbered.find(|&place| {
+        let alike = head.values(place).filter(|value| kinds.contains(&kind(value)));
+        2 * alike.count() > head.values(place).count()
+    })
+}
+
+fn stands_among(
+    head: &Head,
+    header: Row,
+    place: usize,
+    members: &[usize],
+    span: RangeInclusive<usize>,
+) -> Error {
+    let name = quoted(&head.name(place));
+    let all = span.map(|place| (place + 1).to_string()).collect::<Vec<_>>().join(",");
+    let series = names_at(header, members).join(",");
+    Error::at(
+        header.line,
+        format!(
+            "column {name} stands among the states but is not of their series; leave it out with \
+             --states '{series}', or take every column with --states {all}"
+        ),
+    )
 }
 
 fn without(header: Row, places: Vec<usize>, others: &[usize]) -> States {
@@ -230,17 +275,8 @@ fn series_between(
         None if !is_even => others.first().copied(),
         like_states => like_states,
     };
-    if let Some(place) = doubtful {
-        let (name, from, to) = (quoted(&head.name(place)), span.start() + 1, span.end() + 1);
-        let all = (from..=to).map(|number| number.to_string()).collect::<Vec<_>>().join(",");
-        let series = names_at(header, &members).join(",");
-        return Err(Error::at(
-            header.line,
-            format!(
-                "column {name} stands among the states but is not of their series; leave it out with \
-             --states '{series}', or take every column with --states {all}"
-            ),
-        ));
+    if let Some(place) = doubtful.or_else(|| first_of_like_series(head, &members, &others)) {
+        return Err(stands_among(head, header, place, &members, span));
     }
     Ok(Some(States { question, ..without(header, members, &others) }))
 }

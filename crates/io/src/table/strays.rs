@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::header::{AMPLE_ROWS, Head, is_lone_header};
-use super::{Roles, Row, Shape};
+use super::{Roles, Row, Shape, series};
 use crate::error::quoted;
 use crate::numbers::{self, is_number, whole_number};
 use crate::{Error, Options, Result, StrayRows};
@@ -216,7 +216,11 @@ impl Strays {
         let holds_ids = key.always_has_digit || self.id == Some(key.place);
         let id = Some(row.get(key.place)).filter(|id| holds_ids && !has_digit(id))?;
         let only = names_total(id).filter(|_| shape.tokens(row, self.width).all(is_count))?;
-        if key.always_has_digit { Some(Verdict::Total) } else { only.then_some(Verdict::Doubtful) }
+        match (key.always_has_digit, only) {
+            (true, true) => Some(Verdict::Total),
+            (false, false) => None,
+            _ => Some(Verdict::Doubtful),
+        }
     }
 
     #[cold]
@@ -231,6 +235,11 @@ impl Strays {
         let mut others = self.columns.iter().skip(1);
         let lacks = |column: &Profile| column.is_always_filled && row.get(column.place).is_empty();
         let is_bare = others.clone().any(lacks);
+        let has_name = others.clone().any(|column| {
+            let cell = row.get(column.place);
+            column.always_has_digit && !cell.is_empty() && !has_digit(cell)
+        });
+        let has_counts = !tokens.is_empty() && !self.has_numbered_states;
         let has_sum = others.any(|column| {
             (is_bare || self.weight == Some(column.place)) && column.is_summed_in(row)
         });
@@ -240,7 +249,10 @@ impl Strays {
         match total {
             Some(_) if leads_with_token && !is_lone => Verdict::Sequence,
             Some(_) if self.label == Some(place) && !is_unlike && !has_sum => Verdict::Doubtful,
-            Some(only) if are_numbers && (only || is_unlike || is_bare) => Verdict::Total,
+            // The word alone proves nothing: Somme is a place, and Suma a name.
+            Some(_) if are_numbers && has_sum => Verdict::Total,
+            Some(true) if are_numbers && (is_unlike || has_counts) => Verdict::Total,
+            Some(false) if are_numbers && is_unlike && is_bare && !is_lone => Verdict::Total,
             Some(_) => Verdict::Doubtful,
             None if are_numbers && has_sum && is_unlike => Verdict::Total,
             None if are_numbers && has_sum => Verdict::Doubtful,
@@ -260,8 +272,12 @@ impl Strays {
             None if self.second_header == Some(row.line) => {
                 let all_differ =
                     tokens.iter().collect::<foldhash::HashSet<_>>().len() == tokens.len();
-                match (all_differ && tokens.len() >= FEW_ROWS, is_unlike) {
-                    (true, true) => Verdict::Other,
+                let could_be_names = all_differ && tokens.len() >= FEW_ROWS;
+                // Rare states under an odd id are not enough to drop a row.
+                let are_names = has_name || !are_numbers && series::is_series(&tokens);
+                match (could_be_names, is_unlike) {
+                    (true, true) if are_names => Verdict::Other,
+                    (true, false) if is_coded && !are_names => Verdict::Sequence,
                     (false, false) => Verdict::Sequence,
                     _ => Verdict::Doubtful,
                 }

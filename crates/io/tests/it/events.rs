@@ -86,7 +86,8 @@ fn spells_expand_to_one_token_a_step() {
     assert_rows("a.csv", spells("1,0,2,x\n1,2,3,y"), SPELLS, &["x|x|y"]);
     assert_rows("a.csv", spells("1,2023-12,2024-01,x\n1,2024-02,2024-02,y"), SPELLS, &["x|x|y"]);
     assert_rows("a.csv", spells("1,2024-02-28,2024-03-01,x"), SPELLS, &["x|x|x"]);
-    assert_rows("a.csv", spells("1,1,2,x\nTotal,1,2,"), SPELLS, &["x|x"]);
+    assert_rows("a.csv", spells("1,1,2,x\n2,1,2,x\n3,1,2,x\nTotal,3,6,"), SPELLS, &["x|x"; 3]);
+    assert_refused("a.csv", spells("1,1,2,x\nTotal,1,2,"), SPELLS, &["--stray-rows"]);
     assert_refused("a.csv", spells("1,1,5,x\n1,3,6,y"), SPELLS, &["line 3", "overlaps"]);
     assert_refused("a.csv", spells("1,5,1,x"), SPELLS, &["line 2", "before it begins"]);
     assert_refused("a.csv", spells("1,1,2.5,x"), SPELLS, &["line 2", "whole"]);

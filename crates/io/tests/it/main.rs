@@ -1,5 +1,6 @@
 //! Reading and writing through the public API.
 
+mod clean;
 mod damage;
 mod events;
 mod exports;
@@ -29,6 +30,7 @@ fn options(flags: &str) -> Options {
             "case" => options.case = text,
             "event" => options.event = text,
             "time" => options.time = text,
+            "lifecycle" => options.lifecycle = text,
             "begin" => options.begin = text,
             "end" => options.end = text,
             "from" => options.from = text,

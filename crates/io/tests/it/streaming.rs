@@ -155,6 +155,12 @@ fn states_match_in_a_near_spelling_and_words_do_not() {
     let (old, new) = ("t1,t2,t3,t4\nfull time,lycée,01,a\n", "t1,t2,t3,t4\nFull-time,lycee,1,A\n");
     assert_eq!(respelled("a.csv", old, new), "full time|lycée|01|A");
     assert_eq!(respelled("a.txt", "e-mail 01\n", "email 1\n"), "email|1");
+    let mut known = read("a.csv", "t1,t2\nwarn,resign\n", "").unwrap();
+    let mut later = read_like(&known, "b.csv", "t1,t2\nwarn,re-sign\n", "");
+    known.share_alphabet(&mut later);
+    assert!(
+        matches!(&later.notes[..], [note] if note.contains("\"re-sign\" was read as \"resign\""))
+    );
     let (words, signs) = ("t1,t2\nhome,work\n", "t1,t2\n+,-\n");
     assert!(
         refusal(&read("a.csv", words, "").unwrap(), "b.csv", "t1,t2\nhome,-\n")

@@ -143,8 +143,10 @@ fn titles_and_totals_do_not_become_sequences() {
         "",
         &["--skip 1"],
     );
-    let data =
-        assert_rows("a.csv", "id,w,s\ntotal,2,a b\nTotal,2,\n", "weight=w sequence=s", &["a|b"]);
+    let flags = "weight=w sequence=s";
+    assert_refused("a.csv", "id,w,s\ntotal,2,a b\nTotal,2,\n", flags, &["--stray-rows"]);
+    let text = "id,w,s\ntotal,2,a b\nada,2,a b\nbo,2,a b\ncy,2,a b\nTotal,8,\n";
+    let data = assert_rows("a.csv", text, flags, &["a|b"; 4]);
     assert_eq!(data.notes, ["rows of totals that were passed over: 1"]);
 }
 

@@ -13,7 +13,7 @@ fn panel(middle: &str, last: &str) -> String {
 
 const PANEL: &str = "id=id label=group weight=w states=m1..m3";
 
-fn column(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+pub(crate) fn column(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let row = |cell: &str| format!("\"{cell}\"\n");
     "s\n".to_owned() + &cells.into_iter().map(|cell| row(cell.as_ref())).collect::<String>()
 }
