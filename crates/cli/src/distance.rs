@@ -88,8 +88,8 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
 fn read_other(args: &Args, data: &mut Data, session: &Session) -> Result<Data> {
     let mut other =
         session.reading(|| io::read(&args.against, &args.input.options(Some(&data.layout))))?;
-    other.notes.iter().for_each(|note| session.note(note));
     data.share_alphabet(&mut other);
+    other.notes.iter().for_each(|note| session.note(note));
     Ok(other)
 }
 

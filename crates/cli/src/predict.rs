@@ -1,5 +1,6 @@
 //! `seqlore predict`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -68,12 +69,16 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let mut table = session.output().map(ResultTable::create).transpose()?;
     let mut tally = Tally { sizes: vec![0; names.len()], ..Tally::default() };
     let kept = if session.wants_json() { usize::MAX } else { ROWS_SHOWN };
+    let mut near_matches = BTreeSet::new();
 
     let predict = |mut data: Data| {
         let rows = std::mem::take(&mut data.sequences);
         Ok((model.predict(&data.alphabet, rows, session.context())?, data))
     };
     args.input.map_batches(session, model.layout.as_ref(), predict, |(found, data)| {
+        if let Some(layout) = &model.layout {
+            near_matches.extend(layout.near_matches(&data.alphabet, &model.alphabet));
+        }
         for (row, id) in data.ids.iter().enumerate() {
             tally.sizes[found.labels[row]] += 1;
             tally.unknown += usize::from(found.unknown[row]);
@@ -92,6 +97,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
             })
         })
     })?;
+    near_matches.into_iter().take(ROWS_SHOWN).for_each(|note| session.note(note));
     table.iter().filter_map(ResultTable::note).for_each(|note| session.note(note));
     session.writing(|| table.map(ResultTable::finish).transpose())?;
 

@@ -248,11 +248,15 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
             return Ok(None);
         };
 
+        let mut pattern = candidates[best.candidate].to_vec();
+        if !self.lengthened {
+            return Ok(Some(pattern));
+        }
+
         // A longer pattern in the same rows of the cluster is as frequent there. The miner cuts such
         // ties off by length, which on its own would leave a long motif's rule open to chance hits.
-        let mut pattern = candidates[best.candidate].to_vec();
         let mut hits: Vec<usize> = (0..rest.rows.len()).collect();
-        while self.lengthened {
+        loop {
             hits = rest.holding(&pattern, &hits);
             let own: Vec<&[Symbol]> =
                 (hits.iter().filter(|&&row| rest.clusters[row] == best.positive))
