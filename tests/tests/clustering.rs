@@ -243,15 +243,16 @@ fn many_rows_are_sampled_unless_exactness_is_asked_for() {
 
 #[test]
 fn isct_lengthens_its_rules_past_chance_hits() {
-    let data = Planted { rows: 900, clusters: 3, ..Planted::default() };
+    let data = Planted { rows: 900, clusters: 6, ..Planted::default() };
     let data = data.generate(&Context::default()).unwrap();
     let ari = |isct| {
-        let found = run(&Job::new(Method::Isct(isct)).with_k(3), &data.sequences, None);
+        let found = run(&Job::new(Method::Isct(isct)).with_k(6), &data.sequences, None);
         metrics::agreement(&data.labels, &found.labels, None).unwrap().ari
     };
     let mut as_published = Isct::default();
     as_published.builder.lengthened = false;
-    assert!(ari(Isct::default()) > 0.98 && ari(as_published) < 0.98);
+    let (lengthened, published) = (ari(Isct::default()), ari(as_published));
+    assert!(lengthened > 0.98 && published < 0.98, "{lengthened} and {published}");
 }
 
 #[test]
