@@ -158,15 +158,14 @@ pub(super) struct Panel<'a> {
 }
 
 impl Panel<'_> {
-    /// The output for a `tile` of `rows` against the first `width` distinct columns.
+    /// The output for `sequences`, with their `own` scores, against the first `width` distinct columns.
     pub(super) fn score(
         &self,
-        rows: &Selection,
-        tile: Range<usize>,
+        sequences: &[&[Symbol]],
+        own: &[f32],
         width: usize,
         out: &mut [f32],
     ) -> Result<()> {
-        let (sequences, own) = (&rows.rows[tile.clone()], &rows.own[tile]);
         if width == 0 {
             return Ok(());
         }
@@ -188,8 +187,29 @@ impl Panel<'_> {
     /// Fills `outs`, which holds this panel's columns for each input of `rows`.
     pub(super) fn fill(&self, rows: &Selection, outs: Vec<&mut [f32]>) -> Result<()> {
         let width = self.columns.rows.len();
-        let score = |tile, out: &mut [f32]| self.score(rows, tile, width, out);
+        let score = |tile: Range<usize>, out: &mut [f32]| {
+            self.score(&rows.rows[tile.clone()], &rows.own[tile], width, out)
+        };
         self.deliver(rows, rows.tiles(self.columns), outs, score, true)
+    }
+
+    /// Fills `out`, whose columns are all in this panel, without sorting or merging `rows`.
+    pub(super) fn fill_in_order(&self, rows: &Sequences, out: &mut [f32]) -> Result<()> {
+        const TILE: usize = 256;
+        let (job, distinct) = (self.job, self.columns.rows.len());
+        let width = self.columns.slot_of_input.len();
+        let tiles = out.par_chunks_mut(TILE * width).with_max_len(4).enumerate();
+        tiles.try_for_each(|(tile, out)| {
+            let tile = Vec::from_iter((tile * TILE..).take(out.len() / width).map(|at| &rows[at]));
+            let own =
+                |row: &&[Symbol]| if job.needs_own_scores() { job.own_score(row) } else { Ok(0.0) };
+            let own: Vec<f32> = tile.iter().map(own).collect::<Result<_>>()?;
+            let mut values = vec![0.0; tile.len() * distinct];
+            self.score(&tile, &own, distinct, &mut values)?;
+            let pairs = values.chunks(distinct).zip(out.chunks_mut(width));
+            pairs.for_each(|(values, out)| self.order.gather(values, out));
+            job.stage.advance(out.len())
+        })
     }
 
     /// Has `compute` give each tile's values against all distinct columns, and copies them to

@@ -4,7 +4,7 @@
 //! sorted by length and [prepared](Similarity::prepare) once; threads then score *tiles* of
 //! distinct rows against them, and copy each score to its places in the input's order. So a
 //! [`Scorer`](crate::Scorer) sees references from short to long, copies cost next to nothing, and
-//! the only large allocation is the result.
+//! the only large allocation is the result. Many rows against a handful are simply taken in order.
 //!
 //! Every function fails if the result exceeds the context's memory limit, if the work is
 //! cancelled, or if a score is not finite as an `f32`. Distances also fail if they are `1 − score`
@@ -26,6 +26,10 @@ use crate::{Condensed, Context, Dense, Error, Result, Sequences, Similarity, mem
 
 /// So few rows that preparing the references would cost more than scoring them.
 const FEW_ROWS: usize = 8;
+
+/// Against so few references, finding the copies among many rows costs more than scoring them.
+const FEW_REFERENCES: usize = 8;
+const MANY_ROWS: usize = 4096;
 
 /// The score of each row against each reference: a `rows × references` matrix.
 pub fn scores(
@@ -112,6 +116,11 @@ fn rectangle(
 
     let job = Job::new(similarity, output, context, values.len());
     let references = Catalogue::new(references).with_own_scores(&job, |_| false)?;
+    if width <= FEW_REFERENCES && height >= MANY_ROWS {
+        let columns = references.select(0..width);
+        job.panel(&columns, &columns.rows.iter().collect())?.fill_in_order(rows, &mut values)?;
+        return into_matrix(height, width, values);
+    }
     let rows = Catalogue::new(rows).with_own_scores(&job, |_| false)?;
     let all_rows = rows.select(0..height);
     let least = if few_rows { 2 * rayon::current_num_threads() } else { 1 };

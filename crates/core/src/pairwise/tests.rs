@@ -69,7 +69,9 @@ fn all_pairs_come_in_input_order() {
 #[test]
 fn rectangles_come_in_input_order() {
     let context = Context::default();
-    for (height, width) in [(0, 3), (3, 0), (1, 1), (1, 50), (3, 700), (700, 1), (20, 5000)] {
+    for (height, width) in
+        [(0, 3), (3, 0), (1, 1), (1, 50), (3, 700), (700, 1), (20, 5000), (5000, 3), (3, 5000)]
+    {
         for measure in [mix(true, ToDistance::Unshared), mix(false, ToDistance::Identity)] {
             let (references, rows) = (rows(width, 4500), rows(height, 13));
             let scores = pairwise::scores(&measure, &references, &rows, &context).unwrap();

@@ -61,7 +61,7 @@ fn fill_diagonal(panel: &Panel, outs: Vec<&mut [f32]>) -> Result<()> {
     let mut blocks = vec![Vec::new(); tiles.len()];
     tiles.iter().zip(&mut blocks).rev().par_bridge().try_for_each(|(tile, block)| {
         *block = vec![0.0; tile.len() * (tile.end - 1)];
-        panel.score(rows, tile.clone(), tile.end - 1, block)?;
+        panel.score(&rows.rows[tile.clone()], &rows.own[tile.clone()], tile.end - 1, block)?;
         panel.job.stage.advance(done_before(tile.end) - done_before(tile.start))
     })?;
     let lower: Vec<&[f32]> = (tiles.iter().zip(&blocks))

@@ -72,7 +72,7 @@ struct Layout<S, R> {
 
 impl<S: Simd, R: Recurrence> Layout<S, R> {
     fn new(simd: S, references: &Sequences) -> Self {
-        let codes = Codes::new(references.symbols());
+        let codes = Codes::in_order_if_few(references.symbols());
         let (packs, alone) = plan::<S>(references);
         let sieve = || {
             if R::IGNORES_UNMATCHED {

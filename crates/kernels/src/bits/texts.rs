@@ -48,8 +48,7 @@ impl Texts {
         let mut codes = vec![PADDING; end];
         for (group, span) in order.chunks(TOGETHER).zip(&spans) {
             for (&row, codes) in group.iter().zip(codes[span.start..].chunks_mut(span.stride)) {
-                let codes = codes[span.len - texts[row].len()..].iter_mut();
-                codes.zip(texts[row]).for_each(|(code, &symbol)| *code = numbering.get(symbol) + 1);
+                numbering.get_all(texts[row], 1, &mut codes[span.len - texts[row].len()..]);
             }
         }
         Self { order, spans, codes }
