@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use crate::shell::{self, cargo};
 
 /// Each crate below the facade, with those of ours that it may use.
-const GRAPH: [(&str, &str); 13] = [
+const GRAPH: [(&str, &str); 15] = [
     ("core", ""),
     ("stats", ""),
     ("segment", "core"),
@@ -21,6 +21,8 @@ const GRAPH: [(&str, &str); 13] = [
     ("classify", "core metrics"),
     ("select", "core stats cluster mining"),
     ("synth", "core"),
+    ("clustering", "core stats segment mining metrics cluster synth"),
+    ("auto", "core stats segment kernels mining metrics cluster classify clustering"),
     ("io", "core"),
     ("report", "core classify cluster metrics mining"),
 ];

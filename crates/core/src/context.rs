@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rand::{RngExt, SeedableRng};
 
-use crate::{Error, Result};
+use crate::{Error, Message, Result};
 
 /// The random generator behind every seed. Its stream is the same on every platform.
 pub type Rng = rand_chacha::ChaCha8Rng;
@@ -142,13 +142,18 @@ impl Context {
     }
 
     /// Fails if `count` values of `T` exceed the memory limit. Call it before allocating them.
-    pub fn check_memory<T>(&self, count: usize, what: &str, advice: &str) -> Result<()> {
+    pub fn check_memory<T>(
+        &self,
+        count: usize,
+        what: &str,
+        advice: impl Into<Message>,
+    ) -> Result<()> {
         let (needed, limit) =
             ((count as u64).saturating_mul(size_of::<T>() as u64), self.memory_limit);
         if needed <= limit {
             return Ok(());
         }
-        Err(Error::TooLarge { what: what.to_owned(), needed, limit, advice: advice.to_owned() })
+        Err(Error::TooLarge { what: what.to_owned(), needed, limit, advice: advice.into() })
     }
 
     /// Begins a stage of `total` steps, which ends when the value is dropped.

@@ -1,23 +1,24 @@
+use std::fmt;
+
+use crate::{Message, Setting, message};
+
 /// The result of any seqlore call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call gave no result. Each message names the cause and, where there is one, the remedy.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 #[non_exhaustive]
 pub enum Error {
     /// The data does not allow what was asked, such as a classifier for one class.
-    #[error("{0}")]
-    Data(String),
+    Data(Message),
     /// A parameter is out of its range.
-    #[error("{name}: {reason}")]
     Parameter {
         /// The parameter's name.
         name: &'static str,
         /// What is wrong with its value.
-        reason: String,
+        reason: Message,
     },
     /// The job needs more memory than [`Context::memory_limit`](crate::Context::memory_limit).
-    #[error("{what} needs {} of memory, over the limit of {}; {advice}", size(*needed), size(*limit))]
     TooLarge {
         /// What would not fit.
         what: String,
@@ -26,24 +27,22 @@ pub enum Error {
         /// The bytes allowed.
         limit: u64,
         /// What to do instead.
-        advice: String,
+        advice: Message,
     },
     /// The caller cancelled the work.
-    #[error("cancelled")]
     Cancelled,
     /// An error from a component outside seqlore.
-    #[error(transparent)]
-    Other(#[from] Box<dyn std::error::Error + Send + Sync>),
+    Other(Box<dyn std::error::Error + Send + Sync>),
 }
 
 impl Error {
     /// An [`Error::Data`].
-    pub fn data(message: impl Into<String>) -> Self {
+    pub fn data(message: impl Into<Message>) -> Self {
         Self::Data(message.into())
     }
 
     /// An [`Error::Parameter`].
-    pub fn parameter(name: &'static str, reason: impl Into<String>) -> Self {
+    pub fn parameter(name: &'static str, reason: impl Into<Message>) -> Self {
         Self::Parameter { name, reason: reason.into() }
     }
 
@@ -55,6 +54,23 @@ impl Error {
     ) -> Self {
         let known: Vec<String> = known.into_iter().map(|one| one.to_string()).collect();
         Self::parameter(name, format!("{given:?} is not one of {}", known.join(", ")))
+    }
+
+    /// What went wrong, with the options that it names kept apart for a front end to spell.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Data(message) => message.clone(),
+            Self::Parameter { name, reason } => {
+                message!(Setting::named(*name), ": ", reason.clone())
+            }
+            Self::TooLarge { what, needed, limit, advice } => {
+                let (needed, limit) = (size(*needed), size(*limit));
+                let cause = format!("{what} needs {needed} of memory, over the limit of {limit}; ");
+                message!(cause, advice.clone())
+            }
+            Self::Cancelled => "cancelled".into(),
+            Self::Other(error) => error.to_string().into(),
+        }
     }
 
     /// Fails unless there is one of `what` for each of `rows` rows.
@@ -71,6 +87,27 @@ impl Error {
             return Ok(());
         }
         Err(Self::data(format!("rows have {given} features, not {fitted}")))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message().fmt(f)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Other(error) => error.source(),
+            _ => None,
+        }
+    }
+}
+
+impl From<Box<dyn std::error::Error + Send + Sync>> for Error {
+    fn from(error: Box<dyn std::error::Error + Send + Sync>) -> Self {
+        Self::Other(error)
     }
 }
 

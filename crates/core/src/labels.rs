@@ -2,6 +2,9 @@
 
 use crate::{Error, Result};
 
+/// The label of a row that a clustering leaves in no cluster. It is no index: [`check`] refuses it.
+pub const NOISE: usize = usize::MAX;
+
 /// Fails unless there is a label for each of `rows` rows, and none is far too large to be a number
 /// from 0. Labels below 2²⁰ or the number of rows pass, so a subset of the rows can lack some.
 pub fn check(labels: &[usize], rows: usize) -> Result<()> {

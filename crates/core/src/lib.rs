@@ -24,32 +24,40 @@
 mod alphabet;
 #[doc(hidden)]
 pub mod bands;
+mod batches;
 mod condensed;
 mod context;
 mod distinct;
 mod error;
 mod examples;
+mod explanation;
 pub mod labels;
 mod learn;
 #[cfg(feature = "linalg")]
 #[doc(hidden)]
 pub mod linalg;
 mod memory;
+mod message;
 pub mod pairwise;
+pub mod saved;
 mod sequences;
 mod similarity;
 pub mod weights;
 
 pub use alphabet::{Alphabet, Symbol};
+#[doc(hidden)]
+pub use batches::in_batches;
 pub use condensed::Condensed;
 pub use context::{Cancellation, Context, Progress, Rng, Stage};
 pub use distinct::Distinct;
 pub use error::{Error, Result};
 pub use examples::Examples;
+pub use explanation::{Evidence, Explanation};
 pub use learn::{
     Classifier, Clusterer, Encode, Encoder, Partition, Predict, References, SelectReferences,
     SplitScore,
 };
+pub use message::{Message, Note, Setting, SettingValue, Topic};
 pub use sequences::{Rows, Sequences};
 pub use similarity::{Measure, Scorer, Similarity, ToDistance};
 pub use {ndarray, rand, sprs};

@@ -18,6 +18,7 @@ use std::path::Path;
 use bincode::config::standard;
 use bincode::error::DecodeError;
 use bincode::serde::{borrow_decode_from_slice, decode_from_slice, encode_to_vec};
+use seqlore_core::saved;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -27,8 +28,8 @@ use crate::{Error, Output, Result};
 /// The first bytes of every model file. A transfer in text mode would change them.
 pub const MAGIC: [u8; 8] = *b"\x89SLM\r\n\x1a\n";
 
-/// The version of the format that this build writes and reads.
-pub const VERSION: u32 = 1;
+/// The version of the format that this build writes. It reads every earlier one too.
+pub const VERSION: u32 = saved::VERSION;
 
 const HEADER_BYTES: usize = 24;
 
@@ -62,9 +63,9 @@ pub fn load_as<T: DeserializeOwned>(path: impl AsRef<Path>, kind: &str) -> Resul
     let path = path.as_ref();
     about(path, || {
         let bytes = read(path)?;
-        let payload = checked_payload(&bytes)?;
+        let (version, payload) = checked_payload(&bytes)?;
         match borrow_decode_from_slice::<&str, _>(payload, standard()) {
-            Ok((found, used)) if found == kind => decode(&payload[used..]),
+            Ok((found, used)) if found == kind => decode(version, &payload[used..]),
             Ok((found, _)) => {
                 Err(other_kind(&format!("it is {}, not {}", quoted(found), quoted(kind))))
             }
@@ -110,15 +111,18 @@ pub fn to_bytes<T: Serialize>(model: &T) -> Result<Vec<u8>> {
 
 /// The model in the bytes of a file, checked as by [`load`].
 pub fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
-    decode(checked_payload(bytes)?)
+    let (version, payload) = checked_payload(bytes)?;
+    decode(version, payload)
 }
 
-fn decode<T: DeserializeOwned>(payload: &[u8]) -> Result<T> {
-    let decoded = if payload.len() <= SMALL_PAYLOAD {
-        decode_from_slice(payload, standard().with_limit::<SMALL_LIMIT>())
-    } else {
-        decode_from_slice(payload, standard().with_limit::<LARGE_LIMIT>())
-    };
+fn decode<T: DeserializeOwned>(version: u32, payload: &[u8]) -> Result<T> {
+    let decoded = saved::reading(version, || {
+        if payload.len() <= SMALL_PAYLOAD {
+            decode_from_slice(payload, standard().with_limit::<SMALL_LIMIT>())
+        } else {
+            decode_from_slice(payload, standard().with_limit::<LARGE_LIMIT>())
+        }
+    });
     let cause = match decoded {
         Ok((model, used)) if used == payload.len() => return Ok(model),
         Ok(_) => "bytes are left over".to_owned(),
@@ -139,8 +143,9 @@ fn other_kind(cause: &str) -> Error {
     Error::new(format!("this is another kind of model than was expected ({cause})"))
 }
 
-fn checked_payload(bytes: &[u8]) -> Result<&[u8]> {
-    let (_, length, checksum) = read_header(bytes)?;
+/// The format version, and the payload.
+fn checked_payload(bytes: &[u8]) -> Result<(u32, &[u8])> {
+    let (version, length, checksum) = read_header(bytes)?;
     let payload = &bytes[HEADER_BYTES..];
     if (payload.len() as u64) < length {
         Err(damaged("it is cut short"))
@@ -149,7 +154,7 @@ fn checked_payload(bytes: &[u8]) -> Result<&[u8]> {
     } else if crc32fast::hash(payload) != checksum {
         Err(damaged("its checksum does not match"))
     } else {
-        Ok(payload)
+        Ok((version, payload))
     }
 }
 
@@ -163,11 +168,8 @@ fn read_header(bytes: &[u8]) -> Result<(u32, u64, u32)> {
         header[from..to].iter().rfold(0, |number, &byte| number << 8 | u64::from(byte))
     };
     match number(8, 12) as u32 {
-        VERSION => Ok((VERSION, number(12, 20), number(20, 24) as u32)),
         0 => Err(damaged("its format version is 0")),
-        older if older < VERSION => Err(Error::new(format!(
-            "the model has format version {older}, which this seqlore no longer reads; fit it again"
-        ))),
+        version @ ..=VERSION => Ok((version, number(12, 20), number(20, 24) as u32)),
         newer => Err(Error::new(format!(
             "the model has format version {newer}, newer than the version {VERSION} that this \
              seqlore reads; update seqlore"

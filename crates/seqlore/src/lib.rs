@@ -24,7 +24,6 @@
 //! | `conformance` | No | Checks for components of your own |
 //! | `smartcore` | No | Any smartcore classifier at the end of a pipeline |
 
-mod batches;
 pub mod classification;
 pub mod clustering;
 #[cfg(feature = "conformance")]

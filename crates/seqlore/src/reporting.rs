@@ -67,7 +67,10 @@ impl<'a> Reporter<'a> {
         let Measured { distances, labels, silhouettes, .. } = &found.measured;
         let report = ClusteringReport {
             source: Source { weights: weights.as_deref(), ids: Some(&ids), ..self.source() },
-            run: self.run(&details.choices, &details.notes),
+            run: self.run(
+                &details.choices,
+                &Vec::from_iter(details.notes.iter().map(ToString::to_string)),
+            ),
             labels: &found.labels,
             clusters: found.clusters.iter().map(summary).collect(),
             silhouette: found.silhouette,

@@ -2,42 +2,10 @@
 
 use seqlore_classify::{AnyModel, Explain};
 use seqlore_core::ndarray::ArrayView1;
-use seqlore_core::{Alphabet, Context, Predict, Sequences, Similarity, Symbol, ToDistance};
+use seqlore_core::{Alphabet, Evidence, Explanation, Similarity, Symbol, ToDistance};
 use seqlore_mining::{LEGEND, PatternTree, Split};
-use serde::{Deserialize, Serialize};
 
 use super::ReferenceModel;
-use super::auto::{AutoModel, ClassPattern};
-
-/// A fitted classifier in words.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Explanation {
-    /// What the fit arrived at, as (name, value) pairs.
-    pub choices: Vec<(String, String)>,
-    /// What the features are, and so how to read `classes`.
-    pub legend: String,
-    /// For each class, the features that speak most for it, strongest first.
-    pub classes: Vec<Vec<Evidence>>,
-}
-
-/// One feature that speaks for a class.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Evidence {
-    /// The pattern, reference or rule. It holds users' tokens as they are.
-    pub feature: String,
-    /// Its strength, in a unit that is the model's own.
-    pub weight: f64,
-}
-
-impl Explanation {
-    /// Adds a choice.
-    pub(super) fn choice(mut self, name: &str, value: impl ToString) -> Self {
-        self.choices.push((name.to_owned(), value.to_string()));
-        self
-    }
-}
 
 /// The `top` features of largest weight above `floor`; the first wins a tie.
 fn strongest(
@@ -48,7 +16,7 @@ fn strongest(
 ) -> Vec<Evidence> {
     let mut features: Vec<usize> = (0..weights.len()).filter(|&at| weights[at] > floor).collect();
     features.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
-    let evidence = |&at: &usize| Evidence { feature: name(at), weight: weights[at].into() };
+    let evidence = |&at: &usize| Evidence::new(name(at), weights[at].into());
     features.iter().take(top).map(evidence).collect()
 }
 
@@ -76,40 +44,11 @@ impl<S: Similarity, C: Explain> ReferenceModel<S, C> {
         // Weights this small are what a solver's tolerance leaves of 0.
         let floor = 1e-3 * evidence.fold(0.0f32, |largest, weight| largest.max(weight.abs()));
         let name = |feature: usize| name(&encoder.references()[feature]);
-        let explanation = Explanation {
-            choices: Vec::new(),
-            legend: "references whose likeness speaks most for each class".to_owned(),
-            classes: evidence
-                .outer_iter()
-                .map(|weights| strongest(weights, floor, top, name))
-                .collect(),
-        };
-        explanation
-            .choice("references", encoder.references().len())
-            .choice("classifier", classifier.summary())
+        let classes = evidence.outer_iter().map(|weights| strongest(weights, floor, top, name));
+        Explanation::new("references whose likeness speaks most for each class", classes.collect())
+            .with_choice("references", encoder.references().len())
+            .with_choice("classifier", classifier.summary())
     }
-}
-
-pub(super) fn of_auto(model: &AutoModel, alphabet: &Alphabet, top: usize) -> Explanation {
-    let percent = |share: f64| format!("{:.0}%", 100.0 * share);
-    let evidence = |pattern: &ClassPattern| {
-        let (inside, outside) = (percent(pattern.inside.into()), percent(pattern.outside.into()));
-        let feature = format!("{} ({inside} against {outside})", pattern.gram.name(alphabet));
-        Evidence { feature, weight: pattern.strength.into() }
-    };
-    let of_class = |class| model.patterns(class).iter().take(top).map(evidence).collect();
-    let class_count =
-        model.scores(&Sequences::new(), &Context::default()).map_or(0, |none| none.ncols());
-    let views = model.views().into_iter().map(|(name, share)| format!("{name} {}", percent(share)));
-    let explanation = Explanation {
-        choices: Vec::new(),
-        legend: "patterns that speak most for each class, with the share of its rows and of the others that hold them".to_owned(),
-        classes: (0..class_count).map(of_class).collect(),
-    };
-    explanation
-        .choice("views", views.collect::<Vec<_>>().join(", "))
-        .choice("penalty", format!("{:.2e}", model.penalty()))
-        .choice("focus", format!("{:.2}", model.focus()))
 }
 
 pub(super) fn of_tree(tree: &PatternTree, alphabet: &Alphabet, top: usize) -> Explanation {
@@ -125,7 +64,7 @@ pub(super) fn of_tree(tree: &PatternTree, alphabet: &Alphabet, top: usize) -> Ex
             paths[*yes] = [vec![format!("[{test}]")], path].concat();
         } else {
             let feature = if path.is_empty() { "always".to_owned() } else { path.join(" and ") };
-            classes[node.label].push(Evidence { feature, weight: node.label_weights[node.label] });
+            classes[node.label].push(Evidence::new(feature, node.label_weights[node.label]));
         }
     }
     for rules in &mut classes {
@@ -133,5 +72,5 @@ pub(super) fn of_tree(tree: &PatternTree, alphabet: &Alphabet, top: usize) -> Ex
         rules.truncate(top);
     }
     let legend = format!("each class's largest leaves, with their rows of that class. {LEGEND}");
-    Explanation { choices: Vec::new(), legend, classes }.choice("leaves", tree.leaves().count())
+    Explanation::new(legend, classes).with_choice("leaves", tree.leaves().count())
 }

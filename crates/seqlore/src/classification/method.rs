@@ -160,7 +160,7 @@ impl MethodModel {
     /// What the fit chose, and the `top` patterns, references or rules behind each class.
     pub fn explain(&self, alphabet: &Alphabet, top: usize) -> Explanation {
         match self {
-            Self::Auto(model) => explanation::of_auto(model, alphabet, top),
+            Self::Auto(model) => model.explain(alphabet, top),
             Self::Reference(model) => model.explain(top, |row| match row {
                 [] => "(empty)".to_owned(),
                 row => alphabet.runs(row),

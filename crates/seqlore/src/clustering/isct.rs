@@ -8,7 +8,8 @@ use rayon::prelude::*;
 use seqlore_cluster::{KMeans, Pca, Steps, choose_k};
 use seqlore_core::ndarray::s;
 use seqlore_core::{
-    Clusterer, Condensed, Context, Dense, Partition, Result, Sequences, SplitScore, pairwise,
+    Clusterer, Condensed, Context, Dense, Note, Partition, Result, Sequences, SplitScore, Topic,
+    pairwise,
 };
 use seqlore_kernels::Lcs;
 use seqlore_mining::scores::RiskRatio;
@@ -218,14 +219,15 @@ impl ClusterMethod for Isct {
         let builder =
             IsctBuilder { guide, score, tie_break, boosted, lengthened, patterns, min_rows };
         let built = builder.cluster(rows, k, weights, context)?;
-        let details = Details {
+        let mut fit = Fit::new(built.labels, built.tree.clone(), distances);
+        fit.details = Details {
             distance: "Euclidean in the random projection".into(),
             by_k,
-            tree: Some(built.tree.clone()),
-            notes: Vec::from_iter(built.shortfall),
+            tree: Some(built.tree),
+            notes: Vec::from_iter(built.shortfall.map(|why| Note::new(Topic::Shortfall, why))),
             ..Details::default()
         };
-        Ok(Fit { labels: built.labels, model: built.tree, distances, landmarks: None, details })
+        Ok(fit)
     }
 
     /// k-means in the projection, which is what chose k.

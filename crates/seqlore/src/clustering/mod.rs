@@ -14,23 +14,18 @@
 //! ```
 
 mod any;
-pub mod auto;
-mod by_distance;
 mod isct;
-mod job;
-mod method;
 mod ntreeclus;
-mod resample;
-mod result;
-mod tree;
 
 pub use any::{Method, MethodModel};
 pub use auto::Auto;
-pub use by_distance::{ByDistance, CustomGrouping, Grouping, NearestRow};
 pub use isct::{AnyGuide, Isct, Projection};
-pub use job::Job;
-pub use method::{Assign, ClusterMethod, Details, Fit, Guide};
 pub use ntreeclus::{NTreeClus, NTreeClusModel};
-pub use resample::Baseline;
-pub use result::{Cluster, Clustering, Measured};
-pub use tree::Tree;
+pub use seqlore_auto::{Tree, clustering as auto};
+pub use seqlore_clustering::*;
+
+/// A clustering to run, by default with any of seqlore's own methods.
+pub type Job<M = Method> = seqlore_clustering::Job<M>;
+
+/// What a [`Job`] found.
+pub type Clustering<M = MethodModel> = seqlore_clustering::Clustering<M>;

@@ -3,9 +3,9 @@
 use seqlore_core::{Context, Dense, Error, Predict, Result, Sequences, labels};
 use serde::{Deserialize, Serialize};
 
-use crate::batches::in_batches;
 use crate::clustering::Assign;
 use crate::{classification, clustering};
+use seqlore_core::in_batches;
 
 /// Rows scored at a time, which bounds the memory of a prediction.
 const BATCH: usize = 1 << 14;

@@ -126,7 +126,7 @@ fn advise(mut error: Error, context: &Context) -> Error {
     if let Error::TooLarge { advice, .. } = &mut error {
         let fewer_rows =
             if context.is_exact() { "drop --exact to fit on a sample, or " } else { "" };
-        *advice = format!("{fewer_rows}lower max-length for fewer patterns");
+        *advice = format!("{fewer_rows}lower max-length for fewer patterns").into();
     }
     error
 }
@@ -153,22 +153,19 @@ impl PresetModel {
         let model = match &self.fitted {
             Fitted::Features(model) => {
                 let legend = format!("patterns that speak most for each class. {LEGEND}");
-                return Explanation { legend, ..model.explain(top, name) };
+                let mut explanation = model.explain(top, name);
+                explanation.legend = legend;
+                return explanation;
             }
             Fitted::Rules { model, .. } => model,
         };
         let of_class = |class| {
             let rules = model.rules().iter().filter(|rule| rule.class == class).take(top);
-            rules
-                .map(|rule| Evidence { feature: name(&rule.pattern), weight: rule.confidence })
-                .collect()
+            rules.map(|rule| Evidence::new(name(&rule.pattern), rule.confidence)).collect()
         };
-        let explanation = Explanation {
-            legend: format!("each class's best rules, with their confidence. {LEGEND}"),
-            classes: (0..model.classes()).map(of_class).collect(),
-            ..Explanation::default()
-        };
-        explanation.choice("rules", model.rules().len())
+        let legend = format!("each class's best rules, with their confidence. {LEGEND}");
+        Explanation::new(legend, (0..model.classes()).map(of_class).collect())
+            .with_choice("rules", model.rules().len())
     }
 }
 

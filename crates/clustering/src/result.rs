@@ -5,12 +5,12 @@ use seqlore_core::{Condensed, Context, Distinct, Error, Result, labels};
 use seqlore_metrics::silhouettes_and_medoids;
 use seqlore_mining::{Contrast, contrasts};
 
-use super::{Baseline, Details, Fit, MethodModel};
+use crate::{Baseline, Details, Fit};
 
-/// What a [`Job`](super::Job) found.
+/// What a [`Job`](crate::Job) found.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Clustering<M = MethodModel> {
+pub struct Clustering<M> {
     /// The cluster of each input row, from 0.
     pub labels: Vec<usize>,
     /// A description of each cluster.
@@ -82,13 +82,14 @@ impl<M> Clustering<M> {
         dendrogram.expand(&places)?.to_newick(&names)
     }
 
-    pub(super) fn describe(
+    pub(crate) fn describe(
         fit: Fit<M>,
         distinct: &Distinct,
         patterns: usize,
         context: &Context,
     ) -> Result<Self> {
         let Fit { labels, model, distances, landmarks, details } = fit;
+        let distances = distances.ok_or_else(|| Error::data("the method gave no distances"))?;
         let all =
             || Sample { rows: (0..labels.len()).collect(), weights: distinct.weights.clone() };
         let landmarks = landmarks.unwrap_or_else(all);

@@ -14,8 +14,8 @@ use seqlore_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::Assign;
 pub use model::AutoModel;
+use seqlore_clustering::Assign;
 use views::{Comparison, Views};
 
 /// The fewest landmarks for each cluster.
@@ -33,15 +33,15 @@ const POOL_TOKENS: usize = 1 << 21;
 /// linear in the other rows.
 ///
 /// ```
-/// use seqlore::clustering::{Assign, Auto};
-/// use seqlore::{Clusterer, Context, metrics, synth::Planted};
+/// use seqlore_auto::{Assign, Clusterer, Context, clustering::Auto};
+/// use {seqlore_metrics as metrics, seqlore_synth::Planted};
 ///
 /// let context = Context::default();
 /// let data = Planted { rows: 90, clusters: 3, ..Planted::default() }.generate(&context)?;
 /// let fit = Auto::default().cluster(&data.sequences, 3, None, &context)?;
 /// assert_eq!(metrics::agreement(&data.labels, &fit.labels, None)?.purity, 1.0);
 /// assert_eq!(fit.model.assign(&data.sequences, &context)?, fit.labels);
-/// # Ok::<(), seqlore::Error>(())
+/// # Ok::<(), seqlore_auto::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Auto {

@@ -12,11 +12,11 @@ use seqlore_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Assign, ClusterMethod, Details, Fit};
-use crate::batches::in_batches;
+use crate::{Assign, ClusterMethod, Details, Fit};
+use seqlore_core::in_batches;
 
 /// Up to this many rows a copy of the matrix (191 MiB) is cheaper than computing it again.
-const COPIED_ROWS: usize = super::job::MOST_ROWS;
+const COPIED_ROWS: usize = crate::job::MOST_ROWS;
 
 /// How distances become clusters.
 #[derive(Clone, Debug)]
@@ -63,7 +63,7 @@ impl Grouping {
     }
 
     /// Whether each k takes a fit of its own.
-    pub(super) fn refits(&self) -> bool {
+    pub fn refits(&self) -> bool {
         !matches!(self, Self::Linkage(_))
     }
 
@@ -113,21 +113,13 @@ impl Grouping {
                 (labels, (0..distances.len()).collect(), distances)
             }
         };
-        Ok(Fit { labels, model, distances, landmarks: None, details })
+        Ok(Fit { details, ..Fit::new(labels, model, distances) })
     }
 }
 
 /// The distances of any [`Measure`] between all pairs, then a [`Grouping`].
 ///
-/// ```
-/// use seqlore::clustering::{ByDistance, Grouping, Job};
-/// use seqlore::{Context, Sequences, kernels::Levenshtein};
-///
-/// let (_, rows) = Sequences::from_chars(["aaab", "xyy", "aab", "xyyy"]);
-/// let method = ByDistance::new(Levenshtein, Grouping::default());
-/// assert_eq!(Job::new(method).run(&rows, None, &Context::default())?.labels, [0, 1, 0, 1]);
-/// # Ok::<(), seqlore::Error>(())
-/// ```
+/// The [front page](crate) has an example.
 #[derive(Clone, Debug)]
 pub struct ByDistance<M> {
     /// Compares the rows.

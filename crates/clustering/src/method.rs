@@ -1,10 +1,17 @@
-//! What a clustering method gives to a [`Job`](super::Job).
+//! What a clustering method gives to a [`Job`](crate::Job).
+
+use std::ops::RangeInclusive;
 
 use seqlore_cluster::Dendrogram;
 use seqlore_core::weights::Sample;
-use seqlore_core::{Clusterer, Condensed, Context, Distinct, Error, Result, Sequences, labels};
+use seqlore_core::{
+    Clusterer, Condensed, Context, Distinct, Error, Note, Result, Sequences, labels,
+};
 use seqlore_metrics::Indices;
 use seqlore_mining::PatternTree;
+
+/// The range that leaves the number of clusters wholly to the method.
+pub const ANY_K: RangeInclusive<usize> = 1..=usize::MAX;
 
 /// A whole method: from sequences to clusters, a distance to judge them by, and a model.
 pub trait ClusterMethod: Send + Sync {
@@ -20,7 +27,23 @@ pub trait ClusterMethod: Send + Sync {
         context: &Context,
     ) -> Result<Fit<Self::Model>>;
 
-    /// The clustering on which a [`Baseline`](super::Baseline) compares data with noise. By default it is
+    /// As [`fit`](Self::fit), choosing among the numbers of clusters in `range`. By default the
+    /// method chooses freely, and fits again at the nearer end if its choice lies outside.
+    fn fit_within(
+        &self,
+        rows: &Sequences,
+        range: RangeInclusive<usize>,
+        weights: &[f64],
+        context: &Context,
+    ) -> Result<Fit<Self::Model>> {
+        let free = self.fit(rows, None, weights, context)?;
+        match free.k() {
+            k if range.contains(&k) => Ok(free),
+            k => self.fit(rows, Some(k.clamp(*range.start(), *range.end())), weights, context),
+        }
+    }
+
+    /// The clustering on which a [`Baseline`](crate::Baseline) compares data with noise. By default it is
     /// the whole fit; a method that chooses k on something cheaper can give that.
     fn probe(
         &self,
@@ -32,12 +55,12 @@ pub trait ClusterMethod: Send + Sync {
         Ok(self.fit(rows, Some(k), weights, context)?.map_model(drop))
     }
 
-    /// Whether its cost is linear in the rows, so that a [`Job`](super::Job) need not sample them.
+    /// Whether its cost is linear in the rows, so that a [`Job`](crate::Job) need not sample them.
     fn samples_for_itself(&self) -> bool {
         false
     }
 
-    /// Whether each k that it tries costs a fit on all pairs, so that a [`Job`](super::Job) should
+    /// Whether each k that it tries costs a fit on all pairs, so that a [`Job`](crate::Job) should
     /// let it choose on fewer rows.
     fn chooses_on_a_sample(&self) -> bool {
         false
@@ -60,12 +83,12 @@ impl Assign for PatternTree {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Fit<M> {
-    /// The cluster of each row, numbered from 0 without gaps.
+    /// The cluster of each row, numbered from 0 without gaps, or [`NOISE`](crate::NOISE).
     pub labels: Vec<usize>,
     /// Assigns new rows.
     pub model: M,
-    /// The method's own distances between the rows.
-    pub distances: Condensed,
+    /// The method's own distances between the rows, if it has any.
+    pub distances: Option<Condensed>,
     /// The rows that `distances` covers and the weight that each stands for, if it lacks some.
     pub landmarks: Option<Sample>,
     /// Whatever else the method found.
@@ -83,6 +106,8 @@ pub struct Details {
     pub by_k: Vec<Indices>,
     /// If the silhouette did not decide, the name of what did and its value for each of `by_k`.
     pub criterion: Option<(String, Vec<f64>)>,
+    /// If it chose k, the other numbers of clusters that were about as good, in rising order.
+    pub close_k: Vec<usize>,
     /// A linkage's merges, whose leaves are the rows of its distances.
     pub dendrogram: Option<Dendrogram>,
     /// A tree method's rules.
@@ -90,17 +115,24 @@ pub struct Details {
     /// The share of rows on which that tree agrees with the clustering that it was fitted to.
     pub fidelity: Option<f64>,
     /// What the user should know, such as why there are fewer clusters than were asked for.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl<M> Fit<M> {
     /// A fit whose `distances` cover every row, with no details. Set the other fields afterwards.
-    pub fn new(labels: Vec<usize>, model: M, distances: Condensed) -> Self {
+    pub fn new(labels: Vec<usize>, model: M, distances: impl Into<Option<Condensed>>) -> Self {
+        let distances = distances.into();
         Self { labels, model, distances, landmarks: None, details: Details::default() }
     }
 
+    /// The number of clusters. Noise is none.
+    pub fn k(&self) -> usize {
+        let clustered = self.labels.iter().filter(|&&label| label != labels::NOISE);
+        clustered.max().map_or(0, |last| last + 1)
+    }
+
     /// This fit, if its parts have the shapes that `rows` rows call for.
-    pub(super) fn checked(self, rows: usize) -> Result<Self> {
+    pub fn checked(self, rows: usize) -> Result<Self> {
         labels::check(&self.labels, rows)?;
         let mut compared = rows;
         if let Some(Sample { rows: landmarks, weights }) = &self.landmarks {
@@ -110,18 +142,20 @@ impl<M> Fit<M> {
                 return Err(Error::data(format!("landmark {row} is not one of the {rows} rows")));
             }
         }
-        Error::check_len("rows of distances", self.distances.len(), compared)?;
+        if let Some(distances) = &self.distances {
+            Error::check_len("rows of distances", distances.len(), compared)?;
+        }
         Ok(self)
     }
 
-    pub(super) fn map_model<T>(self, wrap: impl FnOnce(M) -> T) -> Fit<T> {
+    /// This fit with its model wrapped or replaced.
+    pub fn map_model<T>(self, wrap: impl FnOnce(M) -> T) -> Fit<T> {
         let Self { labels, model, distances, landmarks, details } = self;
         Fit { labels, model: wrap(model), distances, landmarks, details }
     }
 }
 
-/// Makes any [`ClusterMethod`] a [`Clusterer`] of sequences, such as the guide of an
-/// [`Isct`](super::Isct).
+/// Makes any [`ClusterMethod`] a [`Clusterer`] of sequences, such as ISCT's guide.
 #[derive(Clone, Debug)]
 pub struct Guide<M>(pub M);
 
@@ -136,7 +170,7 @@ impl<M: ClusterMethod> Clusterer<Sequences> for Guide<M> {
         context: &Context,
     ) -> Result<Vec<usize>> {
         let distinct = Distinct::new(rows, weights)?;
-        let fit = super::job::fit_and_assign(&self.0, &distinct, Some(k), context)?;
+        let fit = crate::job::fit_and_assign(&self.0, &distinct, Some(k), context)?;
         Ok(distinct.expand(&fit.labels))
     }
 }

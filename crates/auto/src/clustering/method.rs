@@ -1,10 +1,10 @@
-//! [`Auto`] as a method of a [`Job`](crate::clustering::Job).
+//! [`Auto`] as a method of a [`Job`](crate::Job).
 
-use seqlore_core::{Context, Result, Sequences};
+use seqlore_core::{Context, Note, Result, Sequences};
 use seqlore_metrics::indices_table;
 
 use super::{Auto, AutoFit, AutoModel};
-use crate::clustering::{ClusterMethod, Details, Fit};
+use seqlore_clustering::{ClusterMethod, Details, Fit};
 
 impl ClusterMethod for Auto {
     type Model = AutoModel;
@@ -33,11 +33,13 @@ impl ClusterMethod for Auto {
 
         let (compared, all) = (fitted.rows.len(), rows.len());
         if compared < all {
-            details.notes.push(format!(
-                "{compared} of the {all} distinct sequences were compared in pairs, so the indices are estimates (--exact compares all)"
-            ));
+            details.notes.push(Note::sampled(format!(
+                "{compared} of the {all} distinct sequences were compared in pairs, so the indices are estimates"
+            )));
         }
-        Ok(Fit { labels, model, distances, landmarks: (compared < all).then_some(fitted), details })
+        let mut fit = Fit::new(labels, model, distances);
+        (fit.landmarks, fit.details) = ((compared < all).then_some(fitted), details);
+        Ok(fit)
     }
 
     fn samples_for_itself(&self) -> bool {

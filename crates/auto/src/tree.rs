@@ -1,23 +1,24 @@
 //! A small tree of patterns, fitted to another method's clusters.
 
-use seqlore_core::{Context, Error, Result, Sequences, labels};
+use seqlore_core::{Context, Error, Note, Result, Sequences, Topic, labels};
 use seqlore_mining::{BuiltTree, PatternTree, TreeGrower};
 
-use super::auto::Auto;
-use super::{ClusterMethod, Details, Fit};
+use seqlore_clustering::{ClusterMethod, Details, Fit};
+
+use crate::clustering::Auto;
 
 /// Explains a guide's clusters by rules, and then clusters by those rules.
 ///
 /// ```
-/// use seqlore::clustering::{Job, Tree};
-/// use seqlore::{Context, synth::LifeCourses};
+/// use seqlore_auto::{Context, Job, Tree};
+/// use seqlore_synth::LifeCourses;
 ///
 /// let context = Context::default();
 /// let data = LifeCourses { rows: 90, clusters: 3, ..LifeCourses::default() }.generate(&context)?;
 /// let found = Job::new(Tree::default()).with_k(3).run(&data.sequences, None, &context)?;
 /// assert_eq!(found.model.leaves().count(), 3);
 /// assert!(found.details.fidelity > Some(0.8));
-/// # Ok::<(), seqlore::Error>(())
+/// # Ok::<(), seqlore_auto::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Tree<M = Auto> {
@@ -61,16 +62,15 @@ impl<M: ClusterMethod> ClusterMethod for Tree<M> {
         if found < k {
             let reason =
                 shortfall.unwrap_or("no leaf went to the others; allow more leaves".into());
-            details.notes.push(format!("the rules give {found} of {k} clusters: {reason}"));
+            details.notes.push(Note::new(
+                Topic::Shortfall,
+                format!("the rules give {found} of {k} clusters: {reason}"),
+            ));
         }
         details.tree = Some(tree.clone());
-        Ok(Fit {
-            labels,
-            model: tree,
-            distances: guide.distances,
-            landmarks: guide.landmarks,
-            details,
-        })
+        let mut fit = Fit::new(labels, tree, guide.distances);
+        (fit.landmarks, fit.details) = (guide.landmarks, details);
+        Ok(fit)
     }
 
     fn chooses_on_a_sample(&self) -> bool {

@@ -4,8 +4,8 @@ use seqlore_classify::linear::{
     Blend, BlendModel, SimilarityView, SimilarityViewModel, View, WriteRows,
 };
 use seqlore_core::{
-    Alphabet, Classifier, Context, Dense, Encode, Encoder, Predict, Result, Sequences, Sparse,
-    labels,
+    Alphabet, Classifier, Context, Dense, Encode, Encoder, Evidence, Explanation, Predict, Result,
+    Sequences, Sparse, labels,
 };
 use seqlore_kernels::LcsJaccard;
 use seqlore_segment::grams::{Gram, Grams, Vocabulary, Weighting};
@@ -15,15 +15,15 @@ use serde::{Deserialize, Serialize};
 /// tuning, its time is linear in the rows, and its scores are calibrated probabilities.
 ///
 /// ```
-/// use seqlore::classification::auto::Auto;
-/// use seqlore::{Classifier, Context, Predict, Sequences};
+/// use seqlore_auto::classification::Auto;
+/// use seqlore_auto::{Classifier, Context, Predict, Sequences};
 ///
 /// let (alphabet, rows) = Sequences::from_chars(["xab", "aby", "zabz", "xba", "bay", "zbaz"]);
 /// let (labels, context) = ([0, 0, 0, 1, 1, 1], Context::default());
 /// let model = Auto::default().fit(&rows, &labels, None, &context)?;
 /// assert_eq!(model.predict(&rows, &context)?, labels);
 /// assert!(model.patterns(0).iter().any(|pattern| pattern.gram.name(&alphabet) == "a b"));
-/// # Ok::<(), seqlore::Error>(())
+/// # Ok::<(), seqlore_auto::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Auto {
@@ -117,6 +117,27 @@ impl AutoModel {
             Fitted::Similarities(_) => None,
         });
         patterns.collect()
+    }
+
+    /// What the fit chose, and the `top` patterns behind each class.
+    pub fn explain(&self, alphabet: &Alphabet, top: usize) -> Explanation {
+        let percent = |share: f64| format!("{:.0}%", 100.0 * share);
+        let evidence = |pattern: &ClassPattern| {
+            let (inside, outside) =
+                (percent(pattern.inside.into()), percent(pattern.outside.into()));
+            let feature = format!("{} ({inside} against {outside})", pattern.gram.name(alphabet));
+            Evidence::new(feature, pattern.strength.into())
+        };
+        let of_class = |class| self.patterns(class).iter().take(top).map(evidence).collect();
+        let classes =
+            self.scores(&Sequences::new(), &Context::default()).map_or(0, |none| none.ncols());
+        let views =
+            self.views().into_iter().map(|(name, share)| format!("{name} {}", percent(share)));
+        let legend = "patterns that speak most for each class, with the share of its rows and of the others that hold them";
+        Explanation::new(legend, (0..classes).map(of_class).collect())
+            .with_choice("views", views.collect::<Vec<_>>().join(", "))
+            .with_choice("penalty", format!("{:.2e}", self.penalty()))
+            .with_choice("focus", format!("{:.2}", self.focus()))
     }
 }
 

@@ -1,7 +1,7 @@
-use seqlore_core::{Context, Result, Sequences};
+use crate::{Context, Result, Sequences};
 
 /// Labels `rows` a batch at a time, so that working memory stays flat.
-pub(crate) fn in_batches<T>(
+pub fn in_batches<T>(
     rows: &Sequences,
     batch: usize,
     context: &Context,

@@ -6,7 +6,7 @@ use seqlore_core::{Context, Result, Sequences, Symbol, labels};
 use seqlore_segment::grams::{RowBuffer, Vocabulary};
 use serde::{Deserialize, Serialize};
 
-use crate::clustering::Assign;
+use seqlore_clustering::Assign;
 
 /// Rows between two reports of progress.
 const BATCH: usize = 256;

@@ -1,12 +1,12 @@
 //! The way from rows to described clusters that every method shares.
 
 use seqlore_core::weights::{Sample, count_positive};
-use seqlore_core::{Context, Distinct, Error, Result, Sequences, labels};
+use seqlore_core::{Context, Distinct, Error, Note, Result, Sequences, labels};
 
-use super::{Assign, ClusterMethod, Clustering, Fit, Method, resample};
+use crate::{Assign, ClusterMethod, Clustering, Fit, resample};
 
 /// Past this many distinct rows, a method is fitted on a sample.
-pub(super) const MOST_ROWS: usize = 10_000;
+pub(crate) const MOST_ROWS: usize = 10_000;
 const FEWEST_SAMPLED: usize = 5_000;
 const SAMPLED_PER_CLUSTER: usize = 25;
 const MOST_SAMPLED: usize = 20_000;
@@ -20,7 +20,7 @@ const CHOOSING_ROWS: usize = 2_500;
 /// sample shrinks to 5,000 rows by 20,000, but keeps 25 for each cluster. Past 2,500 rows,
 /// k-medoids chooses k on as many. An [exact](Context::is_exact) context never samples.
 #[derive(Clone, Debug)]
-pub struct Job<M = Method> {
+pub struct Job<M> {
     /// The method.
     pub method: M,
     /// The number of clusters. Without it the method chooses, and the result has a baseline.
@@ -43,7 +43,7 @@ impl<M: ClusterMethod> Job<M> {
     }
 
     /// Clusters `rows`. Weights act as counts, so pass survey weights through
-    /// [`to_mean_one`](crate::weights::to_mean_one). Rows of weight 0 stay out of the fit and are then assigned.
+    /// [`to_mean_one`](seqlore_core::weights::to_mean_one). Rows of weight 0 stay out of the fit and are then assigned.
     pub fn run(
         &self,
         rows: &Sequences,
@@ -74,7 +74,7 @@ impl<M: ClusterMethod> Job<M> {
     }
 }
 
-pub(super) fn check_k(k: usize, rows: usize) -> Result<()> {
+pub(crate) fn check_k(k: usize, rows: usize) -> Result<()> {
     if (1..=rows).contains(&k) {
         return Ok(());
     }
@@ -116,15 +116,15 @@ fn choose_then_fit<M: ClusterMethod>(
         .checked(drawn.rows.len())?;
     let mut fit = fit_and_assign(method, distinct, Some(labels::count(&labels)), context)?;
     (fit.details.by_k, fit.details.criterion) = (details.by_k, details.criterion);
-    fit.details.notes.push(format!(
-        "k was chosen on a sample of {} distinct sequences, and the indices for each k are that sample's (--exact uses all)",
+    fit.details.notes.push(Note::sampled(format!(
+        "k was chosen on a sample of {} distinct sequences, and the indices for each k are that sample's",
         drawn.rows.len()
-    ));
+    )));
     Ok(fit)
 }
 
 /// Fits on the rows of positive weight, or on a sample of them, and labels all the distinct rows.
-pub(super) fn fit_and_assign<M: ClusterMethod>(
+pub(crate) fn fit_and_assign<M: ClusterMethod>(
     method: &M,
     distinct: &Distinct,
     k: Option<usize>,
@@ -153,9 +153,9 @@ pub(super) fn fit_and_assign<M: ClusterMethod>(
     fitted.rows.iter().zip(&fit.labels).for_each(|(&row, &label)| all_labels[row] = label);
     fit.labels = all_labels;
     if size < most {
-        fit.details.notes.push(format!(
-            "fitted on a sample of {size} of the {most} distinct sequences; the rest were assigned, and the indices are estimates (--exact uses all)"
-        ));
+        fit.details.notes.push(Note::sampled(format!(
+            "fitted on a sample of {size} of the {most} distinct sequences; the rest were assigned, and the indices are estimates"
+        )));
     }
     fit.landmarks = Some(match fit.landmarks {
         Some(some) => Sample { rows: labels::select(&fitted.rows, &some.rows), ..some },

@@ -6,8 +6,8 @@ use seqlore_core::{Context, Distinct, Error, Result, Sequences};
 use seqlore_metrics::best_overlaps;
 use serde::Serialize;
 
-use super::job::check_k;
-use super::{Assign, ClusterMethod, Clustering, Job, Measured};
+use crate::job::check_k;
+use crate::{Assign, ClusterMethod, Clustering, Job, Measured};
 
 const BASELINE_ROWS: usize = 400;
 const BASELINE_ROW_TOKENS: usize = 1000;
@@ -32,7 +32,7 @@ pub struct Baseline {
     pub has_structure: bool,
 }
 
-pub(super) fn baseline(
+pub(crate) fn baseline(
     method: &impl ClusterMethod,
     rows: &Sequences,
     weights: &[f64],
@@ -87,7 +87,7 @@ fn small_sample(rows: &Sequences, weights: &[f64], context: &Context) -> Result<
 }
 
 /// For each cluster, its mean best overlap with the clusters fitted on each bootstrap sample.
-pub(super) fn stability(
+pub(crate) fn stability(
     job: &Job<impl ClusterMethod>,
     rows: &Sequences,
     measured: &Measured,
