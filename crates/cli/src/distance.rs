@@ -89,7 +89,7 @@ fn read_other(args: &Args, data: &mut Data, session: &Session) -> Result<Data> {
     let mut other =
         session.reading(|| io::read(&args.against, &args.input.options(Some(&data.layout))))?;
     data.share_alphabet(&mut other);
-    other.notes.iter().for_each(|note| session.note(note));
+    other.notes.iter().for_each(|note| session.note(note.to_string()));
     Ok(other)
 }
 

@@ -237,7 +237,7 @@ impl InputArgs {
         // From inside the pool, each block's tasks start without a thread having to be woken.
         let read = || rayon::scope(|_| io::read(&self.paths, &self.options(None)));
         let data = session.reading(read)?;
-        data.notes.iter().for_each(|note| session.note(note));
+        data.notes.iter().for_each(|note| session.note(note.to_string()));
         Ok(data)
     }
 
@@ -254,7 +254,7 @@ impl InputArgs {
         while let Some(batch) = session.reading(|| reader.next()) {
             take(batch?)?;
         }
-        reader.notes().iter().for_each(|note| session.note(note));
+        reader.notes().iter().for_each(|note| session.note(note.to_string()));
         Ok(())
     }
 
@@ -281,7 +281,7 @@ impl InputArgs {
         }
         done.map_or(Ok(()), take)?;
         read.transpose()?;
-        reader.notes().iter().for_each(|note| session.note(note));
+        reader.notes().iter().for_each(|note| session.note(note.to_string()));
         Ok(())
     }
 }

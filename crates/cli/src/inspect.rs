@@ -170,7 +170,7 @@ impl<'a> Overview<'a> {
             "first_rows": first_rows.collect::<Vec<_>>(),
             "format": data.layout.options().format.map(|format| format.to_string()),
             "read_as": data.description,
-            "notes": data.notes,
+            "notes": Vec::from_iter(data.notes.iter().map(ToString::to_string)),
         })
     }
 

@@ -97,7 +97,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
             })
         })
     })?;
-    near_matches.into_iter().take(ROWS_SHOWN).for_each(|note| session.note(note));
+    near_matches.into_iter().take(ROWS_SHOWN).for_each(|note| session.note(note.to_string()));
     table.iter().filter_map(ResultTable::note).for_each(|note| session.note(note));
     session.writing(|| table.map(ResultTable::finish).transpose())?;
 

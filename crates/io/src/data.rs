@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::fmt::{Display, Write};
 use std::ops::Index;
 
-use seqlore_core::{Alphabet, Error, Result, Sequences, labels, weights};
+use seqlore_core::{Alphabet, Error, Note, Result, Sequences, labels, weights};
 use serde::{Serialize, Serializer};
 
 use crate::Layout;
@@ -37,7 +37,7 @@ pub struct Data {
     /// How the input was read, as short phrases for a person.
     pub description: Vec<String>,
     /// What the user should hear of, such as rows without a label.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl Data {

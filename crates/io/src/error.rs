@@ -1,6 +1,8 @@
 use std::path::Path;
 use std::{fmt, io};
 
+use seqlore_core::{Message, message};
+
 /// The result of reading or writing.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -12,16 +14,16 @@ pub struct Error(Box<Details>);
 struct Details {
     file: Option<String>,
     line: Option<u64>,
-    message: String,
+    message: Message,
     source: Option<io::Error>,
 }
 
 impl Error {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
+    pub(crate) fn new(message: impl Into<Message>) -> Self {
         Self(Box::new(Details { file: None, line: None, message: message.into(), source: None }))
     }
 
-    pub(crate) fn at(line: u64, message: impl Into<String>) -> Self {
+    pub(crate) fn at(line: u64, message: impl Into<Message>) -> Self {
         Self::new(message).on_line(line)
     }
 
@@ -54,17 +56,22 @@ impl Error {
     pub fn line(&self) -> Option<u64> {
         self.0.line
     }
+
+    /// The file, the line and the cause, with the options that it names kept apart.
+    pub fn message(&self) -> Message {
+        let place = match (&self.0.file, self.0.line) {
+            (Some(file), Some(line)) => format!("{file}, line {line}: "),
+            (Some(file), None) => format!("{file}: "),
+            (None, Some(line)) => format!("line {line}: "),
+            (None, None) => String::new(),
+        };
+        message!(place, self.0.message.clone())
+    }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { file, line, message, .. } = &*self.0;
-        match (file, line) {
-            (Some(file), Some(line)) => write!(out, "{file}, line {line}: {message}"),
-            (Some(file), None) => write!(out, "{file}: {message}"),
-            (None, Some(line)) => write!(out, "line {line}: {message}"),
-            (None, None) => out.write_str(message),
-        }
+        self.message().fmt(out)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use seqlore_core::Alphabet;
+use seqlore_core::{Alphabet, Note, Topic};
 use serde::{Deserialize, Serialize};
 
 use crate::error::quoted;
@@ -86,14 +86,14 @@ impl Layout {
     }
 
     /// A note for each state of `theirs` that [`respell`](Self::respell) changes.
-    pub fn near_matches(&self, theirs: &Alphabet, known: &Alphabet) -> Vec<String> {
+    pub fn near_matches(&self, theirs: &Alphabet, known: &Alphabet) -> Vec<Note> {
         let respelled = self.respell(theirs, known);
         let pairs = theirs.tokens().iter().zip(respelled.tokens());
         let note = |(written, read): (&String, &String)| {
-            format!(
-                "{} was read as {}, which is spelled nearly alike",
-                quoted(written),
-                quoted(read)
+            let (written, read) = (quoted(written), quoted(read));
+            Note::new(
+                Topic::Input,
+                format!("{written} was read as {read}, which is spelled nearly alike"),
             )
         };
         pairs.filter(|(written, read)| written != read).map(note).collect()

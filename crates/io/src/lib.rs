@@ -49,4 +49,4 @@ pub use options::{
     Splitter, StrayRows, Ties, Unit,
 };
 pub use reader::{Paths, Reader, read};
-pub use write::{CsvWriter, NpyWriter, Output, check_output};
+pub use write::{CsvWriter, NpyWriter, Output, check_output, check_outputs};

@@ -1,15 +1,17 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Error, Layout};
 
 /// Defines an enum whose values have names on the command line.
 macro_rules! choices {
     ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $text:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
         #[non_exhaustive]
-        pub enum $name { $($(#[$about])* $variant,)* }
+        pub enum $name { $($(#[$about])* #[serde(rename = $text)] $variant,)* }
 
         impl $name {
             /// The names that `parse` accepts.
@@ -190,7 +192,8 @@ choices! {
 }
 
 /// How a line or a cell is cut into tokens.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 #[non_exhaustive]
 pub enum Splitter {
     /// Each character but white space is a token.
@@ -218,6 +221,26 @@ impl FromStr for Splitter {
     }
 }
 
+impl TryFrom<String> for Splitter {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self, Error> {
+        text.parse()
+    }
+}
+
+impl From<Splitter> for String {
+    /// The text that `parse` takes.
+    fn from(split: Splitter) -> Self {
+        match split {
+            Splitter::Chars => "chars".into(),
+            Splitter::Spaces => "spaces".into(),
+            Splitter::List => "list".into(),
+            Splitter::At(separator) => separator.replace('\n', r"\n"),
+        }
+    }
+}
+
 impl fmt::Display for Splitter {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -233,7 +256,8 @@ impl fmt::Display for Splitter {
 ///
 /// Each field is the command-line flag of the same name, which is how messages refer to it.
 /// A column is given by its name or by its number from 1.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Options {
     /// The layout.
     pub format: Option<Format>,
@@ -316,6 +340,7 @@ pub struct Options {
     pub decimal: Option<Decimal>,
     /// The layout of earlier data, which fills in what these options leave unset. Its id, label
     /// and weight columns may be absent, and a file in another format is still read as that.
+    #[serde(skip)]
     pub like: Option<Layout>,
 }
 

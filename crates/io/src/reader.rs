@@ -1,5 +1,7 @@
 use std::path::{Path, PathBuf};
 
+use seqlore_core::Note;
+
 use crate::collector::Collector;
 use crate::error::about;
 use crate::source::{self, Source};
@@ -98,7 +100,7 @@ impl Reader {
     }
 
     /// What the user should hear about the rows so far.
-    pub fn notes(&self) -> Vec<String> {
+    pub fn notes(&self) -> Vec<Note> {
         self.out.notes()
     }
 

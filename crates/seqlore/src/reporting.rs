@@ -44,7 +44,8 @@ pub struct Reporter<'a> {
 impl<'a> Reporter<'a> {
     /// For results that the named `method` found in `data` with this `context`.
     pub fn new(data: &'a Data, method: &str, context: &'a Context) -> Self {
-        let (method, notes) = (method.to_owned(), data.notes.clone());
+        let method = method.to_owned();
+        let notes = data.notes.iter().map(ToString::to_string).collect();
         Self { data, context, run: Run { method, notes, seed: context.seed(), ..Run::default() } }
     }
 

@@ -1,5 +1,7 @@
 //! What the user is told of how the input was read.
 
+use seqlore_core::{Note, Topic};
+
 use super::Collector;
 use crate::error::quoted;
 use crate::{Format, GAP, InnerGaps, Options, Splitter};
@@ -27,7 +29,7 @@ impl Collector {
         }
     }
 
-    pub(crate) fn notes(&self) -> Vec<String> {
+    pub(crate) fn notes(&self) -> Vec<Note> {
         let shown = |(text, count): &(String, Option<u64>)| {
             count.map_or_else(|| text.clone(), |count| format!("{text}: {count}"))
         };
@@ -41,7 +43,7 @@ impl Collector {
                 "gaps kept as the token {GAP} (--gaps drop leaves them out): {gaps}"
             ));
         }
-        notes
+        notes.into_iter().map(|text| Note::new(Topic::Input, text)).collect()
     }
 
     pub(super) fn description(&self) -> Vec<String> {

@@ -115,6 +115,11 @@ fn folder(path: &Path) -> &Path {
     path.parent().filter(|parent| *parent != "").unwrap_or(Path::new("."))
 }
 
+/// Replacing a file takes only the right to write in its folder, so the file's own is tried here.
+fn may_write(file: &Path, permissions: &fs::Permissions) -> bool {
+    !permissions.readonly() && File::options().write(true).open(file).is_ok()
+}
+
 fn hidden_name() -> Builder<'static, 'static> {
     let mut builder = Builder::new();
     builder.prefix(".seqlore-");
@@ -127,8 +132,8 @@ impl Draft {
         let earlier = fs::metadata(&target).ok().map(|earlier| earlier.permissions());
         if !folder.is_dir() {
             return Err(Error::new(format!("there is no folder {}", folder.display())));
-        } else if earlier.as_ref().is_some_and(fs::Permissions::readonly) {
-            return Err(Error::new("the file is read-only; choose another name"));
+        } else if earlier.as_ref().is_some_and(|earlier| !may_write(&target, earlier)) {
+            return Err(Error::new("you may not write to this file; choose another name"));
         }
         let (file, name) = match nameless::create(folder) {
             Ok(file) => (file, None),
@@ -191,24 +196,43 @@ mod nameless {
     }
 }
 
-/// Fails if `output` cannot be written, or is one of `inputs` under any name. Call it before
-/// long work. An input may be a folder, or `-` for standard input.
+/// As [`check_outputs`], for one output.
 pub fn check_output(output: impl AsRef<Path>, inputs: &[impl AsRef<Path>]) -> Result<()> {
-    let output = output.as_ref();
-    about(output, || {
-        if Output::is_stdout(output) {
-            return Ok(());
-        }
-        let Some(target) = replaceable(output)? else { return Ok(()) };
-        let written = identity(&target);
-        for input in crate::source::files(inputs)? {
-            let input = if input == Path::new("-") { "/dev/stdin".into() } else { input };
-            if written.is_some() && identity(&input) == written {
-                return Err(Error::new("this output is also an input; choose another name"));
+    check_outputs(&[output], inputs)
+}
+
+/// Fails if one of `outputs` cannot be written, or is another of them or one of `inputs` under any
+/// name. Call it before long work. An input may be a folder, or `-` for standard input.
+pub fn check_outputs(outputs: &[impl AsRef<Path>], inputs: &[impl AsRef<Path>]) -> Result<()> {
+    let mut read = Vec::new();
+    for input in crate::source::files(inputs)? {
+        read.extend(identity(if input == Path::new("-") {
+            Path::new("/dev/stdin")
+        } else {
+            &input
+        }));
+    }
+    let mut written = Vec::new();
+    for output in outputs.iter().map(AsRef::as_ref).filter(|output| !Output::is_stdout(output)) {
+        about(output, || {
+            let Some(target) = replaceable(output)? else { return Ok(()) };
+            // A file that is yet to be made is known by its folder and its name.
+            let file = match identity(&target) {
+                Some(file) if read.contains(&file) => {
+                    return Err(Error::new("this output is also an input; choose another name"));
+                }
+                Some(file) => (Some(file), None),
+                None => (identity(folder(&target)), target.file_name().map(ToOwned::to_owned)),
+            };
+            Draft::begin(target)?;
+            if written.contains(&file) {
+                return Err(Error::new("this file is named for two outputs; give each its own"));
             }
-        }
-        Draft::begin(target).map(drop)
-    })
+            written.push(file);
+            Ok(())
+        })?;
+    }
+    Ok(())
 }
 
 #[cfg(unix)]

@@ -3,6 +3,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use seqlore_core::{Note, Setting, Topic, message};
+
+use crate::error::quoted;
 use crate::source::extension;
 use crate::{Error, Output, Result};
 
@@ -34,6 +37,9 @@ const SNIFFED_BYTES: u64 = 1024;
 pub struct CsvWriter {
     writer: csv::Writer<Output>,
     cell: String,
+    is_raw: bool,
+    guarded: u64,
+    first_guarded: Option<String>,
 }
 
 impl CsvWriter {
@@ -66,12 +72,28 @@ impl CsvWriter {
         let delimiter = if extension(path.as_ref()) == "tsv" { b'\t' } else { b',' };
         let writer =
             csv::WriterBuilder::new().delimiter(delimiter).from_writer(Output::create(path)?);
-        Ok(Self { writer, cell: String::new() })
+        Ok(Self { writer, cell: String::new(), is_raw: false, guarded: 0, first_guarded: None })
+    }
+
+    /// With `raw`, no text is guarded, so that other programs can join the table by its ids.
+    pub fn with_raw_text(self, raw: bool) -> Self {
+        Self { is_raw: raw, ..self }
+    }
+
+    /// A note on the cells that have been guarded so far, if there are any.
+    pub fn note(&self) -> Option<Note> {
+        let (count, first) = (self.guarded, quoted(self.first_guarded.as_ref()?));
+        let what =
+            format!("cells such as {first} got a leading ' so that no spreadsheet runs them (");
+        let raw = Setting::on("raw_text");
+        Some(Note::new(Topic::Output, message!(what, raw, format!(" leaves it out): {count}"))))
     }
 
     /// Adds a cell of text to the row.
     pub fn text(&mut self, text: &str) -> Result<()> {
-        if needs_guard(text) {
+        if !self.is_raw && needs_guard(text) {
+            self.guarded += 1;
+            self.first_guarded.get_or_insert_with(|| text.to_owned());
             return self.writer.write_field(format!("'{text}")).map_err(Error::csv);
         }
         self.writer.write_field(text).map_err(Error::csv)

@@ -4,7 +4,7 @@ mod atomic;
 mod csv;
 mod npy;
 
-pub use self::atomic::{Output, check_output};
+pub use self::atomic::{Output, check_output, check_outputs};
 pub use self::csv::CsvWriter;
 pub(crate) use self::csv::unguarded;
 pub(crate) use self::npy::NPY_MAGIC;

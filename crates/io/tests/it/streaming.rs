@@ -159,7 +159,7 @@ fn states_match_in_a_near_spelling_and_words_do_not() {
     let mut later = read_like(&known, "b.csv", "t1,t2\nwarn,re-sign\n", "");
     known.share_alphabet(&mut later);
     assert!(
-        matches!(&later.notes[..], [note] if note.contains("\"re-sign\" was read as \"resign\""))
+        matches!(&later.notes[..], [note] if note.to_string().contains("\"re-sign\" was read as \"resign\""))
     );
     let (words, signs) = ("t1,t2\nhome,work\n", "t1,t2\n+,-\n");
     assert!(

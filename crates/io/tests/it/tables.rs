@@ -147,7 +147,7 @@ fn titles_and_totals_do_not_become_sequences() {
     assert_refused("a.csv", "id,w,s\ntotal,2,a b\nTotal,2,\n", flags, &["--stray-rows"]);
     let text = "id,w,s\ntotal,2,a b\nada,2,a b\nbo,2,a b\ncy,2,a b\nTotal,8,\n";
     let data = assert_rows("a.csv", text, flags, &["a|b"; 4]);
-    assert_eq!(data.notes, ["rows of totals that were passed over: 1"]);
+    assert_eq!(data.notes[0].to_string(), "rows of totals that were passed over: 1");
 }
 
 #[test]

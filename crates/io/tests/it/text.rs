@@ -29,7 +29,7 @@ fn words_match_the_standard_library_on_any_thread_count() {
 fn a_label_alone_is_an_empty_sequence_and_no_label_loses_no_row() {
     let data = assert_rows("a.txt", "y\ta b\n\nx\t\nb c\n", "", &["a|b", "", "b|c"]);
     assert_eq!(data.labels.unwrap().of_row, [Some(1), Some(0), None]);
-    assert!(data.notes.contains(&"rows without a label: 1".into()));
+    assert!(data.notes.iter().any(|note| note.to_string() == "rows without a label: 1"));
 }
 
 #[test]

@@ -75,7 +75,10 @@ fn totals_footers_and_a_second_header_are_passed_over() {
         second,
     ] {
         let data = read("a.csv", &text, PANEL).unwrap();
-        assert!(rows(&data) == clean && data.notes[0].contains("passed over"), "{text}");
+        assert!(
+            rows(&data) == clean && data.notes[0].to_string().contains("passed over"),
+            "{text}"
+        );
     }
 }
 

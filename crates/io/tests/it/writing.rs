@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::Write;
 
-use seqlore_io::{CsvWriter, NpyWriter, Output, check_output};
+use seqlore_io::{CsvWriter, NpyWriter, Output, check_output, check_outputs};
 
 use crate::{options, with_file};
 
@@ -106,4 +106,47 @@ fn a_table_takes_the_place_of_no_other_format() {
         });
     }
     with_file("a.out", "old", |path| CsvWriter::check(path).unwrap());
+}
+
+#[cfg(unix)]
+#[test]
+fn two_names_of_one_file_are_one_output() {
+    with_file("old", "old", |old| {
+        let beside = |name: &str| old.with_file_name(name);
+        fs::create_dir(beside("folder")).unwrap();
+        fs::hard_link(old, beside("hard")).unwrap();
+        std::os::unix::fs::symlink("new", beside("link")).unwrap();
+        std::os::unix::fs::symlink(".", beside("here")).unwrap();
+        let check = |names: [&str; 2]| check_outputs(&names.map(beside), &["-"]);
+        for names in
+            [["new", "folder/../new"], ["new", "link"], ["here/new", "new"], ["old", "hard"]]
+        {
+            assert!(check(names).unwrap_err().to_string().contains("two outputs"), "{names:?}");
+        }
+        check(["new", "folder/new"]).unwrap();
+    });
+}
+
+#[test]
+fn a_file_that_may_not_be_written_is_not_replaced() {
+    with_file("out", "old", |path| {
+        let mut permissions = fs::metadata(path).unwrap().permissions();
+        permissions.set_readonly(true);
+        fs::set_permissions(path, permissions).unwrap();
+        assert!(Output::create(path).map(drop).unwrap_err().to_string().contains("may not write"));
+    });
+}
+
+#[test]
+fn guarded_text_is_noted_unless_it_is_written_raw() {
+    for (raw, expected) in [(false, "'=1,'+A1,x\n"), (true, "=1,+A1,x\n")] {
+        with_file("out.csv", "", |path| {
+            let mut table = CsvWriter::create(path).unwrap().with_raw_text(raw);
+            table.row(["=1", "+A1", "x"]).unwrap();
+            let note = table.note().map(|note| note.to_string());
+            assert_eq!(note.is_some_and(|note| note.contains("=1") && note.ends_with(": 2")), !raw);
+            table.finish().unwrap();
+            assert_eq!(fs::read_to_string(path).unwrap(), expected);
+        });
+    }
 }
