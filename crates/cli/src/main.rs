@@ -14,6 +14,7 @@ mod predict;
 mod progress;
 mod report;
 mod session;
+mod spelling;
 mod table;
 mod terminal;
 mod train;
@@ -90,6 +91,13 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     }
 }
 
+fn describe(error: &anyhow::Error) -> String {
+    match error.downcast_ref::<seqlore::Error>() {
+        Some(error) => spelling::with_flags(&error.message()),
+        None => error.to_string(),
+    }
+}
+
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
     causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
@@ -98,7 +106,7 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 fn main() -> ExitCode {
     match run(Cli::parse()) {
         Err(error) if !is_closed_pipe(&error) => {
-            terminal::tell("error", &error.to_string());
+            terminal::tell("error", &describe(&error));
             ExitCode::from(2)
         }
         _ => ExitCode::SUCCESS,

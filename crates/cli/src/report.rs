@@ -11,6 +11,7 @@ use seqlore::reporting::Reporter;
 
 use crate::input::InputArgs;
 use crate::session::Session;
+use crate::spelling::shell_word;
 
 #[derive(clap::Args)]
 #[group(id = "pictures")]
@@ -76,14 +77,7 @@ pub(crate) fn write_text(path: &Path, text: &str) -> Result<()> {
 
 /// The command line, quoted for a shell, without the path to the program.
 fn command() -> String {
-    let words = std::env::args_os().skip(1).map(|word| {
-        let word = word.to_string_lossy();
-        let is_plain = |letter: char| letter.is_alphanumeric() || "-_./=:,%+@".contains(letter);
-        if !word.is_empty() && word.chars().all(is_plain) {
-            format!(" {word}")
-        } else {
-            format!(" '{}'", word.replace('\'', r"'\''"))
-        }
-    });
+    let words = std::env::args_os().skip(1);
+    let words = words.map(|word| format!(" {}", shell_word(&word.to_string_lossy())));
     format!("seqlore{}", words.collect::<String>())
 }

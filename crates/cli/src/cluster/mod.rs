@@ -96,7 +96,11 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let job = Job { k: args.k, resamples: args.stability, ..Job::new(method) };
     // On a thread of the pool, no parallel step waits for a sleeping caller to wake.
     let found = rayon::scope(|_| job.run(&data.sequences, weights.as_deref(), context))?;
-    found.details.notes.iter().for_each(|note| session.note(note.to_string()));
+    found
+        .details
+        .notes
+        .iter()
+        .for_each(|note| session.note(crate::spelling::with_flags(&note.message)));
 
     let Measured { distances, labels, weights: copies, .. } = &found.measured;
     let indices = || metrics::indices(distances, labels, Some(copies), context);
