@@ -1,10 +1,12 @@
 use std::hash::BuildHasher;
+use std::sync::OnceLock;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
 
-use crate::Sequences;
+use crate::numbering::SharedTokens;
+use crate::{Numbering, Sequences};
 
 /// A token's number in an [`Alphabet`].
 pub type Symbol = u32;
@@ -26,6 +28,8 @@ pub struct Alphabet {
     tokens: Vec<String>,
     index: HashTable<Symbol>,
     hasher: RandomState,
+    /// What the rows that it has numbered refer to.
+    shared: OnceLock<SharedTokens>,
 }
 
 impl Alphabet {
@@ -67,7 +71,9 @@ impl Alphabet {
     }
 
     fn push(&mut self, token: String) -> Symbol {
-        let Self { tokens, index, hasher } = self;
+        let Self { tokens, index, hasher, shared } = self;
+        // The new symbol may already stand for an unknown token there.
+        shared.take();
         let symbol = tokens.len() as Symbol;
         let hash = hasher.hash_one(token.as_str());
         tokens.push(token);
@@ -84,20 +90,50 @@ impl Alphabet {
         *self = sorted;
     }
 
+    /// The numbering of rows that are in this alphabet's symbols.
+    pub fn numbering(&self) -> Numbering {
+        self.shared().numbering(self.len())
+    }
+
+    fn shared(&self) -> &SharedTokens {
+        self.shared.get_or_init(|| SharedTokens::new(self.tokens.clone()))
+    }
+
     /// Rewrites `rows`, whose symbols are those of `theirs`, in this alphabet's symbols.
     ///
     /// Each token that this alphabet lacks gets a symbol of its own from [`len`](Self::len)
-    /// upwards, so it matches nothing that a model has seen.
+    /// upwards, so it matches nothing that a model has seen. If the rows know their
+    /// [`Numbering`], such a token keeps its symbol, as in [`encode_tokens`](Self::encode_tokens).
     pub fn adopt(&self, theirs: &Alphabet, rows: &mut Sequences) {
-        let mut fresh = self.len() as Symbol..;
-        let ours: Vec<Symbol> = (theirs.tokens.iter())
-            .filter_map(|token| self.symbol(token).or_else(|| fresh.next()))
-            .collect();
-        rows.map_symbols(|symbol| ours.get(symbol as usize).copied().unwrap_or(fresh.start));
+        let Some(own_tokens) = rows.numbering().tokens() else {
+            let (symbols, unused) = self.symbols_of(&theirs.tokens, self.len());
+            return rows.renumber(&symbols, unused);
+        };
+        let mut tokens = theirs.tokens.clone();
+        tokens.extend(own_tokens.into_iter().skip(theirs.len()));
+        let (symbols, len) = self.shared().intern(&tokens);
+        rows.renumber(&symbols, len as Symbol);
+        *rows = std::mem::take(rows).with_numbering(self.shared().numbering(len));
+    }
+
+    /// The symbol of each of `tokens` among the first `known`, or else a new one from `known`
+    /// upwards; and the first symbol that is then unused.
+    pub(crate) fn symbols_of(&self, tokens: &[String], known: usize) -> (Vec<Symbol>, Symbol) {
+        let mut symbols = Vec::with_capacity(tokens.len());
+        let mut unused = known as Symbol;
+        for token in tokens {
+            let symbol = self.symbol(token).filter(|&symbol| (symbol as usize) < known);
+            symbols.push(symbol.unwrap_or(unused));
+            unused += Symbol::from(symbol.is_none());
+        }
+        (symbols, unused)
     }
 
     /// New rows of tokens in this alphabet's symbols, ready to be compared with its own rows or
-    /// given to a model fitted on them. Unknown tokens are treated as by [`adopt`](Self::adopt).
+    /// given to a model fitted on them.
+    ///
+    /// Unknown tokens get symbols from [`len`](Self::len) upwards. The alphabet keeps a note of
+    /// each for as long as it lives, so across calls two symbols are equal only if their tokens are.
     pub fn encode_tokens(
         &self,
         rows: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,

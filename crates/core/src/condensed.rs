@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::{Context, Dense, Error, Result, memory};
+use crate::{Context, Dense, Error, Result, Setting, memory, message};
 
 /// The distances between all pairs of rows, in the order of SciPy's condensed vector.
 ///
@@ -32,14 +32,20 @@ impl Condensed {
         rows.saturating_mul(rows.saturating_sub(1)) / 2
     }
 
-    /// All zeros, if they fit in the context's memory limit.
+    /// All zeros, if they fit in memory and in the context's limit.
     pub fn zeros(rows: usize, context: &Context) -> Result<Self> {
-        context.check_memory::<f32>(
-            Self::pairs(rows),
-            &format!("a distance matrix of {rows} rows"),
-            "work on a sample of the rows, or raise the limit",
-        )?;
+        let what = format!("a distance matrix of {rows} rows");
+        let advice =
+            message!("work on a sample of the rows, or raise ", Setting::named("max_memory"));
+        context.check_memory::<f32>(Self::pairs(rows), &what, advice)?;
         Ok(Self { rows, values: memory::zeros(Self::pairs(rows)) })
+    }
+
+    /// A copy, or an error where `clone` would abort for lack of memory.
+    pub fn try_clone(&self, context: &Context) -> Result<Self> {
+        let mut copy = Self::zeros(self.rows, context)?;
+        copy.values.copy_from_slice(&self.values);
+        Ok(copy)
     }
 
     /// One's own distances, which must be finite and not negative.

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rand::{RngExt, SeedableRng};
 
-use crate::{Error, Message, Result};
+use crate::{Error, Message, Result, memory};
 
 /// The random generator behind every seed. Its stream is the same on every platform.
 pub type Rng = rand_chacha::ChaCha8Rng;
@@ -141,7 +141,8 @@ impl Context {
         if self.cancellation.0.load(Ordering::Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
     }
 
-    /// Fails if `count` values of `T` exceed the memory limit. Call it before allocating them.
+    /// Fails if `count` values of `T` exceed the memory limit, or what the system will give. Call it
+    /// before allocating them.
     pub fn check_memory<T>(
         &self,
         count: usize,
@@ -150,10 +151,14 @@ impl Context {
     ) -> Result<()> {
         let (needed, limit) =
             ((count as u64).saturating_mul(size_of::<T>() as u64), self.memory_limit);
-        if needed <= limit {
-            return Ok(());
+        if needed > limit {
+            let (what, advice) = (what.to_owned(), advice.into());
+            return Err(Error::TooLarge { what, needed, limit, advice });
         }
-        Err(Error::TooLarge { what: what.to_owned(), needed, limit, advice: advice.into() })
+        if !memory::is_available(needed) {
+            return Err(Error::OutOfMemory { what: what.to_owned(), needed });
+        }
+        Ok(())
     }
 
     /// Begins a stage of `total` steps, which ends when the value is dropped.

@@ -29,6 +29,13 @@ pub enum Error {
         /// What to do instead.
         advice: Message,
     },
+    /// The system refused memory that the limit allows.
+    OutOfMemory {
+        /// What would not fit.
+        what: String,
+        /// The bytes that it needs.
+        needed: u64,
+    },
     /// The caller cancelled the work.
     Cancelled,
     /// An error from a component outside seqlore.
@@ -67,6 +74,10 @@ impl Error {
                 let (needed, limit) = (size(*needed), size(*limit));
                 let cause = format!("{what} needs {needed} of memory, over the limit of {limit}; ");
                 message!(cause, advice.clone())
+            }
+            Self::OutOfMemory { what, needed } => {
+                let cause = format!("{what} needs {} of memory", size(*needed));
+                message!(cause, ", which the system refused; use fewer rows, or free some memory")
             }
             Self::Cancelled => "cancelled".into(),
             Self::Other(error) => error.to_string().into(),

@@ -1,7 +1,7 @@
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use crate::{Context, Distinct, Result, Sequences, labels, weights};
+use crate::{Context, Distinct, Result, Rng, Sequences, labels, weights};
 
 /// The distinct (sequence, label) pairs of positive weight, in the order of their symbols: the
 /// form in which methods are fitted.
@@ -69,6 +69,11 @@ impl Examples {
         sizes
     }
 
+    /// The total weight.
+    pub fn total(&self) -> f64 {
+        self.weights.iter().sum()
+    }
+
     /// About `count` of the examples, or all if there are no more.
     ///
     /// Each class gives its share, and at least one. The chance of being drawn is in proportion to
@@ -81,23 +86,62 @@ impl Examples {
         let step = sure_weight(&self.weights, count.max(1));
         let mut rng = context.derive("sample", 0).rng();
         let mut drawn = Vec::with_capacity(count);
-        for mut class in labels::members(&self.labels) {
-            // Even steps through sorted rows would fall in step with any period that they have.
-            class.shuffle(&mut rng);
-            let chance = |row: usize| (self.weights[row] / step).min(1.0);
-            let expected: f64 = class.iter().map(|&row| chance(row)).sum();
-            let mut until_next = rng.random::<f64>() * expected.min(1.0);
-            drawn.extend(class.into_iter().filter(|&row| {
-                until_next -= chance(row);
-                let is_drawn = until_next < 0.0;
-                until_next += f64::from(is_drawn);
-                is_drawn
-            }));
+        for class in labels::members(&self.labels) {
+            drawn.extend(self.draw_systematically(class, step, &mut rng));
         }
         drawn.sort_unstable();
         let mut sample = self.select(&drawn);
         sample.weights.iter_mut().for_each(|weight| *weight = weight.max(step) / step.max(1.0));
         sample
+    }
+
+    /// About `counts[class]` examples of each class, and at least one; or all if it has no more.
+    ///
+    /// They are drawn as by [`sample`](Self::sample), but each class keeps its total weight.
+    ///
+    /// ```
+    /// use seqlore_core::{Context, Examples, Sequences};
+    ///
+    /// let (_, rows) = Sequences::from_chars(["a", "b", "c", "d", "e"]);
+    /// let examples = Examples::new(&rows, &[0, 0, 0, 0, 1], None)?;
+    /// assert_eq!(examples.sample_classes(&[2, 2], &Context::default()).weights, [2.0, 2.0, 1.0]);
+    /// # Ok::<(), seqlore_core::Error>(())
+    /// ```
+    pub fn sample_classes(&self, counts: &[usize], context: &Context) -> Self {
+        let mut rng = context.derive("sample", 0).rng();
+        let mut steps = vec![0.0; self.classes];
+        let mut drawn = Vec::new();
+        for (label, class) in labels::members(&self.labels).into_iter().enumerate() {
+            let count = counts[label].max(1);
+            if class.len() <= count {
+                drawn.extend(class);
+                continue;
+            }
+            steps[label] = sure_weight(&labels::select(&self.weights, &class), count);
+            drawn.extend(self.draw_systematically(class, steps[label], &mut rng));
+        }
+        drawn.sort_unstable();
+        let mut sample = self.select(&drawn);
+        for (weight, &label) in sample.weights.iter_mut().zip(&sample.labels) {
+            *weight = weight.max(steps[label]);
+        }
+        sample
+    }
+
+    /// Systematic sampling: one of `rows` for each `step` of their weight, and at least one.
+    fn draw_systematically(&self, mut rows: Vec<usize>, step: f64, rng: &mut Rng) -> Vec<usize> {
+        // Even steps through sorted rows would fall in step with any period that they have.
+        rows.shuffle(rng);
+        let probability = |row: usize| (self.weights[row] / step).min(1.0);
+        let expected: f64 = rows.iter().map(|&row| probability(row)).sum();
+        let mut until_next = rng.random::<f64>() * expected.min(1.0);
+        rows.retain(|&row| {
+            until_next -= probability(row);
+            let is_drawn = until_next < 0.0;
+            until_next += f64::from(is_drawn);
+            is_drawn
+        });
+        rows
     }
 }
 

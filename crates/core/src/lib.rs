@@ -25,6 +25,7 @@ mod alphabet;
 #[doc(hidden)]
 pub mod bands;
 mod batches;
+mod codebook;
 mod condensed;
 mod context;
 mod distinct;
@@ -38,6 +39,7 @@ mod learn;
 pub mod linalg;
 mod memory;
 mod message;
+mod numbering;
 pub mod pairwise;
 pub mod saved;
 mod sequences;
@@ -47,6 +49,7 @@ pub mod weights;
 pub use alphabet::{Alphabet, Symbol};
 #[doc(hidden)]
 pub use batches::in_batches;
+pub use codebook::{AsTokens, Codebook};
 pub use condensed::Condensed;
 pub use context::{Cancellation, Context, Progress, Rng, Stage};
 pub use distinct::Distinct;
@@ -58,6 +61,7 @@ pub use learn::{
     SplitScore,
 };
 pub use message::{Message, Note, Setting, SettingValue, Topic};
+pub use numbering::Numbering;
 pub use sequences::{Rows, Sequences};
 pub use similarity::{Measure, Scorer, Similarity, ToDistance};
 pub use {ndarray, rand, sprs};

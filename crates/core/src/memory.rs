@@ -1,3 +1,18 @@
+/// Whether the system would give this many `bytes` now. Asking reserves addresses and touches no
+/// page, and spares the abort that follows a failed `vec!`.
+pub(crate) fn is_available(bytes: u64) -> bool {
+    // Freeing a smaller block would make glibc serve later ones from its heap, and clear them by hand.
+    const LARGE: u64 = 32 << 20;
+    if bytes <= LARGE {
+        return true;
+    }
+    let mut probe = Vec::<u8>::new();
+    let is_given = usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
+    // The compiler may otherwise drop the unused request, and take it to have succeeded.
+    std::hint::black_box(&probe);
+    is_given
+}
+
 /// A large buffer of zeros, which Linux is asked to back with huge pages, as NumPy does.
 ///
 /// Filling a matrix of cheap scores otherwise spends half of its time on page faults.

@@ -3,7 +3,7 @@ use std::ops::Index;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Alphabet, Error, Result, Symbol, memory};
+use crate::{Alphabet, Error, Numbering, Result, Symbol, memory};
 
 /// Enough symbols to repay handing them to another thread.
 const SYMBOLS_A_TASK: usize = 1 << 18;
@@ -12,6 +12,9 @@ const SYMBOLS_A_TASK: usize = 1 << 18;
 ///
 /// Number symbols densely from 0, as an [`Alphabet`] does: some methods keep a table as long as
 /// the largest symbol, and [refuse](Self::check_symbols) a huge one.
+///
+/// Rows that were made from tokens know their [`Numbering`], so calls that take two sets of rows
+/// compare their tokens. One row, a `&[Symbol]`, is bare numbers.
 ///
 /// ```
 /// use seqlore_core::Sequences;
@@ -25,6 +28,8 @@ const SYMBOLS_A_TASK: usize = 1 << 18;
 pub struct Sequences {
     symbols: Vec<Symbol>,
     offsets: Vec<usize>,
+    #[serde(skip)]
+    numbering: Numbering,
 }
 
 #[derive(Deserialize)]
@@ -44,22 +49,22 @@ impl TryFrom<Parts> for Sequences {
 impl Sequences {
     /// No rows.
     pub fn new() -> Self {
-        Self { symbols: Vec::new(), offsets: vec![0] }
+        Self { symbols: Vec::new(), offsets: vec![0], numbering: Numbering::default() }
     }
 
     /// Rows from a flat buffer: row `i` is `symbols[offsets[i]..offsets[i + 1]]`.
     pub fn from_parts(symbols: Vec<Symbol>, offsets: Vec<usize>) -> Result<Self> {
         let spans_buffer = offsets.first() == Some(&0) && offsets.last() == Some(&symbols.len());
         if spans_buffer && offsets.is_sorted() {
-            return Ok(Self { symbols, offsets });
+            return Ok(Self { symbols, offsets, numbering: Numbering::default() });
         }
         Err(Error::data("row offsets must rise from 0 to the number of symbols"))
     }
 
     /// Rows of tokens, with their sorted alphabet.
     ///
-    /// Each call numbers the tokens afresh. For rows to compare with these, such as queries or new
-    /// data, use [`Alphabet::encode_tokens`] or its siblings.
+    /// Each call numbers the tokens afresh. [`Alphabet::encode_tokens`] and its siblings give
+    /// more rows in the same symbols.
     pub fn from_tokens(
         rows: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,
     ) -> (Alphabet, Self) {
@@ -68,20 +73,29 @@ impl Sequences {
             sequences.push_iter(row.into_iter().map(|token| alphabet.intern(token.as_ref())));
         }
         alphabet.sort(&mut sequences);
+        sequences.numbering = alphabet.numbering();
         (alphabet, sequences)
     }
 
-    /// [`from_tokens`](Self::from_tokens) for rows whose tokens are separated by white space. Rows
-    /// to compare with these come from [`Alphabet::encode_words`].
+    /// [`from_tokens`](Self::from_tokens) for rows whose tokens are separated by white space.
     pub fn from_words(rows: impl IntoIterator<Item = impl AsRef<str>>) -> (Alphabet, Self) {
         Self::from_tokens(Vec::from_iter(rows).iter().map(|row| row.as_ref().split_whitespace()))
     }
 
-    /// [`from_tokens`](Self::from_tokens) for rows in which each character is a token. Rows to
-    /// compare with these come from [`Alphabet::encode_chars`].
+    /// [`from_tokens`](Self::from_tokens) for rows in which each character is a token.
     pub fn from_chars(rows: impl IntoIterator<Item = impl AsRef<str>>) -> (Alphabet, Self) {
         let rows = Vec::from_iter(rows);
         Self::from_tokens(rows.iter().map(|row| row.as_ref().split_inclusive(|_| true)))
+    }
+
+    /// What the symbols stand for.
+    pub fn numbering(&self) -> &Numbering {
+        &self.numbering
+    }
+
+    /// The same symbols, declared to be those of `numbering`.
+    pub fn with_numbering(self, numbering: Numbering) -> Self {
+        Self { numbering, ..self }
     }
 
     /// Appends a row.
@@ -177,13 +191,19 @@ impl Sequences {
                 start + self[row].len()
             });
         });
-        Self { symbols, offsets }
+        Self { symbols, offsets, numbering: self.numbering.clone() }
     }
 
-    /// Replaces every symbol by its image.
+    /// Replaces every symbol by its image, which leaves bare numbers.
     pub fn map_symbols(&mut self, image: impl Fn(Symbol) -> Symbol + Sync) {
         let map = |symbols: &mut [Symbol]| symbols.iter_mut().for_each(|s| *s = image(*s));
         self.symbols.par_chunks_mut(SYMBOLS_A_TASK).for_each(map);
+        self.numbering = Numbering::default();
+    }
+
+    /// Replaces each symbol by its entry in `symbols`, or by `other` if it has none.
+    pub(crate) fn renumber(&mut self, symbols: &[Symbol], other: Symbol) {
+        self.map_symbols(|symbol| symbols.get(symbol as usize).copied().unwrap_or(other));
     }
 }
 

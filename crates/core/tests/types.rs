@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use seqlore_core::weights::{self, Sampler};
-use seqlore_core::{Condensed, Context, Distinct, Error, Examples, Sequences, labels};
+use seqlore_core::{Codebook, Condensed, Context, Distinct, Error, Examples, Sequences, labels};
 
 #[test]
 fn collapsing_equals_a_map_and_ignores_row_order() {
@@ -48,6 +48,70 @@ fn unseen_tokens_match_nothing_not_even_each_other() {
     let (theirs, mut rows) = Sequences::from_words(["d a c b a"]);
     trained.adopt(&theirs, &mut rows);
     assert_eq!(rows[0], [1, 2, 3, 0, 2]);
+}
+
+#[test]
+fn an_unknown_token_keeps_one_symbol_of_its_own_across_calls() {
+    let (alphabet, _) = Sequences::from_words(["cat dog"]);
+    let [red, sky, both] = ["red", "sky", "sky cat red"].map(|text| alphabet.encode_words([text]));
+    assert_ne!(red[0], sky[0]);
+    assert_eq!(both[0], [sky[0][0], 0, red[0][0]]);
+    assert_eq!((alphabet.len(), alphabet.symbol("red")), (2, None));
+
+    let (theirs, mut adopted) = Sequences::from_words(["sky"]);
+    alphabet.adopt(&theirs, &mut adopted);
+    assert_eq!(adopted[0], sky[0]);
+}
+
+#[test]
+fn translated_symbols_are_equal_exactly_where_their_tokens_are() {
+    let texts = ["cat dog", "red sky", "dog red ant", "sky zoo cat"];
+    let (mut alphabet, first) = Sequences::from_words([texts[0]]);
+    let mut sets = vec![first, alphabet.encode_words([texts[1]])];
+    sets.push(Distinct::new(&Sequences::from_words([texts[2]]).1, None).unwrap().rows);
+    alphabet.intern("zoo");
+    sets.push(alphabet.encode_words([texts[3]]));
+    for (ours, our_text) in sets.iter().zip(texts) {
+        for (theirs, their_text) in sets.iter().zip(texts) {
+            let theirs = ours.numbering().translate(theirs).unwrap();
+            for (a, a_token) in ours[0].iter().zip(our_text.split(' ')) {
+                for (b, b_token) in theirs[0].iter().zip(their_text.split(' ')) {
+                    assert_eq!(a == b, a_token == b_token, "{our_text} and {their_text}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn rows_of_two_codebooks_are_refused() {
+    let mut codebook = Codebook::new();
+    let (first, second) = (codebook.encode(["ab"]), codebook.encode(["bc"]));
+    assert_eq!(first.numbering().translate(&second).unwrap()[0], [1, 2]);
+    assert!(first.numbering().translate(&Codebook::new().encode(["bc"])).is_err());
+    assert!(first.numbering().translate(&Sequences::from_chars(["bc"]).1).is_err());
+}
+
+#[test]
+fn a_sample_of_each_class_keeps_its_weight_and_follows_no_period() {
+    let rows: Sequences = (0..400).map(|row| [row]).collect();
+    let labels = Vec::from_iter((0..400).map(|row| row / 200));
+    let mut weights = vec![1.0; 400];
+    weights[399] = 500.0;
+    let examples = Examples::new(&rows, &labels, Some(&weights)).unwrap();
+    for seed in 0..20 {
+        let sample = examples.sample_classes(&[100, 10], &Context::seeded(seed));
+        assert_eq!(labels::sizes(&sample.labels, &[1.0; 400]), [100.0, 10.0]);
+        assert!(sample.sizes().iter().zip([200.0, 699.0]).all(|(a, b)| (a - b).abs() < 1e-9));
+        let odd = sample.rows.symbols()[..100].iter().filter(|&&row| row % 2 == 1).count();
+        assert!((35..=65).contains(&odd), "{odd}");
+    }
+}
+
+#[test]
+fn memory_that_the_system_refuses_is_an_error() {
+    let unlimited = Context::default().with_memory_limit(u64::MAX);
+    assert!(matches!(Condensed::zeros(1 << 30, &unlimited), Err(Error::OutOfMemory { .. })));
 }
 
 #[test]

@@ -58,10 +58,9 @@ impl<'a> Catalogue<'a> {
         job: &Job,
         also: impl Fn(usize) -> bool + Sync,
     ) -> Result<Self> {
-        let always = job.needs_own_scores();
-        (self.own.par_iter_mut().zip(&self.distinct))
-            .filter(|(_, (_, copies))| always || also(*copies))
-            .try_for_each(|(own, &(row, _))| job.own_score(&self.rows[row]).map(|s| *own = s))?;
+        self.own.par_iter_mut().zip(&self.distinct).try_for_each(|(own, &(row, copies))| {
+            job.own_score(&self.rows[row], also(copies)).map(|score| *own = score)
+        })?;
         Ok(self)
     }
 

@@ -7,7 +7,10 @@ use rayon::prelude::*;
 
 use super::catalogue::Selection;
 use super::copy::Order;
-use crate::{Context, Error, Result, Scorer, Sequences, Similarity, Stage, Symbol, ToDistance};
+use crate::{
+    Context, Error, Result, Scorer, Sequences, Setting, Similarity, Stage, Symbol, ToDistance,
+    message,
+};
 
 /// What the matrix holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,11 +49,12 @@ impl<'a> Job<'a> {
         }
     }
 
-    pub(super) fn needs_own_scores(&self) -> bool {
-        self.output != Output::Scores && self.rule.needs_own_scores()
-    }
-
-    pub(super) fn own_score(&self, row: &[Symbol]) -> Result<f32> {
+    /// The score of `row` against itself, if the distances need it or it is `wanted`, and else 0.
+    pub(super) fn own_score(&self, row: &[Symbol], wanted: bool) -> Result<f32> {
+        let is_needed = self.output != Output::Scores && self.rule.needs_own_scores();
+        if !wanted && !is_needed {
+            return Ok(0.0);
+        }
         let score = self.similarity.score(row, row) as f32;
         check_finite(&[score])?;
         if self.output != Output::Scores && self.rule == ToDistance::OneMinus {
@@ -78,7 +82,10 @@ impl<'a> Job<'a> {
         self.context.check_memory::<u8>(
             references.token_count().saturating_mul(self.similarity.bytes_per_symbol()),
             "the measure's index of these sequences",
-            "choose a measure with fewer features, or raise the limit",
+            message!(
+                "choose a measure with fewer features, or raise ",
+                Setting::named("max_memory")
+            ),
         )?;
         let order = Order::new(&columns.slot_of_input);
         Ok(Panel { job: self, columns, order, scorer: self.similarity.prepare(references) })
@@ -193,7 +200,8 @@ impl Panel<'_> {
         self.deliver(rows, rows.tiles(self.columns), outs, score, true)
     }
 
-    /// Fills `out`, whose columns are all in this panel, without sorting or merging `rows`.
+    /// Fills `out`, whose columns are all in this panel, without sorting or merging `rows`. Against
+    /// a handful of columns, the bookkeeping of [`fill`](Self::fill) would cost more than the scores.
     pub(super) fn fill_in_order(&self, rows: &Sequences, out: &mut [f32]) -> Result<()> {
         const TILE: usize = 256;
         let (job, distinct) = (self.job, self.columns.rows.len());
@@ -201,9 +209,8 @@ impl Panel<'_> {
         let tiles = out.par_chunks_mut(TILE * width).with_max_len(4).enumerate();
         tiles.try_for_each(|(tile, out)| {
             let tile = Vec::from_iter((tile * TILE..).take(out.len() / width).map(|at| &rows[at]));
-            let own =
-                |row: &&[Symbol]| if job.needs_own_scores() { job.own_score(row) } else { Ok(0.0) };
-            let own: Vec<f32> = tile.iter().map(own).collect::<Result<_>>()?;
+            let own = tile.iter().map(|row| job.own_score(row, false));
+            let own: Vec<f32> = own.collect::<Result<_>>()?;
             let mut values = vec![0.0; tile.len() * distinct];
             self.score(&tile, &own, distinct, &mut values)?;
             let pairs = values.chunks(distinct).zip(out.chunks_mut(width));

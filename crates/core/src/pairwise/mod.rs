@@ -6,9 +6,12 @@
 //! [`Scorer`](crate::Scorer) sees references from short to long, copies cost next to nothing, and
 //! the only large allocation is the result. Many rows against a handful are simply taken in order.
 //!
-//! Every function fails if the result exceeds the context's memory limit, if the work is
-//! cancelled, or if a score is not finite as an `f32`. Distances also fail if they are `1 − score`
-//! and a score exceeds 1.
+//! Rows that were numbered apart from their references are first
+//! [translated](crate::Numbering::translate) into the references' symbols.
+//!
+//! Every function fails if the result does not fit in memory or in the context's limit, if the work
+//! is cancelled, or if a score is not finite as an `f32`. Distances also fail if they are
+//! `1 − score` and a score exceeds 1.
 
 mod catalogue;
 mod copy;
@@ -38,7 +41,8 @@ pub fn scores(
     rows: &Sequences,
     context: &Context,
 ) -> Result<Dense> {
-    rectangle(similarity, Output::Scores, references, rows, context)
+    let rows = references.numbering().translate(rows)?;
+    rectangle(similarity, Output::Scores, references, &rows, context)
 }
 
 /// [`scores`] of the rows against themselves, in half the time if the similarity is symmetric.
@@ -70,7 +74,8 @@ pub fn cross_distances(
     rows: &Sequences,
     context: &Context,
 ) -> Result<Dense> {
-    rectangle(similarity, Output::Distances, references, rows, context)
+    let rows = references.numbering().translate(rows)?;
+    rectangle(similarity, Output::Distances, references, &rows, context)
 }
 
 /// The distances between all pairs of rows. An asymmetric similarity gives the mean of its two.
