@@ -1,8 +1,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use seqlore_core::{Context, Encoder, Error, Examples, Result, Sequences};
-use seqlore_segment::windows::Windows;
+use crate::windows::{Size, Windows};
+use crate::{Gini, Impurity, Segmentation, Sliding};
+use seqlore_core::{
+    Context, Encoder, Error, Examples, Message, Result, Sequences, Setting, message,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::coding::Coding;
@@ -10,7 +13,7 @@ use crate::forest::{Forest, Grown};
 use crate::grow::Training;
 
 /// The most symbols in the distinct training rows, with their padding.
-const MAX_SYMBOLS: usize = 1 << 29;
+pub(crate) const MAX_SYMBOLS: usize = 1 << 29;
 
 /// What a [`Forest`] counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,7 +50,7 @@ impl FromStr for Encoding {
 /// nTreeClus's encoder: trees learn each symbol from the window before it, and a sequence becomes
 /// its count of windows in each leaf.
 ///
-/// Trees are Gini CART, grown until pure. A test asks whether the symbol at one offset is `x`, and
+/// Trees are CART, grown until pure. A test asks whether the symbol at one offset is `x`, and
 /// the seed breaks ties. A row no longer than the window is padded on the left, and its windows
 /// are also told apart by their last symbol. Labels are ignored, and rows of weight 0 stay out.
 ///
@@ -56,7 +59,7 @@ impl FromStr for Encoding {
 /// quarter of the node has been split off; the position competes at those times.
 ///
 /// A tree takes about `O(N w log N)` time for `N` distinct windows of `w` symbols, and `O(N)`
-/// memory, or `O(N w)` with over 32 symbols.
+/// memory, or `O(N w)` with over 32 symbols or another impurity than Gini's.
 ///
 /// Jahanshahi and Baydogan, *nTreeClus: a tree-based sequence encoder for clustering categorical
 /// series*.
@@ -72,7 +75,7 @@ impl FromStr for Encoding {
 /// # Ok::<(), seqlore_forest::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ForestEncoder {
+pub struct ForestEncoder<S = Sliding, I = Gini> {
     /// The number of symbols from which the next is predicted. By default it is the rounded square
     /// root of the mean length.
     pub window: Option<usize>,
@@ -86,6 +89,10 @@ pub struct ForestEncoder {
     /// The chance that a test is a candidate at a split. By default it is 1 for one tree and 0.36
     /// for more. If no candidate divides a node, a random test that does is taken.
     pub feature_share: Option<f64>,
+    /// Cuts rows into windows. [`with_segmentation`](Self::with_segmentation) gives another kind.
+    pub segmentation: S,
+    /// Rates the splits. [`with_impurity`](Self::with_impurity) gives another kind.
+    pub impurity: I,
 }
 
 impl Default for ForestEncoder {
@@ -96,6 +103,8 @@ impl Default for ForestEncoder {
             position: false,
             encoding: Encoding::Leaf,
             feature_share: None,
+            segmentation: Sliding,
+            impurity: Gini,
         }
     }
 }
@@ -106,10 +115,24 @@ impl ForestEncoder {
 
     /// The most trees.
     pub const MAX_TREES: usize = 100_000;
+}
+
+impl<S, I> ForestEncoder<S, I> {
+    /// This encoder with other windows, such as [`Gapped`](crate::Gapped) ones.
+    pub fn with_segmentation<T: Segmentation>(self, segmentation: T) -> ForestEncoder<T, I> {
+        let Self { window, trees, position, encoding, feature_share, impurity, .. } = self;
+        ForestEncoder { window, trees, position, encoding, feature_share, segmentation, impurity }
+    }
+
+    /// This encoder with another impurity, such as [`Entropy`](crate::Entropy).
+    pub fn with_impurity<T: Impurity>(self, impurity: T) -> ForestEncoder<S, T> {
+        let Self { window, trees, position, encoding, feature_share, segmentation, .. } = self;
+        ForestEncoder { window, trees, position, encoding, feature_share, segmentation, impurity }
+    }
 
     pub(crate) fn check(&self) -> Result<()> {
-        let window = ("window", self.window.unwrap_or(1), Self::MAX_WINDOW);
-        for (name, value, most) in [window, ("trees", self.trees, Self::MAX_TREES)] {
+        let window = ("window", self.window.unwrap_or(1), ForestEncoder::MAX_WINDOW);
+        for (name, value, most) in [window, ("trees", self.trees, ForestEncoder::MAX_TREES)] {
             if !(1..=most).contains(&value) {
                 return Err(Error::parameter(
                     name,
@@ -127,14 +150,19 @@ impl ForestEncoder {
     }
 }
 
+/// The advice for a forest that is too large.
+pub(crate) fn lower_or_sample(option: &'static str) -> Message {
+    message!("lower ", Setting::named(option), ", or use a sample of the rows")
+}
+
 fn default_window(rows: &Sequences, weights: &[f64]) -> usize {
     let total: f64 = weights.iter().sum();
     let mean: f64 = rows.iter().zip(weights).map(|(row, w)| row.len() as f64 * (w / total)).sum();
     (mean.sqrt().round() as usize).clamp(1, ForestEncoder::MAX_WINDOW)
 }
 
-impl Encoder for ForestEncoder {
-    type Model = Forest;
+impl<S: Segmentation + Clone, I: Impurity> Encoder for ForestEncoder<S, I> {
+    type Model = Forest<S>;
 
     fn fit(
         &self,
@@ -142,36 +170,61 @@ impl Encoder for ForestEncoder {
         _labels: Option<&[usize]>,
         weights: Option<&[f64]>,
         context: &Context,
-    ) -> Result<Forest> {
+    ) -> Result<Forest<S>> {
         self.check()?;
+        let Self { window, trees, position, encoding, feature_share, .. } = *self;
+        let segmentation: &dyn Segmentation = &self.segmentation;
+        let impurity: &dyn Impurity = &self.impurity;
+        // Without type parameters, the growing is compiled once and in this crate.
+        let erased = ForestEncoder {
+            window,
+            trees,
+            position,
+            encoding,
+            feature_share,
+            segmentation,
+            impurity,
+        };
+        let grown = erased.grow(rows, weights, context)?;
+        Forest::new(grown, self.segmentation.clone(), rows.numbering().clone())
+    }
+}
+
+impl ForestEncoder<&dyn Segmentation, &dyn Impurity> {
+    fn grow(&self, rows: &Sequences, weights: Option<&[f64]>, context: &Context) -> Result<Grown> {
         if rows.is_empty() {
             return Err(Error::data("there are no sequences to grow trees on"));
         }
         let Examples { rows, weights, .. } = Examples::unlabelled(rows, weights)?;
+        rows.check_symbols()?;
 
         let window = self.window.unwrap_or_else(|| default_window(&rows, &weights));
-        let padding: usize = rows.iter().map(|row| Windows::padding(row.len(), window)).sum();
-        let advice = "use a shorter window or a sample of the rows";
-        if rows.token_count() + padding > MAX_SYMBOLS {
-            return Err(Error::data(format!("there are over {MAX_SYMBOLS} symbols; {advice}")));
+        let codes = rows.iter().map(|row| Size::of(self.segmentation, row, window).codes).sum();
+        if rows.token_count().max(codes) > MAX_SYMBOLS {
+            let cause = format!("the windows hold over {MAX_SYMBOLS} symbols; ");
+            return Err(Error::data(message!(cause, lower_or_sample("window"))));
         }
-        context.check_memory::<u32>(rows.token_count() + padding, "padding the rows", advice)?;
-        rows.check_symbols()?;
+        context.check_memory::<u32>(codes, "cutting the rows", lower_or_sample("window"))?;
         let coding = Coding::new(&rows);
-        let windows = coding.windows(rows.iter(), window);
-        let distinct = windows.distinct(&weights, self.position)?;
+        let windows = Windows::new(self.segmentation, &rows, window, &coding);
+        let largest_code = windows.codes().iter().copied().fold(0, u32::max);
+        if largest_code > coding.mark() {
+            return Err(Error::data("the segmentation gave a symbol that no row holds"));
+        }
+        let distinct = windows.distinct(&weights, self.position);
         // A tree has about one test and link for each distinct window.
-        let advice = "use fewer trees or a sample of the rows";
-        context.check_memory::<[u32; 4]>(distinct.len() * self.trees, "the forest", advice)?;
+        let tests = distinct.len() * self.trees;
+        context.check_memory::<[u32; 4]>(tests, "the forest", lower_or_sample("trees"))?;
 
         let training = Training {
             windows: &windows,
-            symbols: (coding.mark() as usize + usize::from(padding > 0)).max(1),
+            symbols: largest_code as usize + 1,
             mark: coding.mark(),
             position: self.position,
             feature_share: self.feature_share.unwrap_or(if self.trees == 1 { 1.0 } else { 0.36 }),
+            impurity: (!self.impurity.is_gini()).then_some(self.impurity),
         };
         let trees = training.grow(distinct, self.trees, context)?;
-        Forest::new(Grown { window, encoding: self.encoding, coding, trees })
+        Ok(Grown { window, encoding: self.encoding, coding, trees })
     }
 }

@@ -1,36 +1,32 @@
 use std::sync::OnceLock;
 
-use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
-use seqlore_core::{Alphabet, Context, Encode, Error, Result, Sequences, Sparse, Symbol};
-use seqlore_segment::windows::Windows;
-use serde::{Deserialize, Serialize, Serializer};
+use seqlore_core::{
+    Alphabet, Context, Encode, Error, Numbering, Result, Sequences, Setting, Sparse, message,
+};
 
 use crate::coding::Coding;
-use crate::matrix::{Part, assemble, first_columns, split};
+use crate::leaves::LeafCounter;
 use crate::paths::{Ancestry, Paths, node_count};
-use crate::route::{Batch, Router};
-use crate::tally::tally;
-use crate::tree::{LEAF, Test, Tree};
-use crate::{Encoding, ForestEncoder};
+use crate::route::Router;
+use crate::tree::{Condition, LEAF, Tree};
+use crate::{Encoding, Segmentation, Sliding};
 
-/// The most leaves that one task holds. In a large batch, many windows use a tree while it is in cache.
-const BATCH: usize = 1 << 21;
-
-/// A fitted [`ForestEncoder`], which turns any sequence into counts of leaves or nodes.
+/// A fitted [`ForestEncoder`](crate::ForestEncoder), which turns any sequence into counts of leaves or nodes.
 ///
 /// Columns go tree by tree. A column's name lists the way to its node, as in
 /// `tree 1 leaf 4: [-1] ≠ a, [-2] = c`, where `[-1]` is the symbol before the predicted one.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "Grown")]
-pub struct Forest {
+#[derive(Clone, Debug)]
+pub struct Forest<S = Sliding> {
     pub(crate) grown: Grown,
+    pub(crate) segmentation: S,
+    numbering: Numbering,
     routers: Vec<Router>,
     ancestries: OnceLock<Vec<Ancestry>>,
 }
 
-/// What is saved of a [`Forest`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// What was learned from the windows.
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Grown {
     pub(crate) window: usize,
     pub(crate) encoding: Encoding,
@@ -38,23 +34,22 @@ pub(crate) struct Grown {
     pub(crate) trees: Vec<Tree>,
 }
 
-impl Forest {
-    pub(crate) fn new(grown: Grown) -> Result<Self> {
+impl<S> Forest<S> {
+    pub(crate) fn new(grown: Grown, segmentation: S, numbering: Numbering) -> Result<Self> {
         if grown.trees.iter().map(|tree| tree.tests.len()).sum::<usize>() >= LEAF as usize {
-            return Err(Error::data("the forest has too many nodes to number: use fewer trees"));
+            return Err(Error::data(message!(
+                "the forest has too many nodes; lower ",
+                Setting::named("trees")
+            )));
         }
         let router = |tree| Router::new(tree, grown.window, grown.coding.mark() + 1);
         let routers = grown.trees.par_iter().map(router).collect();
-        Ok(Self { grown, routers, ancestries: OnceLock::new() })
+        Ok(Self { grown, segmentation, numbering, routers, ancestries: OnceLock::new() })
     }
 
     /// The number of symbols from which the next is predicted.
     pub fn window(&self) -> usize {
         self.grown.window
-    }
-
-    fn tree_count(&self) -> usize {
-        self.grown.trees.len()
     }
 
     /// The number of columns that [`encode`](Encode::encode) gives.
@@ -69,90 +64,14 @@ impl Forest {
     fn ancestries(&self) -> &[Ancestry] {
         self.ancestries.get_or_init(|| self.grown.trees.iter().map(Ancestry::new).collect())
     }
-
-    fn count_leaves(&self, rows: &Sequences, context: &Context) -> Result<Sparse> {
-        let rows: Vec<&[Symbol]> = rows.iter().collect();
-        let first_leaves = first_columns(self.grown.trees.iter().map(Tree::leaf_count));
-        let windows = |row: &&[Symbol]| Windows::count(row.len(), self.window());
-        let most_values = |row: &&[Symbol]| -> usize {
-            first_leaves.windows(2).map(|ends| windows(row).min((ends[1] - ends[0]) as usize)).sum()
-        };
-
-        let total: usize = rows.iter().map(windows).sum();
-        let limit =
-            (total / (2 * rayon::current_num_threads())).max(2048).min(BATCH / self.tree_count());
-        let mut held = 0;
-        let batches: Vec<&[&[Symbol]]> = (rows.split_inclusive(|row| {
-            held = if held >= limit { 0 } else { held } + windows(row);
-            held >= limit
-        }))
-        .collect();
-        let room: Vec<usize> =
-            batches.iter().map(|rows| rows.iter().map(most_values).sum()).collect();
-        let most = room.iter().sum();
-        let advice = "use fewer trees, or encode fewer rows at a time";
-        context.check_memory::<(u32, f32)>(most, "the leaf encoding", advice)?;
-
-        let stage = context.stage("encoding", rows.len());
-        let (mut columns, mut counts) = (vec![0; most], vec![0.0; most]);
-        let sizes: Vec<Vec<usize>> = (split(&mut columns, &mut counts, &room).into_par_iter())
-            .zip(batches)
-            .map_init(Vec::new, |leaves, (part, rows)| {
-                let sizes = self.count_batch(rows, &first_leaves, leaves, part);
-                stage.advance(rows.len()).map(|()| sizes)
-            })
-            .collect::<Result<_>>()?;
-
-        let (mut from, mut to) = (0, 0);
-        for (room, sizes) in room.iter().zip(&sizes) {
-            let used: usize = sizes.iter().sum();
-            columns.copy_within(from..from + used, to);
-            counts.copy_within(from..from + used, to);
-            (from, to) = (from + room, to + used);
-        }
-        columns.truncate(to);
-        columns.shrink_to_fit();
-        counts.truncate(to);
-        counts.shrink_to_fit();
-        assemble(first_leaves[self.tree_count()], &sizes.concat(), columns, counts)
-    }
-
-    /// Fills the start of a part with the counts of `rows`, and returns the size of each row.
-    fn count_batch(
-        &self,
-        rows: &[&[Symbol]],
-        first_leaves: &[u32],
-        leaves: &mut Vec<u32>,
-        (columns, counts): Part,
-    ) -> Vec<usize> {
-        let Grown { window, coding, trees, .. } = &self.grown;
-        let batch = Batch::new(coding.windows(rows.iter().copied(), *window), rows.len());
-        leaves.resize(batch.len() * trees.len(), 0);
-        (leaves.par_chunks_mut(batch.len().max(1)).zip(trees).zip(&self.routers))
-            .with_min_len(if rows.len() == 1 { 1 } else { trees.len() })
-            .for_each(|((leaves, tree), router)| router.route(tree, &batch, leaves));
-
-        let (mut sizes, mut first, mut filled) = (Vec::with_capacity(rows.len()), 0, 0);
-        for row in rows {
-            let (before, windows) = (filled, Windows::count(row.len(), *window));
-            for (leaves, &base) in leaves.chunks_mut(batch.len().max(1)).zip(first_leaves) {
-                let leaves = &mut leaves[first..first + windows];
-                let (columns, counts) = (&mut columns[filled..], &mut counts[filled..]);
-                filled +=
-                    dispatch!(Level::new(), simd => tally(simd, leaves, base, columns, counts));
-            }
-            first += windows;
-            sizes.push(filled - before);
-        }
-        sizes
-    }
 }
 
-impl Encode for Forest {
+impl<S: Segmentation> Encode for Forest<S> {
     type Features = Sparse;
 
     fn encode(&self, rows: &Sequences, context: &Context) -> Result<Sparse> {
-        let leaves = self.count_leaves(rows, context)?;
+        let counter = LeafCounter::new(&self.grown, &self.routers, &self.segmentation);
+        let leaves = counter.count(&*self.numbering.translate(rows)?, context)?;
         match self.grown.encoding {
             Encoding::Leaf => Ok(leaves),
             Encoding::Path => {
@@ -164,17 +83,20 @@ impl Encode for Forest {
     fn feature_names(&self, alphabet: &Alphabet) -> Vec<String> {
         let symbols = self.grown.coding.symbols();
         let word = |test, passed: bool| match test {
-            Test::Symbol { offset, code } => {
+            Condition::Symbol { offset, code } => {
                 let token =
                     symbols.get(code as usize).map_or("(padding)", |&at| alphabet.token(at));
-                let place = i64::from(offset) - self.window() as i64;
+                let place = match self.window() - usize::from(offset) {
+                    0 => 0,
+                    back => self.segmentation.offset(back),
+                };
                 format!("[{place}] {} {token}", if passed { '=' } else { '≠' })
             }
-            Test::Before(bound) | Test::From(bound) => {
-                let is_early = passed == (test == Test::Before(bound));
+            Condition::Before(bound) | Condition::From(bound) => {
+                let is_early = passed == (test == Condition::Before(bound));
                 format!("start {} {bound}", if is_early { '<' } else { '≥' })
             }
-            Test::Otherwise => String::new(),
+            Condition::Otherwise => String::new(),
         };
         let trees = self.grown.trees.par_iter().zip(self.ancestries()).enumerate();
         let names = trees.flat_map_iter(|(index, (tree, up))| {
@@ -188,26 +110,8 @@ impl Encode for Forest {
     }
 }
 
-impl PartialEq for Forest {
+impl<S: PartialEq> PartialEq for Forest<S> {
     fn eq(&self, other: &Self) -> bool {
-        self.grown == other.grown
-    }
-}
-
-impl Serialize for Forest {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.grown.serialize(serializer)
-    }
-}
-
-impl TryFrom<Grown> for Forest {
-    type Error = Error;
-
-    fn try_from(grown: Grown) -> Result<Self> {
-        let (window, trees) = (Some(grown.window), grown.trees.len());
-        ForestEncoder { window, trees, ..ForestEncoder::default() }.check()?;
-        grown.coding.check()?;
-        grown.trees.iter().try_for_each(|tree| tree.check(grown.window))?;
-        Self::new(grown)
+        self.grown == other.grown && self.segmentation == other.segmentation
     }
 }

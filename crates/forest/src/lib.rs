@@ -2,7 +2,8 @@
 //!
 //! A [`ForestEncoder`] learns to predict each symbol from those before it. Sequences that follow
 //! the same rules send their windows to the same leaves, so their counts of leaves are alike. This
-//! is the first half of nTreeClus; the second is a linkage of the distances below.
+//! is the first half of nTreeClus; the second is a linkage of the distances below. To vary it,
+//! give it another [`Segmentation`] or [`Impurity`].
 //!
 //! It re-exports what it needs of `seqlore-core`, so it can be your only dependency.
 //!
@@ -18,21 +19,30 @@
 //! # Ok::<(), seqlore_forest::Error>(())
 //! ```
 
+mod bootstrap;
 mod coding;
 mod encoder;
 mod forest;
 mod grow;
+mod impurity;
+mod leaves;
 mod matrix;
 mod paths;
 mod route;
-mod sample;
+mod saved;
+mod segmentation;
 mod tally;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod v1;
+mod windows;
 
 pub use encoder::{Encoding, ForestEncoder};
 pub use forest::Forest;
+pub use impurity::{Entropy, Gini, Impurity};
+pub use segmentation::{Gapped, Segmentation, Sliding};
+pub use windows::Segments;
 
 #[doc(no_inline)]
 pub use seqlore_core::{

@@ -1,11 +1,11 @@
 //! The way from a tree's root to each node: path features, and names.
 
 use rayon::prelude::*;
-use seqlore_core::{Context, Result, Sparse};
+use seqlore_core::{Context, Result, Setting, Sparse, message};
 use seqlore_segment::vectors::Row;
 
 use crate::matrix::{assemble, first_columns, split};
-use crate::tree::{LEAF, Test, Tree};
+use crate::tree::{Condition, LEAF, Tree};
 
 /// A name lists up to this many failed tests of one chain, and counts them if there are more.
 const LISTED: usize = 2;
@@ -27,7 +27,7 @@ pub(crate) struct Ancestry {
 
 /// Whether a test is followed by a leaf that is a node of its own.
 fn has_leaf(tree: &Tree, at: usize) -> bool {
-    tree.links[at] >= LEAF && tree.tests[at] != Test::Otherwise
+    tree.links[at] >= LEAF && tree.tests[at] != Condition::Otherwise
 }
 
 pub(crate) fn node_count(tree: &Tree) -> usize {
@@ -65,7 +65,7 @@ impl Ancestry {
         let mut conditions = Vec::new();
         for step in self.climb(at) {
             let test = tree.tests[step as usize];
-            if (passed || step != at) && test != Test::Otherwise {
+            if (passed || step != at) && test != Condition::Otherwise {
                 conditions.push(word(test, true));
             }
             let failed = &tree.tests[self.chains[step as usize] as usize..step as usize];
@@ -94,7 +94,7 @@ impl Ancestry {
 }
 
 /// Puts a test that was passed, or failed, into words.
-pub(crate) type Wording<'a> = dyn Fn(Test, bool) -> String + Sync + 'a;
+pub(crate) type Wording<'a> = dyn Fn(Condition, bool) -> String + Sync + 'a;
 
 /// Turns counts of leaves into counts of all the nodes on their paths.
 pub(crate) struct Paths<'a> {
@@ -175,7 +175,11 @@ impl<'a> Paths<'a> {
             .map(|row| stage.advance(1).map(|()| self.size(row)))
             .collect::<Result<_>>()?;
         let total = sizes.iter().sum();
-        let advice = "count leaves and not paths, or encode fewer rows at a time";
+        let advice = message!(
+            "turn ",
+            Setting::named("path_encoding"),
+            " off, or encode fewer rows at a time"
+        );
         // Comparing the rows takes an index that is about as large again.
         context.check_memory::<[(u32, f32); 2]>(
             total,

@@ -1,11 +1,11 @@
 //! Sends windows to their leaves, a chain at a time.
 
+use crate::windows::Windows;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x32};
 use foldhash::HashMap;
-use seqlore_segment::windows::Windows;
 
-use crate::tree::{LEAF, Test, Tree};
+use crate::tree::{Condition, LEAF, Tree};
 
 /// Tests that one SIMD step tries, and the longest window that it holds.
 const LANES: usize = 32;
@@ -30,11 +30,13 @@ pub(crate) struct Batch {
 
 impl Batch {
     pub(crate) fn new(windows: Windows, rows: usize) -> Self {
-        let bytes = windows.symbols().iter().map(|&code| code as u8).chain([0; LANES]).collect();
+        let bytes = windows.codes().iter().map(|&code| code as u8).chain([0; LANES]).collect();
         let (mut starts, mut positions) = (Vec::new(), Vec::new());
         for row in 0..rows {
-            starts.extend(windows.starts(row));
-            positions.extend(0..windows.starts(row).len() as u32);
+            for stretch in windows.stretches(row) {
+                starts.extend(stretch.clone());
+            }
+            positions.extend(0..windows.count(row) as u32);
         }
         Self { windows, bytes, starts, positions }
     }
@@ -73,11 +75,12 @@ enum Lookup {
 impl Router {
     /// `unseen` is the largest code.
     pub(crate) fn new(tree: &Tree, width: usize, unseen: u32) -> Self {
-        let by_position = |test: &Test| matches!(test, Test::Before(_) | Test::From(_));
+        let by_position =
+            |test: &Condition| matches!(test, Condition::Before(_) | Condition::From(_));
         if width < LANES && unseen <= u8::MAX.into() && !tree.tests.iter().any(by_position) {
             // An offset past the vector gathers 0, so the pair (255, 0) always matches.
             let bytes = tree.tests.iter().map(|test| match *test {
-                Test::Symbol { offset, code } => (offset as u8, code as u8),
+                Condition::Symbol { offset, code } => (offset as u8, code as u8),
                 _ => (u8::MAX, 0),
             });
             let (offsets, codes) = bytes.chain([(u8::MAX, 0); LANES]).unzip();
@@ -122,11 +125,11 @@ impl Router {
 
 /// The number of `tests` that a window fails before it passes one.
 #[inline(always)]
-fn walk(tests: &[Test], window: &[u32], position: u32) -> usize {
+fn walk(tests: &[Condition], window: &[u32], position: u32) -> usize {
     let mut failed = 0;
     loop {
         // Symbol tests are nearly all, and a loop of their own is faster.
-        while let Test::Symbol { offset, code } = tests[failed] {
+        while let Condition::Symbol { offset, code } = tests[failed] {
             if window[usize::from(offset)] == code {
                 return failed;
             }
@@ -169,13 +172,13 @@ impl Chain {
         let mut failing = 0..u32::MAX;
         for at in places.clone() {
             match tree.tests[at] {
-                Test::Symbol { offset, code } => {
+                Condition::Symbol { offset, code } => {
                     symbols.entry((offset, code)).or_insert(at as u32);
                     continue;
                 }
-                Test::Before(bound) => failing.start = failing.start.max(bound),
-                Test::From(bound) => failing.end = failing.end.min(bound),
-                Test::Otherwise => break,
+                Condition::Before(bound) => failing.start = failing.start.max(bound),
+                Condition::From(bound) => failing.end = failing.end.min(bound),
+                Condition::Otherwise => break,
             }
             positions.push((at as u32, failing.clone()));
         }
@@ -184,7 +187,7 @@ impl Chain {
             return Self { symbols: Lookup::Hashed(symbols), positions, last };
         }
         let mut table = vec![last; entries];
-        for ((offset, code), at) in symbols.into_iter().filter(|((_, code), _)| *code <= unseen) {
+        for ((offset, code), at) in symbols {
             table[code as usize * (width + 1) + usize::from(offset)] = at;
         }
         Self { symbols: Lookup::Dense(table), positions, last }

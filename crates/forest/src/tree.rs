@@ -1,11 +1,10 @@
 //! A fitted tree, as flat arrays.
 
-use seqlore_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-/// A question about a window.
+/// A test of a window. Saved models know its variants by their order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Test {
+pub(crate) enum Condition {
     /// Is this the symbol at that offset?
     Symbol { offset: u16, code: u32 },
     /// Does the window start before this position?
@@ -16,7 +15,7 @@ pub(crate) enum Test {
     Otherwise,
 }
 
-impl Test {
+impl Condition {
     #[inline(always)]
     pub(crate) fn passes(self, window: &[u32], position: u32) -> bool {
         match self {
@@ -36,15 +35,15 @@ pub(crate) const LEAF: u32 = 1 << 31;
 /// A window follows the link of the first test in its chain that it passes. One-against-rest
 /// trees are deep but have few "yes" steps on any path, so a whole chain can be searched at once.
 /// The root's chain is first, links point forwards, and leaves are numbered in order.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Tree {
-    pub(crate) tests: Vec<Test>,
+    pub(crate) tests: Vec<Condition>,
     pub(crate) links: Vec<u32>,
 }
 
 impl Tree {
     /// Adds a test that leads to a leaf, and returns its place.
-    pub(crate) fn push(&mut self, test: Test) -> usize {
+    pub(crate) fn push(&mut self, test: Condition) -> usize {
         self.tests.push(test);
         self.links.push(LEAF);
         self.tests.len() - 1
@@ -75,28 +74,9 @@ impl Tree {
     /// The places of each chain's tests.
     pub(crate) fn chains(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
         let mut end = 0;
-        self.tests.split_inclusive(|&test| test == Test::Otherwise).map(move |chain| {
+        self.tests.split_inclusive(|&test| test == Condition::Otherwise).map(move |chain| {
             end += chain.len();
             end - chain.len()..end
         })
-    }
-
-    /// Fails unless every window of this width reaches a leaf, as in a tree that was grown.
-    pub(crate) fn check(&self, width: usize) -> Result<()> {
-        let mut leaves = LEAF..=u32::MAX;
-        let sound = self.tests.len() == self.links.len()
-            && self.tests.last() == Some(&Test::Otherwise)
-            && self.tests.iter().all(|test| match test {
-                Test::Symbol { offset, .. } => usize::from(*offset) <= width,
-                _ => true,
-            })
-            && self.links.iter().enumerate().all(|(at, &link)| match link {
-                LEAF.. => leaves.next() == Some(link),
-                _ => {
-                    (at + 1..self.tests.len()).contains(&(link as usize))
-                        && self.tests[link as usize - 1] == Test::Otherwise
-                }
-            });
-        sound.then_some(()).ok_or_else(|| Error::data("a tree of the forest is damaged"))
     }
 }

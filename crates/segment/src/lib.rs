@@ -18,8 +18,6 @@
 
 pub mod grams;
 pub mod vectors;
-#[doc(hidden)]
-pub mod windows;
 
 #[doc(no_inline)]
 pub use seqlore_core::{

@@ -1,6 +1,6 @@
 //! The tests that each window passes, as bits.
 
-use seqlore_segment::windows::Windows;
+use crate::windows::Windows;
 
 /// Vectors of 16 tests that one read gives.
 pub(super) const GROUP: usize = 3;
@@ -16,8 +16,8 @@ impl Bits {
     pub(super) fn new(windows: &Windows, symbols: usize) -> Option<Self> {
         let vectors = (windows.width() * symbols).div_ceil(16).next_multiple_of(GROUP);
         (2 * vectors <= windows.width()).then(|| {
-            let mut bytes = vec![0; windows.symbols().len() * symbols / 8 + 8];
-            for (place, &code) in windows.symbols().iter().enumerate() {
+            let mut bytes = vec![0; windows.codes().len() * symbols / 8 + 8];
+            for (place, &code) in windows.codes().iter().enumerate() {
                 let bit = place * symbols + code as usize;
                 bytes[bit / 8] |= 1 << (bit % 8);
             }
@@ -30,7 +30,8 @@ impl Bits {
     #[inline(always)]
     pub(super) fn read(&self, start: u32, first: usize) -> u64 {
         let bit = start as usize * self.symbols + first;
-        let bytes = self.bytes[bit / 8..].first_chunk().copied().unwrap_or_default();
+        let bytes =
+            self.bytes[bit / 8..].first_chunk().copied().expect("the bits end with 8 spare bytes");
         u64::from_le_bytes(bytes) >> (bit % 8)
     }
 }

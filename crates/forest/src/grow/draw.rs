@@ -12,12 +12,12 @@ const UNMIX: [u32; 2] = [0x1d69_e2a5, 0x4302_1123];
 /// Drawn tests go by gain. Below them come those that were not drawn, so that a node still splits
 /// when no drawn test divides it. Ties go to the higher ticket.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Merit {
+pub(super) struct Priority {
     level: u32,
     ticket: u32,
 }
 
-impl Merit {
+impl Priority {
     const UNDRAWN: u32 = 1;
     const DRAWN: u32 = 2;
 
@@ -29,7 +29,7 @@ impl Merit {
 /// Gives each test of one node a random ticket; those with high tickets are drawn.
 ///
 /// A ticket is a reversible hash of the test's number, so no list of tests is ever shuffled, and a
-/// [`Merit`] tells which test it belongs to.
+/// [`Priority`] tells which test it belongs to.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Draw {
     state: u64,
@@ -52,37 +52,37 @@ impl Draw {
         Self { state: mixed ^ (mixed >> 31), ..*self }
     }
 
-    /// The merit of a test that divides the node.
+    /// The priority of a test that divides the node.
     #[inline(always)]
-    pub(super) fn merit(self, test: u32, gain: f32) -> Merit {
+    pub(super) fn priority(self, test: u32, gain: f32) -> Priority {
         let mixed = (test ^ self.salt).wrapping_mul(MIX[0]);
         let ticket = (mixed ^ (mixed >> 16)).wrapping_mul(MIX[1]);
-        let drawn = gain.abs().to_bits() + Merit::DRAWN;
-        Merit { level: if ticket >= self.cut { drawn } else { Merit::UNDRAWN }, ticket }
+        let drawn = gain.abs().to_bits() + Priority::DRAWN;
+        Priority { level: if ticket >= self.cut { drawn } else { Priority::UNDRAWN }, ticket }
     }
 
-    /// The test that has this merit, unless it is the default, which stands for none.
+    /// The test that has this priority, unless it is the default, which stands for none.
     #[inline(always)]
-    pub(super) fn test(self, merit: Merit) -> Option<u32> {
-        let mixed = merit.ticket.wrapping_mul(UNMIX[1]);
-        (merit.level > 0).then_some((mixed ^ (mixed >> 16)).wrapping_mul(UNMIX[0]) ^ self.salt)
+    pub(super) fn test(self, priority: Priority) -> Option<u32> {
+        let mixed = priority.ticket.wrapping_mul(UNMIX[1]);
+        (priority.level > 0).then_some((mixed ^ (mixed >> 16)).wrapping_mul(UNMIX[0]) ^ self.salt)
     }
 }
 
-/// The greatest [`Merit`] so far in each of 16 lanes.
-pub(super) struct Contest<S: Simd> {
+/// The greatest [`Priority`] so far in each of 16 lanes.
+pub(super) struct ArgMax<S: Simd> {
     draw: Draw,
     levels: u32x16<S>,
     tickets: u32x16<S>,
 }
 
-impl<S: Simd> Contest<S> {
+impl<S: Simd> ArgMax<S> {
     #[inline(always)]
     pub(super) fn new(simd: S, draw: Draw) -> Self {
         Self { draw, levels: u32x16::splat(simd, 0), tickets: u32x16::splat(simd, 0) }
     }
 
-    /// Enters 16 tests, whose gains are `spread / balance`.
+    /// Enters 16 tests, whose Gini gains are `spread / balance`.
     ///
     /// With class weights `T` of sum `W`, of which `h` of sum `n` pass, the spread is
     /// `Σ (h W − n T)²` and the balance is `n (W − n)`. Their ratio is `W` times the fall in
@@ -93,8 +93,8 @@ impl<S: Simd> Contest<S> {
         let mixed = (tests ^ self.draw.salt) * MIX[0];
         let tickets = (mixed ^ (mixed >> 16)) * MIX[1];
         let gains: u32x16<S> = (spread / balance).abs().bitcast();
-        let undrawn = u32x16::splat(simd, Merit::UNDRAWN);
-        let levels = tickets.simd_ge(self.draw.cut).select(gains + Merit::DRAWN, undrawn);
+        let undrawn = u32x16::splat(simd, Priority::UNDRAWN);
+        let levels = tickets.simd_ge(self.draw.cut).select(gains + Priority::DRAWN, undrawn);
         let levels = balance.simd_gt(0.0).select(levels, u32x16::splat(simd, 0));
         let tied = levels.simd_eq(self.levels).select(tickets.max(self.tickets), self.tickets);
         self.tickets = levels.simd_gt(self.levels).select(tickets, tied);
@@ -102,17 +102,11 @@ impl<S: Simd> Contest<S> {
     }
 
     #[inline(always)]
-    pub(super) fn winner(self) -> Merit {
+    pub(super) fn winner(self) -> Priority {
         let (level, none) = (self.levels.reduce_max(), u32x16::splat(self.levels.simd, 0));
-        Merit { level, ticket: self.levels.simd_eq(level).select(self.tickets, none).reduce_max() }
+        Priority {
+            level,
+            ticket: self.levels.simd_eq(level).select(self.tickets, none).reduce_max(),
+        }
     }
-}
-
-/// The gain that [`Contest::enter`] defines, from `(Σ T, Σ T²)`, `Σ h`, `Σ h²` and `Σ h T`.
-#[inline(always)]
-pub(super) fn gain(node: (f64, f64), passing: f64, squares: f64, products: f64) -> f32 {
-    let (total, total_squares) = node;
-    let spread =
-        squares * (total * total) + passing * (passing * total_squares - products * (2.0 * total));
-    (spread as f32 / ((passing * (total - passing)) as f32).max(1.0)).abs()
 }

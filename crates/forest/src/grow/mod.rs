@@ -1,34 +1,38 @@
-//! Grows Gini trees until their leaves are pure.
+//! Grows trees until their leaves are pure.
 //!
 //! A node's windows are counted once. Each split then peels off those that pass and subtracts
 //! them, which leaves the counts of the next node in the chain.
 
 mod bits;
-mod cells;
+mod contingency;
+mod dense;
 mod draw;
+mod gains;
 mod position;
 mod queue;
+mod sparse;
 mod sums;
-mod table;
 
 use std::sync::{Mutex, PoisonError};
 
+use crate::windows::{DistinctWindow, Windows};
 use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 use seqlore_core::{Context, Result, Stage};
-use seqlore_segment::windows::{DistinctWindow, Windows};
 
 use self::bits::Bits;
-use self::cells::Cells;
-use self::draw::{Draw, Merit};
+use self::dense::DenseCounts;
+use self::draw::{Draw, Priority};
 use self::position::Sweep;
-use self::table::Table;
-use crate::sample::{Item, Population};
-use crate::tree::{Test, Tree};
+use self::sparse::SparseCounts;
+use crate::Impurity;
+use crate::bootstrap::{Item, Population};
+use crate::encoder::lower_or_sample;
+use crate::tree::{Condition, Tree};
 
-/// The largest alphabet that is counted in a dense [`Table`].
+/// The largest alphabet that is counted in [`DenseCounts`].
 const DENSE_SYMBOLS: usize = 32;
-const _: () = assert!(DENSE_SYMBOLS <= table::CLASSES);
+const _: () = assert!(DENSE_SYMBOLS <= dense::CLASSES);
 
 /// A subtree of up to this many windows is one thread's task.
 const TASK: usize = 8192;
@@ -45,6 +49,8 @@ pub(crate) struct Training<'a> {
     pub(crate) mark: u32,
     pub(crate) position: bool,
     pub(crate) feature_share: f64,
+    /// `None` stands for Gini's.
+    pub(crate) impurity: Option<&'a dyn Impurity>,
 }
 
 /// The class counts of every symbol test in one node.
@@ -54,7 +60,7 @@ trait Counts: Send {
 
     fn is_pure(&self) -> bool;
 
-    fn best<S: Simd>(&mut self, simd: S, draw: Draw) -> Merit;
+    fn best<S: Simd>(&mut self, simd: S, draw: Draw) -> Priority;
 
     /// Whether [`best`](Self::best) has just rated all tests afresh.
     fn is_settled(&self) -> bool {
@@ -62,7 +68,7 @@ trait Counts: Send {
     }
 
     /// Takes the items that pass out of the node, puts them first in `items` and counts them.
-    fn peel<S: Simd>(&mut self, simd: S, items: &mut [Item], test: Test) -> usize;
+    fn peel<S: Simd>(&mut self, simd: S, items: &mut [Item], test: Condition) -> usize;
 
     /// Makes `items` hold the rest of the node, which [`peel`](Self::peel) may have overwritten.
     fn restore(&self, _items: &mut [Item]) {}
@@ -99,21 +105,26 @@ impl<'a> Training<'a> {
         trees: usize,
         context: &Context,
     ) -> Result<Vec<Tree>> {
-        if self.symbols <= DENSE_SYMBOLS {
+        if self.symbols <= DENSE_SYMBOLS && self.impurity.is_none() {
             let bits = Bits::new(self.windows, self.symbols);
-            return self.grow_with(|| Table::new(self, bits.as_ref()), distinct, trees, context);
+            return self.grow_with(
+                || DenseCounts::new(self, bits.as_ref()),
+                distinct,
+                trees,
+                context,
+            );
         }
         // A window's offset takes a cell and two links, and a test takes its sums.
         let links = distinct.len().max(self.symbols).saturating_mul(self.windows.width());
         let links = if links < u32::MAX as usize { links } else { usize::MAX };
-        let advice = "use a shorter window or a sample of the rows";
+        let advice = lower_or_sample("window");
         context.check_memory::<[u32; 4]>(links, "counting the windows", advice)?;
-        self.grow_with(|| Cells::new(self), self.by_class(distinct), trees, context)
+        self.grow_with(|| SparseCounts::new(self), self.by_class(distinct), trees, context)
     }
 
     /// A stable counting sort.
     fn by_class(&self, distinct: Vec<DistinctWindow>) -> Vec<DistinctWindow> {
-        let classes = &self.windows.symbols()[self.windows.width()..];
+        let classes = &self.windows.codes()[self.windows.width()..];
         let class = |window: &DistinctWindow| classes[window.start as usize] as usize;
         let mut starts = vec![0; self.symbols + 1];
         distinct.iter().for_each(|window| starts[class(window) + 1] += 1);
@@ -189,12 +200,12 @@ impl<'a> Training<'a> {
 struct Grower<'a, C> {
     training: Training<'a>,
     counts: C,
-    sweep: Option<Sweep>,
+    sweep: Option<Sweep<'a>>,
 }
 
 impl<'a, C: Counts> Grower<'a, C> {
     fn new(training: &Training<'a>, counts: C) -> Self {
-        let sweep = training.position.then(|| Sweep::new(training.symbols));
+        let sweep = training.position.then(|| Sweep::new(training.symbols, training.impurity));
         Self { training: *training, counts, sweep }
     }
 
@@ -237,7 +248,7 @@ impl<'a, C: Counts> Grower<'a, C> {
                 Some(test) => _ = tree.push(test),
                 None => self.separate_padded(items, tree),
             }
-            tree.push(Test::Otherwise);
+            tree.push(Condition::Otherwise);
             return;
         }
         self.counts.load(simd, items);
@@ -256,19 +267,19 @@ impl<'a, C: Counts> Grower<'a, C> {
                 buds.push(Bud { items: passed, draw: branch, parent });
             }
         }
-        tree.push(Test::Otherwise);
+        tree.push(Condition::Otherwise);
     }
 
     #[inline(always)]
-    fn choose<S: Simd>(&mut self, simd: S, items: &mut [Item], draw: Draw) -> Option<Test> {
+    fn choose<S: Simd>(&mut self, simd: S, items: &mut [Item], draw: Draw) -> Option<Condition> {
         let best = self.counts.best(simd, draw);
         if let Some(sweep) = &mut self.sweep
             && self.counts.is_settled()
-            && draw.merit(POSITION, f32::INFINITY) > best
+            && draw.priority(POSITION, f32::INFINITY) > best
         {
             self.counts.restore(items);
             if let Some((gain, test)) = sweep.best(items)
-                && draw.merit(POSITION, gain) > best
+                && draw.priority(POSITION, gain) > best
             {
                 return Some(test);
             }
@@ -277,21 +288,21 @@ impl<'a, C: Counts> Grower<'a, C> {
     }
 
     #[inline(always)]
-    fn symbol_test(&self, draw: Draw, merit: Merit) -> Option<Test> {
-        let (test, symbols) = (draw.test(merit)?, self.training.symbols as u32);
-        Some(Test::Symbol { offset: (test / symbols) as u16, code: test % symbols })
+    fn symbol_test(&self, draw: Draw, priority: Priority) -> Option<Condition> {
+        let (test, symbols) = (draw.test(priority)?, self.training.symbols as u32);
+        Some(Condition::Symbol { offset: (test / symbols) as u16, code: test % symbols })
     }
 
     /// The split of two windows, which needs no counts: all tests that divide them gain the same.
     #[inline(always)]
-    fn between(&self, first: &Item, second: &Item, draw: Draw) -> Option<Test> {
+    fn between(&self, first: &Item, second: &Item, draw: Draw) -> Option<Condition> {
         let Training { windows, symbols, .. } = self.training;
         let [first, second] =
             [first, second].map(|item| &windows.get(item.start as usize)[..windows.width()]);
-        let mut best = Merit::default();
+        let mut best = Priority::default();
         for (base, (&a, &b)) in (0..).step_by(symbols).zip(first.iter().zip(second)) {
-            let merit = draw.merit(base + a, 0.0).max(draw.merit(base + b, 0.0));
-            best = best.max(std::hint::select_unpredictable(a == b, Merit::default(), merit));
+            let priority = draw.priority(base + a, 0.0).max(draw.priority(base + b, 0.0));
+            best = best.max(std::hint::select_unpredictable(a == b, Priority::default(), priority));
         }
         self.symbol_test(draw, best)
     }
@@ -301,12 +312,12 @@ impl<'a, C: Counts> Grower<'a, C> {
     #[inline]
     fn separate_padded(&self, items: &mut [Item], tree: &mut Tree) {
         let Training { windows, mark, .. } = self.training;
-        if windows.symbols()[items[0].start as usize] != mark {
+        if windows.codes()[items[0].start as usize] != mark {
             return;
         }
         items.sort_unstable_by_key(|item| item.class);
         for [item, _] in items.array_windows().filter(|[item, next]| item.class != next.class) {
-            tree.push(Test::Symbol { offset: windows.width() as u16, code: item.class });
+            tree.push(Condition::Symbol { offset: windows.width() as u16, code: item.class });
         }
     }
 }

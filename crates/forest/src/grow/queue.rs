@@ -2,8 +2,8 @@
 
 use std::collections::BinaryHeap;
 
-use super::draw::{Draw, Merit};
-use super::sums::Sums;
+use super::contingency::Contingency;
+use super::draw::{Draw, Priority};
 
 /// About one test in this many enters the queue when it is filled.
 const ADMITTED: usize = 8;
@@ -33,10 +33,10 @@ impl Queue {
 
     /// Fills the queue with the better tests, or with `all`.
     #[inline(always)]
-    pub(super) fn open(&mut self, sums: &Sums, all: bool) {
+    pub(super) fn open(&mut self, gains: impl ExactSizeIterator<Item = f32>, all: bool) {
         self.gains.clear();
-        self.gains.resize(sums.tests.len(), 0.0);
-        self.gains.iter_mut().zip(sums.gains()).for_each(|(queued, gain)| *queued = gain);
+        self.gains.resize(gains.len(), 0.0);
+        self.gains.iter_mut().zip(gains).for_each(|(queued, gain)| *queued = gain);
         let mut sample: Vec<f32> =
             self.gains.iter().step_by(31).copied().filter(|&gain| gain > 0.0).collect();
         let rank = sample.len() / ADMITTED;
@@ -51,33 +51,36 @@ impl Queue {
         self.entries = entries.into();
     }
 
-    /// Hears that a test's sums have changed.
+    /// Hears of a test's new gain.
     #[inline(always)]
-    pub(super) fn update(&mut self, sums: &Sums, place: usize) {
-        let gain = sums.gain(place);
+    pub(super) fn raise(&mut self, place: usize, gain: f32) {
         if gain >= self.floor && gain > self.gains[place] {
             self.gains[place] = gain;
             self.entries.push(entry(gain, place));
         }
     }
 
-    /// The first drawn test that divides a node of this weight, or else the best of the others.
-    pub(super) fn best(&mut self, sums: &Sums, weight: f64, draw: Draw) -> Merit {
-        let (mut best, mut seen) = (Merit::default(), Vec::new());
+    /// The first drawn test that divides the node, or else the best of the others.
+    pub(super) fn best(
+        &mut self,
+        table: &Contingency,
+        draw: Draw,
+        mut gain_of: impl FnMut(usize) -> f32,
+    ) -> Priority {
+        let (mut best, mut seen) = (Priority::default(), Vec::new());
         while !best.is_drawn()
             && let Some(top) = self.entries.pop()
         {
             let place = top as u32 as usize;
-            let divides = sums.passing[place] > 0.0 && sums.passing[place] < weight;
-            if !divides || top != entry(self.gains[place], place) {
+            if !table.divides(place) || top != entry(self.gains[place], place) {
                 continue;
             }
-            let gain = sums.gain(place);
+            let gain = gain_of(place);
             if gain < self.gains[place] {
                 self.gains[place] = gain;
                 self.entries.extend((gain >= self.floor).then(|| entry(gain, place)));
             } else {
-                best = best.max(draw.merit(sums.tests[place], gain));
+                best = best.max(draw.priority(table.sums.tests[place], gain));
                 seen.push(top);
             }
         }

@@ -5,7 +5,7 @@ use seqlore_segment::vectors::{VectorDistance, distances};
 
 use super::{encoder, fit, rows};
 use crate::tree::LEAF;
-use crate::{Encoding, Forest, ForestEncoder};
+use crate::{Encoding, Forest, ForestEncoder, Gapped, Segmentation, Segments};
 
 #[test]
 fn the_forest_ignores_threads_and_row_order() {
@@ -92,7 +92,9 @@ fn a_saved_forest_encodes_the_same_and_a_damaged_one_is_refused() {
     let loaded: Forest = bincode::serde::decode_from_slice(&bytes, config).unwrap().0;
     assert_eq!(loaded.encode(&rows, &context).unwrap(), forest.encode(&rows, &context).unwrap());
 
-    for (pointer, value) in [("/trees/0/links/0", 0), ("/window", 1), ("/coding/mark", u32::MAX)] {
+    for (pointer, value) in
+        [("/trees/0/0/then", 0), ("/trees/0/0/then", 1), ("/window", 1), ("/symbols/0", u32::MAX)]
+    {
         let mut saved = serde_json::to_value(&forest).unwrap();
         *saved.pointer_mut(pointer).unwrap() = value.into();
         assert!(serde_json::from_value::<Forest>(saved).is_err());
@@ -129,4 +131,41 @@ fn bad_parameters_and_oversized_work_are_refused() {
     assert!(fit(&encoder(2, 2), &rows).encode(&rows, &small).is_ok());
     let paths = fit(&ForestEncoder { encoding: Encoding::Path, ..encoder(2, 2) }, &rows);
     assert!(matches!(paths.encode(&rows, &small), Err(Error::TooLarge { .. })));
+}
+
+#[test]
+fn gapped_windows_reach_further_and_are_named_and_saved() {
+    // Only the symbol four places back tells the next one.
+    let (alphabet, rows) = Sequences::from_chars(["aaabaaabaaabaaab", "abbbabbbabbbabbb"]);
+    let context = Context::default();
+    let gapped = encoder(1, 1).with_segmentation(Gapped { gap: 3 });
+    let forest = gapped.fit(&rows, None, None, &context).unwrap();
+    let names = forest.feature_names(&alphabet);
+    assert!(names.len() == 2 && names[0].starts_with("tree 1 leaf 1: [-4] = "), "{names:?}");
+    assert_eq!(forest.encode(&rows, &context).unwrap().data().iter().sum::<f32>(), 24.0);
+    let saved = serde_json::to_value(&forest).unwrap();
+    assert_eq!(serde_json::from_value::<Forest<Gapped>>(saved).unwrap(), forest);
+}
+
+#[test]
+fn a_segmentation_that_invents_symbols_is_refused() {
+    #[derive(Clone)]
+    struct Inventing;
+
+    impl Segmentation for Inventing {
+        fn cut(&self, row: &[u32], segments: &mut Segments) {
+            segments.push(row.iter().copied(), 99);
+        }
+    }
+
+    let inventing = encoder(2, 1).with_segmentation(Inventing);
+    assert!(inventing.fit(&rows(5, 9, 3, 1), None, None, &Context::default()).is_err());
+}
+
+#[test]
+fn rows_that_were_numbered_apart_are_encoded_by_their_tokens() {
+    let ((alphabet, rows), context) = (Sequences::from_chars(["abcabcab"]), Context::default());
+    let forest = fit(&encoder(1, 1), &rows);
+    let expected = forest.encode(&alphabet.encode_chars(["bcxbc"]), &context).unwrap();
+    assert_eq!(forest.encode(&Sequences::from_chars(["bcxbc"]).1, &context).unwrap(), expected);
 }

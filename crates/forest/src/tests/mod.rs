@@ -6,7 +6,7 @@ mod oracle;
 use rand::RngExt;
 use seqlore_core::{Context, Encoder, Sequences};
 
-use crate::{Forest, ForestEncoder};
+use crate::{Forest, ForestEncoder, Impurity, Sliding};
 
 /// Rows of lengths below `longest`, in which low symbols are commoner and some symbols follow from
 /// the one before.
@@ -29,6 +29,6 @@ fn encoder(window: usize, trees: usize) -> ForestEncoder {
     ForestEncoder { window: Some(window), trees, ..ForestEncoder::default() }
 }
 
-fn fit(encoder: &ForestEncoder, rows: &Sequences) -> Forest {
+fn fit(encoder: &ForestEncoder<Sliding, impl Impurity>, rows: &Sequences) -> Forest {
     encoder.fit(rows, None, None, &Context::seeded(3)).unwrap()
 }

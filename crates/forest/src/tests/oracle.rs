@@ -1,71 +1,93 @@
 use std::collections::BTreeMap;
 
+use crate::windows::{DistinctWindow, Windows};
 use seqlore_core::{Context, Dense, Encode, Encoder, Sequences};
 use seqlore_segment::vectors::{VectorDistance, distances};
-use seqlore_segment::windows::{DistinctWindow, Windows};
 
 use super::{encoder, fit, rows};
-use crate::sample::Population;
-use crate::tree::{LEAF, Test};
-use crate::{Encoding, Forest, ForestEncoder};
+use crate::bootstrap::Population;
+use crate::coding::Coding;
+use crate::tree::{Condition, LEAF};
+use crate::{Encoding, Entropy, Forest, ForestEncoder, Gapped, Gini, Impurity, Sliding};
 
 /// A window's codes and position.
 type Window = (Vec<u32>, u32);
 
 fn windows(forest: &Forest, row: &[u32]) -> Vec<Window> {
-    let windows = forest.grown.coding.windows([row], forest.window());
-    windows.starts(0).map(|start| (windows.get(start).to_vec(), start as u32)).collect()
+    let windows = Windows::new(&Sliding, [row], forest.window(), &forest.grown.coding);
+    windows
+        .stretches(0)
+        .iter()
+        .cloned()
+        .flatten()
+        .map(|start| (windows.get(start).to_vec(), start as u32))
+        .collect()
 }
 
-/// The largest fall in Gini impurity that any test gives, if any divides the node, and `chosen`'s.
-fn gains(node: &[Window], position: bool, chosen: Test) -> (Option<f64>, f64) {
+/// The largest fall in impurity that any test gives, if any divides the node, and `chosen`'s.
+fn gains(
+    node: &[Window],
+    encoder: &ForestEncoder<Sliding, impl Impurity>,
+    chosen: Condition,
+) -> (Option<f64>, f64) {
     let width = node[0].0.len() - 1;
     let mut sizes = BTreeMap::<u32, f64>::new();
     node.iter().for_each(|(window, _)| *sizes.entry(window[width]).or_default() += 1.0);
-    let (total, squares) = (node.len() as f64, sizes.values().map(|size| size * size).sum::<f64>());
-    let gain = |mut classes: Vec<u32>| {
-        classes.sort_unstable();
-        let (passing, mut yes, mut no) = (classes.len() as f64, 0.0, squares);
-        for run in classes.chunk_by(|a, b| a == b) {
-            let (hits, size) = (run.len() as f64, sizes[&run[0]]);
-            yes += hits * hits;
-            no += (size - hits).powi(2) - size * size;
+    let weighted = |weights: Vec<f64>| {
+        let total: f64 = weights.iter().sum();
+        let shares = Vec::from_iter(weights.iter().filter(|&&it| it > 0.0).map(|it| it / total));
+        total * encoder.impurity.impurity(&shares)
+    };
+    let before = weighted(sizes.values().copied().collect());
+    let class_of = |window: &[u32]| sizes.range(..window[width]).count();
+    let classes: Vec<usize> = node.iter().map(|(window, _)| class_of(window)).collect();
+    let weights: Vec<f64> = sizes.values().copied().collect();
+    let gain = |mut passing: Vec<usize>| {
+        passing.sort_unstable();
+        let (mut yes, mut no) = (Vec::new(), weights.clone());
+        for run in passing.chunk_by(|a, b| a == b) {
+            yes.push(run.len() as f64);
+            no[run[0]] -= run.len() as f64;
         }
-        (passing > 0.0 && passing < total)
-            .then(|| yes / passing + no / (total - passing) - squares / total)
+        (1..node.len()).contains(&passing.len()).then(|| before - weighted(yes) - weighted(no))
     };
-    let passing = |test: Test| -> Vec<u32> {
-        node.iter().filter(|(w, at)| test.passes(w, *at)).map(|(w, _)| w[width]).collect()
+    let passing = |test: Condition| -> Vec<usize> {
+        let passes = node.iter().zip(&classes).filter(|((w, at), _)| test.passes(w, *at));
+        passes.map(|(_, &class)| class).collect()
     };
-    let mut by_symbol = BTreeMap::<_, Vec<u32>>::new();
-    for (window, _) in node {
-        (0..width)
-            .for_each(|at| by_symbol.entry((at, window[at])).or_default().push(window[width]));
+    let mut by_symbol = BTreeMap::<_, Vec<usize>>::new();
+    for ((window, _), &class) in node.iter().zip(&classes) {
+        (0..width).for_each(|at| by_symbol.entry((at, window[at])).or_default().push(class));
     }
-    let last = node.iter().map(|(_, at)| *at).max().filter(|_| position).unwrap_or(0);
-    let all = by_symbol.into_values().chain((1..=last).map(|bound| passing(Test::Before(bound))));
+    let last = node.iter().map(|(_, at)| *at).max().filter(|_| encoder.position).unwrap_or(0);
+    let all =
+        by_symbol.into_values().chain((1..=last).map(|bound| passing(Condition::Before(bound))));
     (all.filter_map(gain).reduce(f64::max), gain(passing(chosen)).unwrap_or(f64::NAN))
 }
 
 /// Checks that a single tree stops exactly where it should, and returns the gain of each split of
 /// at least `least` windows as a share of the best.
-fn shares_of_best(encoder: &ForestEncoder, rows: &Sequences, least: usize) -> Vec<f64> {
+fn shares_of_best(
+    encoder: &ForestEncoder<Sliding, impl Impurity>,
+    rows: &Sequences,
+    least: usize,
+) -> Vec<f64> {
     let forest = fit(encoder, rows);
     let (tree, width) = (&forest.grown.trees[0], forest.window());
     let all: Vec<Window> = rows.iter().flat_map(|row| windows(&forest, row)).collect();
     let (mut nodes, mut shares) = (vec![(0, all)], Vec::new());
     while let Some((at, node)) = nodes.pop() {
         let is_pure = node.iter().all(|(window, _)| window[width] == node[0].0[width]);
-        let test = if at < LEAF { tree.tests[at as usize] } else { Test::Otherwise };
+        let test = if at < LEAF { tree.tests[at as usize] } else { Condition::Otherwise };
         let is_by_class =
-            matches!(test, Test::Symbol { offset, .. } if usize::from(offset) == width);
-        if test == Test::Otherwise || is_by_class {
-            assert!(is_pure || gains(&node, encoder.position, test).0.is_none());
+            matches!(test, Condition::Symbol { offset, .. } if usize::from(offset) == width);
+        if test == Condition::Otherwise || is_by_class {
+            assert!(is_pure || gains(&node, encoder, test).0.is_none());
             continue;
         }
         assert!(!is_pure);
         if node.len() >= least {
-            let (best, chosen) = gains(&node, encoder.position, test);
+            let (best, chosen) = gains(&node, encoder, test);
             shares.push((chosen + 1e-6) / (best.unwrap() + 1e-6));
         }
         let (yes, no) = node.into_iter().partition(|(window, at)| test.passes(window, *at));
@@ -89,9 +111,54 @@ fn every_split_has_the_best_gain() {
 
 #[test]
 fn queued_splits_are_close_to_the_best() {
-    let shares = shares_of_best(&encoder(6, 1), &rows(100, 40, 900, 1), 700);
+    let rows = rows(100, 40, 900, 1);
+    let shares = shares_of_best(&encoder(6, 1), &rows, 700);
     assert!(shares.len() > 100);
     assert!(shares.iter().all(|&share| share > 0.97), "{shares:?}");
+    let shares = shares_of_best(&encoder(6, 1).with_impurity(Entropy), &rows, 700);
+    // Here the queue does not hear of gains that rise.
+    assert!(shares.len() > 50 && shares.iter().sum::<f64>() > 0.97 * shares.len() as f64);
+    assert!(shares.iter().all(|&share| share > 0.85), "{shares:?}");
+}
+
+/// An impurity that gives nothing but its value.
+struct Plain<I>(I);
+
+impl<I: Impurity> Impurity for Plain<I> {
+    fn impurity(&self, shares: &[f64]) -> f64 {
+        self.0.impurity(shares)
+    }
+}
+
+#[test]
+fn every_split_has_the_best_gain_under_any_impurity() {
+    for (seed, (window, symbols)) in (0..).zip([(1, 2), (3, 5), (2, 20), (3, 90)]) {
+        for position in [false, true] {
+            let rows = rows(30, 25, symbols, seed);
+            let encoder = || ForestEncoder { position, ..encoder(window, 1) };
+            for shares in [
+                shares_of_best(&encoder().with_impurity(Entropy), &rows, 0),
+                shares_of_best(&encoder().with_impurity(Plain(Entropy)), &rows, 0),
+                shares_of_best(&encoder().with_impurity(Plain(Gini)), &rows, 0),
+            ] {
+                assert!(
+                    !shares.is_empty() && shares.iter().all(|share| (share - 1.0).abs() < 1e-4)
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn windows_without_a_gap_give_the_sliding_forest() {
+    for (symbols, position) in [(4, false), (4, true), (300, false)] {
+        let (rows, context) = (rows(40, 30, symbols, 7), Context::seeded(3));
+        let sliding = ForestEncoder { position, ..encoder(8, 3) };
+        let gapless = sliding.clone().with_segmentation(Gapped { gap: 0 });
+        let gapless = gapless.fit(&rows, None, None, &context).unwrap();
+        let expected = fit(&sliding, &rows).encode(&rows, &context).unwrap();
+        assert_eq!(gapless.encode(&rows, &context).unwrap(), expected);
+    }
 }
 
 #[test]
@@ -121,7 +188,7 @@ fn naive_features(forest: &Forest, rows: &Sequences) -> Dense {
         let (mut reached, mut passed) = (Vec::new(), Vec::new());
         for (&test, &link) in tree.tests.iter().zip(&tree.links) {
             let mut take = |counted: bool| counted.then(|| (column, column += 1).0);
-            reached.push(take(is_path && test != Test::Otherwise));
+            reached.push(take(is_path && test != Condition::Otherwise));
             passed.push(take(link >= LEAF));
         }
         for (row, symbols) in rows.iter().enumerate() {
@@ -166,7 +233,8 @@ fn features_equal_a_naive_walk_on_new_rows() {
 
 #[test]
 fn the_bootstrap_draws_by_weight() {
-    let windows = Windows::new([&[0, 1, 2, 3, 4, 5][..]], 1, 9, |symbol| symbol);
+    let rows = Sequences::from_iter([[0, 1, 2, 3, 4, 5]]);
+    let windows = Windows::new(&Sliding, &rows, 1, &Coding::new(&rows));
     let weights = [0.25, 1.0, 3.5, 30.0, 1000.0];
     let window = |(start, weight)| DistinctWindow { start, position: 0, weight };
     let population = Population::new(&windows, (0..).zip(weights).map(window).collect()).unwrap();

@@ -1,20 +1,20 @@
 //! Counts for small alphabets: one dense table of classes by tests.
 
+use crate::windows::Windows;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
-use seqlore_segment::windows::Windows;
 
 use super::bits::{Bits, GROUP};
-use super::draw::{Contest, Draw, Merit};
+use super::draw::{ArgMax, Draw, Priority};
 use super::{Counts, Training, select};
-use crate::sample::Item;
-use crate::tree::Test;
+use crate::bootstrap::Item;
+use crate::tree::Condition;
 
 /// The most symbols that a table can take: one for each bit of its set of classes.
 pub(super) const CLASSES: usize = u64::BITS as usize;
 
 /// For each class and test, the weight of the node's windows that pass.
-pub(super) struct Table<'a> {
+pub(super) struct DenseCounts<'a> {
     windows: &'a Windows,
     bits: Option<&'a Bits>,
     symbols: usize,
@@ -33,7 +33,7 @@ pub(super) struct Table<'a> {
 #[repr(align(64))]
 struct Line([i32; 16]);
 
-impl<'a> Table<'a> {
+impl<'a> DenseCounts<'a> {
     pub(super) fn new(training: &Training<'a>, bits: Option<&'a Bits>) -> Self {
         let Training { windows, symbols, .. } = *training;
         let blocks = (windows.width() * symbols).div_ceil(16);
@@ -46,7 +46,7 @@ impl<'a> Table<'a> {
     /// Adds each item's weight, times `sign`.
     #[inline(always)]
     fn count<S: Simd>(&mut self, simd: S, items: &[Item], sign: i32) {
-        let (width, codes) = (self.windows.width(), self.windows.symbols());
+        let (width, codes) = (self.windows.width(), self.windows.codes());
         let (hits, symbols, stride) = (&mut self.hits[..], self.symbols, self.stride);
         let (mut present, sizes) = (self.present, &mut self.sizes);
         let mut weigh = |item: &Item| {
@@ -96,7 +96,7 @@ impl<'a> Table<'a> {
     }
 }
 
-impl Counts for Table<'_> {
+impl Counts for DenseCounts<'_> {
     #[inline(always)]
     fn load<S: Simd>(&mut self, simd: S, items: &[Item]) {
         for class in self.classes() {
@@ -116,9 +116,9 @@ impl Counts for Table<'_> {
     }
 
     #[inline(always)]
-    fn best<S: Simd>(&mut self, simd: S, draw: Draw) -> Merit {
+    fn best<S: Simd>(&mut self, simd: S, draw: Draw) -> Priority {
         let total: i32 = self.classes().map(|class| self.sizes[class]).sum();
-        let mut contest = Contest::new(simd, draw);
+        let mut best = ArgMax::new(simd, draw);
         let mut tests = u32x16::from_fn(simd, |lane| lane as u32);
         for block in 0..self.blocks {
             let mut passing = i32x16::splat(simd, 0);
@@ -134,17 +134,17 @@ impl Counts for Table<'_> {
                 let excess = hits.to_float::<f32x16<S>>() * failing - misses * passing;
                 spread += excess * excess;
             }
-            contest.enter(tests, spread, passing * failing);
+            best.enter(tests, spread, passing * failing);
             tests += 16;
         }
-        contest.winner()
+        best.winner()
     }
 
     #[inline(always)]
-    fn peel<S: Simd>(&mut self, simd: S, items: &mut [Item], test: Test) -> usize {
-        let (codes, passed) = (self.windows.symbols(), &mut self.passed[..]);
+    fn peel<S: Simd>(&mut self, simd: S, items: &mut [Item], test: Condition) -> usize {
+        let (codes, passed) = (self.windows.codes(), &mut self.passed[..]);
         let len = items.len() as u32;
-        let count = if let Test::Symbol { offset, code } = test {
+        let count = if let Condition::Symbol { offset, code } = test {
             let codes = &codes[offset.into()..];
             select(0..len, passed, |at| codes[items[at].start as usize] == code)
         } else {

@@ -1,8 +1,8 @@
 //! The weighted windows that each tree is grown on.
 
+use crate::windows::{DistinctWindow, Windows};
 use rand::RngExt;
 use seqlore_core::{Error, Result, Rng};
-use seqlore_segment::windows::{DistinctWindow, Windows};
 
 /// The largest total weight. It leaves room for rounding in 31-bit counts.
 const MOST: f64 = (1 << 29) as f64;
@@ -48,7 +48,7 @@ impl<'a> Population<'a> {
     }
 
     fn item(&self, window: &DistinctWindow, weight: u32) -> Item {
-        let class = self.windows.symbols()[window.start as usize + self.windows.width()];
+        let class = self.windows.codes()[window.start as usize + self.windows.width()];
         Item { start: window.start, position: window.position, class, weight }
     }
 
