@@ -310,7 +310,9 @@ fn large_input_is_sampled_unless_exact_and_predicted_in_batches() {
         (Reference::new(FirstOfEachClass, SameEnd, ClassSums), Context::default());
     let model = method.fit(&rows, &labels, None, &context).unwrap();
     assert!(
-        model.classifier_sampled && model.selector_sampled && model.notes()[0].contains("sample")
+        model.classifier_sampled
+            && model.selector_sampled
+            && model.notes()[0].to_string().contains("sample")
     );
     assert_eq!(model.predict(&rows, &context).unwrap(), labels);
 
@@ -337,7 +339,7 @@ fn on_large_input_knn_gets_few_references_and_a_preset_can_be_exact() {
     for (name, exact) in [("fsp", false), ("fsp", true), ("scip-har", false), ("scip-har", true)] {
         let Ok(Method::Preset(preset)) = name.parse() else { panic!("{name} is a preset") };
         let model = preset.fit(&rows, &labels, None, &context.clone().with_exact(exact)).unwrap();
-        assert_eq!(model.notes().iter().any(|note| note.contains("sample")), !exact);
+        assert_eq!(model.notes().iter().any(|note| note.to_string().contains("sample")), !exact);
     }
 }
 

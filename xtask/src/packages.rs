@@ -18,7 +18,7 @@ const GRAPH: [(&str, &str); 15] = [
     ("mining", "core stats"),
     ("metrics", "core"),
     ("cluster", "core metrics"),
-    ("classify", "core metrics"),
+    ("classify", "core segment kernels metrics"),
     ("select", "core stats cluster mining"),
     ("synth", "core"),
     ("clustering", "core stats segment mining metrics cluster synth"),

@@ -6,6 +6,7 @@ use smartcore::api::Predictor;
 use smartcore::error::Failed;
 use smartcore::linalg::basic::matrix::DenseMatrix;
 
+use crate::saved::{ensure, is_shape};
 use crate::training::{Training, check_features};
 
 type Matrix = DenseMatrix<f64>;
@@ -32,12 +33,33 @@ pub struct Smartcore<F> {
 
 /// A fitted [`Smartcore`]. It can be saved if smartcore's `serde` feature is on.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "SavedSmartcoreModel<M>")]
 pub struct SmartcoreModel<M> {
     /// smartcore's own model. Its classes are those that had rows, numbered from 0.
     pub inner: M,
     classes: Vec<usize>,
     class_count: usize,
     feature_count: usize,
+}
+
+#[derive(Deserialize)]
+struct SavedSmartcoreModel<M> {
+    inner: M,
+    classes: Vec<usize>,
+    class_count: usize,
+    feature_count: usize,
+}
+
+impl<M> TryFrom<SavedSmartcoreModel<M>> for SmartcoreModel<M> {
+    type Error = Error;
+
+    fn try_from(saved: SavedSmartcoreModel<M>) -> Result<Self> {
+        let SavedSmartcoreModel { inner, classes, class_count, feature_count } = saved;
+        let is_sound = is_shape(class_count, feature_count)
+            && classes.iter().all(|&class| class < class_count);
+        ensure(is_sound, "smartcore model")?;
+        Ok(Self { inner, classes, class_count, feature_count })
+    }
 }
 
 impl<F> Smartcore<F> {

@@ -6,7 +6,8 @@ use seqlore_core::{Classifier, Context, Dense, Error, Predict, Result, labels, l
 use serde::{Deserialize, Serialize};
 
 use crate::Explain;
-use crate::training::{Training, centred, check_features};
+use crate::saved::{ensure, is_shape, is_weight};
+use crate::training::{LARGEST_FEATURE, Training, centred, check_features};
 
 /// Rows that one task compares with the training rows; few, so that its memory is reused.
 const BATCH: usize = 256;
@@ -43,6 +44,7 @@ impl Default for Knn {
 
 /// A fitted [`Knn`], which holds the training rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "SavedKnnModel")]
 pub struct KnnModel {
     neighbours: usize,
     class_count: usize,
@@ -51,6 +53,45 @@ pub struct KnnModel {
     squared_norms: Array1<f32>,
     labels: Vec<usize>,
     weights: Vec<f64>,
+}
+
+#[derive(Deserialize)]
+struct SavedKnnModel {
+    neighbours: usize,
+    class_count: usize,
+    mean: Array1<f32>,
+    centred: Dense,
+    squared_norms: Array1<f32>,
+    labels: Vec<usize>,
+    weights: Vec<f64>,
+}
+
+impl TryFrom<SavedKnnModel> for KnnModel {
+    type Error = Error;
+
+    fn try_from(saved: SavedKnnModel) -> Result<Self> {
+        let SavedKnnModel {
+            neighbours,
+            class_count,
+            mean,
+            centred,
+            squared_norms,
+            labels,
+            weights,
+        } = saved;
+        let rows = labels.len();
+        let is_sound = neighbours > 0
+            && rows > 0
+            && is_shape(class_count, mean.len())
+            && centred.dim() == (rows, mean.len())
+            && (squared_norms.len(), weights.len()) == (rows, rows)
+            && mean.iter().chain(&centred).all(|value| value.abs() <= 2.0 * LARGEST_FEATURE)
+            && squared_norms.iter().all(|norm| (0.0..f32::INFINITY).contains(norm))
+            && labels.iter().all(|&label| label < class_count)
+            && weights.iter().all(|&weight| is_weight(weight));
+        ensure(is_sound, "model of neighbours")?;
+        Ok(Self { neighbours, class_count, mean, centred, squared_norms, labels, weights })
+    }
 }
 
 impl Classifier<Dense> for Knn {
@@ -112,25 +153,25 @@ impl KnnModel {
         let bound = |norm: f32, product: f32, side: f32| {
             own + norm - 2.0 * product + side * rounding * (own + norm)
         };
-        let norms = self.squared_norms.as_slice().unwrap_or_default();
+        let norms = self.squared_norms.as_slice().expect("an owned vector is contiguous");
         let pair = |other: usize| (bound(norms[other], products[other], 1.0), other);
 
         // One pass drops the rows that are further than the neighbours found so far.
-        let (mut others, mut reach) = (Vec::new(), f32::INFINITY);
+        let (mut others, mut radius) = (Vec::new(), f32::INFINITY);
         let mut room = self.neighbours.saturating_mul(2).max(RUN);
         for (run, (norms, products)) in norms.chunks(RUN).zip(products.chunks(RUN)).enumerate() {
-            let within = |(&norm, &product)| bound(norm, product, -1.0) <= reach;
+            let within = |(&norm, &product)| bound(norm, product, -1.0) <= radius;
             let near = norms.iter().zip(products).map(within);
             if near.clone().fold(false, |any, near| any | near) {
                 others.extend((run * RUN..).zip(near).filter(|it| it.1).map(|it| pair(it.0)));
             }
             if others.len() >= room {
-                reach = self.radius(&mut others);
+                radius = self.radius(&mut others);
                 room = others.len().saturating_mul(2);
             }
         }
-        let reach = self.radius(&mut others);
-        others.retain(|&(_, other)| bound(norms[other], products[other], -1.0) <= reach);
+        let radius = self.radius(&mut others);
+        others.retain(|&(_, other)| bound(norms[other], products[other], -1.0) <= radius);
         others.sort_unstable_by_key(|&(_, other)| other);
         let mut difference = row.to_owned();
         for (distance, other) in &mut others {
@@ -139,9 +180,9 @@ impl KnnModel {
             *distance = difference.dot(&difference);
         }
 
-        let reach = self.radius(&mut others) * (1.0 + TIE);
+        let radius = self.radius(&mut others) * (1.0 + TIE);
         let mut votes = Array1::<f64>::zeros(self.class_count);
-        for &(_, other) in others.iter().filter(|(distance, _)| *distance <= reach) {
+        for &(_, other) in others.iter().filter(|(distance, _)| *distance <= radius) {
             votes[self.labels[other]] += self.weights[other];
         }
         let total = votes.sum();
@@ -177,7 +218,7 @@ impl Predict<Dense> for KnnModel {
             let batch = &batch - &self.mean;
             let products = linalg::product(batch.view(), self.centred.t())?;
             (scores.outer_iter_mut().into_par_iter().enumerate()).for_each(|(row, mut scores)| {
-                let products = products.row(row).to_slice().unwrap_or_default();
+                let products = products.row(row).to_slice().expect("a product is stored by rows");
                 scores.assign(&self.vote(batch.row(row), products));
             });
             context.check()

@@ -3,7 +3,8 @@
 //! [`Svm`], [`Knn`], [`NaiveBayes`] and [`DecisionTree`] learn from dense features, and those in
 //! [`linear`] from sparse ones. All take weights, which act as counts, and give scores. A
 //! [`Pipeline`] puts an encoder before one, and [`CrossValidation`] scores any classifier of
-//! sequences. With the `smartcore` feature, `Smartcore` adapts that library's classifiers.
+//! sequences. [`Familiarity`] tells when a row is unlike all that a model was fitted on. With the
+//! `smartcore` feature, `Smartcore` adapts that library's classifiers.
 //!
 //! It re-exports what it needs of `seqlore-core`, so it can be your only dependency.
 //!
@@ -41,10 +42,12 @@
 mod adapter;
 mod any;
 mod explain;
+mod familiarity;
 mod knn;
 pub mod linear;
 mod naive_bayes;
 mod pipeline;
+mod saved;
 mod svm;
 mod training;
 mod tree;
@@ -54,12 +57,15 @@ mod validation;
 pub use adapter::{Smartcore, SmartcoreModel};
 pub use any::{AnyClassifier, AnyModel};
 pub use explain::Explain;
+pub use familiarity::Familiarity;
 pub use knn::{Knn, KnnModel};
 pub use naive_bayes::{NaiveBayes, NaiveBayesModel};
 pub use pipeline::{Pipeline, PipelineModel};
 pub use svm::{Svm, SvmModel};
 pub use tree::{DecisionTree, DecisionTreeModel};
-pub use validation::{CrossValidation, Evaluation, FoldScores, KeepTogether, Mistake, draw_folds};
+pub use validation::{
+    CrossValidation, Evaluation, FoldScores, KeepTogether, Mistake, TestSet, draw_folds,
+};
 
 #[doc(no_inline)]
 pub use seqlore_core::{

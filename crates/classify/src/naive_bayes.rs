@@ -2,10 +2,11 @@
 
 use rayon::prelude::*;
 use seqlore_core::ndarray::{Array1, ArrayView1, Axis, Zip};
-use seqlore_core::{Classifier, Context, Dense, Predict, Result};
+use seqlore_core::{Classifier, Context, Dense, Error, Predict, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::Explain;
+use crate::saved::{are_finite, ensure, is_shape};
 use crate::training::{Training, check_features};
 
 /// A feature with this many distinct values counts as continuous.
@@ -31,6 +32,7 @@ pub struct NaiveBayes;
 
 /// A fitted [`NaiveBayes`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "SavedNaiveBayesModel")]
 pub struct NaiveBayesModel {
     /// The mean of all rows.
     mean: Array1<f32>,
@@ -38,11 +40,35 @@ pub struct NaiveBayesModel {
     classes: Vec<Option<Gaussian>>,
 }
 
+#[derive(Deserialize)]
+struct SavedNaiveBayesModel {
+    mean: Array1<f32>,
+    classes: Vec<Option<Gaussian>>,
+}
+
+impl TryFrom<SavedNaiveBayesModel> for NaiveBayesModel {
+    type Error = Error;
+
+    fn try_from(saved: SavedNaiveBayesModel) -> Result<Self> {
+        let SavedNaiveBayesModel { mean, classes } = saved;
+        let fits = |values: &Array1<f32>| values.len() == mean.len() && are_finite(values);
+        let is_gaussian = |class: &Gaussian| {
+            fits(&class.mean) && fits(&class.inverse_sd) && class.log_peak.is_finite()
+        };
+        let is_sound = is_shape(classes.len(), mean.len())
+            && are_finite(&mean)
+            && classes.iter().any(Option::is_some)
+            && classes.iter().flatten().all(is_gaussian);
+        ensure(is_sound, "naive Bayes model")?;
+        Ok(Self { mean, classes })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Gaussian {
     mean: Array1<f32>,
     /// One over each standard deviation, or 0 for an ignored feature.
-    sharpness: Array1<f32>,
+    inverse_sd: Array1<f32>,
     /// The log of the prior times the density at the mean, but for a constant.
     log_peak: f64,
 }
@@ -76,12 +102,12 @@ impl Classifier<Dense> for NaiveBayes {
                     |variance, &value, mean| *variance += share * (f64::from(value) - mean).powi(2),
                 );
             }
-            let sharpness = Zip::from(&variance).and(&floors).map_collect(|variance, &floor| {
+            let inverse_sd = Zip::from(&variance).and(&floors).map_collect(|variance, &floor| {
                 if floor.is_normal() { (variance.sqrt() as f32).max(floor).recip() } else { 0.0 }
             });
-            let used = sharpness.iter().filter(|&&sharpness| sharpness > 0.0);
+            let used = inverse_sd.iter().filter(|&&inverse_sd| inverse_sd > 0.0);
             let log_peak = size.ln() + used.map(|&value| f64::from(value).ln()).sum::<f64>();
-            Some(Gaussian { mean: mean.mapv(|mean| mean as f32), sharpness, log_peak })
+            Some(Gaussian { mean: mean.mapv(|mean| mean as f32), inverse_sd, log_peak })
         });
         let mean = training.mean(rows, 0..training.rows.len()).mapv(|mean| mean as f32);
         Ok(NaiveBayesModel { mean, classes: classes.collect() })
@@ -105,11 +131,9 @@ fn floor(column: ArrayView1<f32>, rows: &[usize]) -> f32 {
 
 impl Gaussian {
     fn log_joint(&self, row: ArrayView1<f32>, deviations: &mut Array1<f32>) -> f64 {
-        Zip::from(&mut *deviations)
-            .and(row)
-            .and(&self.mean)
-            .and(&self.sharpness)
-            .for_each(|deviation, value, mean, sharpness| *deviation = (value - mean) * sharpness);
+        Zip::from(&mut *deviations).and(row).and(&self.mean).and(&self.inverse_sd).for_each(
+            |deviation, value, mean, inverse_sd| *deviation = (value - mean) * inverse_sd,
+        );
         self.log_peak - f64::from(deviations.dot(deviations).min(f32::MAX)) / 2.0
     }
 }
@@ -121,7 +145,7 @@ impl Explain for NaiveBayesModel {
         let mut evidence = Dense::zeros((self.classes.len(), self.mean.len()));
         for (mut evidence, class) in evidence.outer_iter_mut().zip(&self.classes) {
             if let Some(class) = class {
-                evidence.assign(&((&class.mean - &self.mean) * &class.sharpness));
+                evidence.assign(&((&class.mean - &self.mean) * &class.inverse_sd));
             }
         }
         evidence

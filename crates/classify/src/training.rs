@@ -6,6 +6,9 @@ use rayon::prelude::*;
 use seqlore_core::ndarray::{Array1, Axis, Zip};
 use seqlore_core::{Context, Dense, Error, Result, labels, weights};
 
+/// No sum of the squares of features up to this size overflows.
+pub(crate) const LARGEST_FEATURE: f32 = 1e15;
+
 /// The rows of positive weight, class by class.
 pub(crate) struct Training {
     /// Each one's place in the input.
@@ -79,15 +82,16 @@ pub(crate) fn centred(features: &Dense, rows: &[usize], centre: &Array1<f32>) ->
     centred
 }
 
-/// Fails unless rows have `width` features, none so large that a sum of squares could overflow.
+/// Fails unless rows have `width` features, none beyond [`LARGEST_FEATURE`].
 pub(crate) fn check_features(features: &Dense, width: usize) -> Result<()> {
-    const LARGEST: f32 = 1e15;
     Error::check_width(features.ncols(), width)?;
     let rows = features.axis_iter(Axis(0)).into_par_iter();
-    match rows.position_first(|row| !row.fold(true, |fine, value| fine & (value.abs() <= LARGEST)))
-    {
+    match rows.position_first(|row| {
+        !row.fold(true, |fine, value| fine & (value.abs() <= LARGEST_FEATURE))
+    }) {
         Some(row) => Err(Error::data(format!(
-            "row {row} has a feature that is not a number between -{LARGEST:e} and {LARGEST:e}"
+            "row {row} has a feature that is not a number between -{0:e} and {0:e}",
+            LARGEST_FEATURE
         ))),
         None => Ok(()),
     }

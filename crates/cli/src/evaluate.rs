@@ -87,7 +87,9 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
         &args.classifier.context(session),
     )?;
 
-    result.notes.iter().for_each(|note| session.note(note));
+    let notes = result.notes.iter().map(|note| crate::spelling::with_flags(&note.message));
+    let notes: Vec<String> = notes.collect();
+    notes.iter().for_each(|note| session.note(note));
     note_small_classes(&known, args.folds, session);
     args.report.write((&data, &args.input), name, session, |on| {
         let model =
@@ -117,7 +119,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
                 of
             })
             .collect(),
-        notes: &result.notes,
+        notes: &notes,
     };
     session.finish(fields, || summary(name, args.repeats, &data, &known, &result))
 }

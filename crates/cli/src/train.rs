@@ -63,6 +63,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let model = method.fit(&rows, &labels, weights.as_deref(), context)?;
 
     let (name, notes) = (model.name(), model.notes());
+    let notes = Vec::from_iter(notes.iter().map(|note| crate::spelling::with_flags(&note.message)));
     notes.iter().for_each(|note| session.note(note));
     let explanation = model.explain(&data.alphabet, LISTED);
     let body = match &model {

@@ -5,6 +5,7 @@
 
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt;
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
 use faer::linalg::householder::{
     apply_block_householder_sequence_on_the_left_in_place_scratch as reflect_scratch,
@@ -37,7 +38,7 @@ fn with_view<T>(matrix: ArrayView2<f32>, work: impl FnOnce(MatRef<f32>) -> T) ->
 fn banded(a: MatRef<f32>, b: MatRef<f32>, end: impl Fn(usize) -> usize + Sync) -> Dense {
     let width = b.ncols();
     let mut out = Dense::zeros((a.nrows(), width));
-    let values = out.as_slice_mut().unwrap_or_default();
+    let values = out.as_slice_mut().expect("a new matrix is contiguous");
     let bands = values.par_chunks_mut(BAND * width.max(1)).with_max_len(1).enumerate();
     bands.for_each(|(band, values)| {
         let (first, height) = (band * BAND, values.len() / width);
@@ -72,8 +73,12 @@ pub fn product(a: ArrayView2<f32>, b: ArrayView2<f32>) -> Result<Dense> {
 
 /// The dot products of all pairs of rows, for half the work of [`product`].
 pub fn gram(rows: ArrayView2<f32>) -> Dense {
+    mirrored(with_view(rows, |rows| banded(rows, rows.transpose(), |end| end)))
+}
+
+/// Copies the lower triangle of a square matrix onto its upper one.
+fn mirrored(mut out: Dense) -> Dense {
     const TILE: usize = 32;
-    let mut out = with_view(rows, |rows| banded(rows, rows.transpose(), |end| end));
     for first in (0..out.nrows()).step_by(TILE) {
         let end = (first + TILE).min(out.nrows());
         let (mut upper, lower) = out.view_mut().split_at(Axis(0), end);
@@ -83,6 +88,31 @@ pub fn gram(rows: ArrayView2<f32>) -> Dense {
         }
     }
     out
+}
+
+/// The inverse of a positive definite matrix, through its Cholesky factor.
+pub fn positive_definite_inverse(matrix: ArrayView2<f32>) -> Result<Dense> {
+    /// Stands in for a pivot that rounding has made smaller.
+    const LEAST_PIVOT: f32 = 1e-6;
+    let size = matrix.nrows();
+    Error::check_len("columns", matrix.ncols(), size)?;
+    let mut factor = with_view(matrix.t(), |matrix| matrix.to_owned());
+    let regularization = llt::factor::LltRegularization {
+        dynamic_regularization_delta: LEAST_PIVOT,
+        dynamic_regularization_epsilon: LEAST_PIVOT,
+    };
+    let params = Default::default();
+    let scratch = llt::factor::cholesky_in_place_scratch::<f32>(size, Par::Seq, params);
+    let mut scratch =
+        MemBuffer::new(scratch.or(llt::inverse::inverse_scratch::<f32>(size, Par::Seq)));
+    let stack = MemStack::new(&mut scratch);
+    llt::factor::cholesky_in_place(factor.as_mut(), regularization, Par::Seq, stack, params)
+        .map_err(|_| Error::data("no inverse was found: the matrix is not finite"))?;
+    let mut out = Dense::zeros((size, size));
+    let values = out.as_slice_mut().expect("a new matrix is contiguous");
+    let lower = MatMut::from_row_major_slice_mut(values, size, size);
+    llt::inverse::inverse(lower, factor.as_ref(), Par::Seq, stack);
+    Ok(mirrored(out))
 }
 
 /// The eigenvalues of a symmetric matrix, largest first, and its eigenvectors as columns.

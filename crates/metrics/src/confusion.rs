@@ -1,6 +1,6 @@
 //! Scores of a classifier's predictions.
 
-use seqlore_core::{Context, Result, labels};
+use seqlore_core::{Context, Error, Result, labels};
 use serde::{Deserialize, Serialize};
 
 use crate::table::{self, ratio};
@@ -15,8 +15,26 @@ use crate::table::{self, ratio};
 /// # Ok::<(), seqlore_metrics::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "SavedConfusion")]
 pub struct Confusion {
     counts: Vec<Vec<f64>>,
+}
+
+#[derive(Deserialize)]
+struct SavedConfusion {
+    counts: Vec<Vec<f64>>,
+}
+
+impl TryFrom<SavedConfusion> for Confusion {
+    type Error = Error;
+
+    fn try_from(SavedConfusion { counts }: SavedConfusion) -> Result<Self> {
+        let is_square = counts.iter().all(|row| row.len() == counts.len());
+        if is_square && counts.iter().flatten().all(|count| (0.0..f64::INFINITY).contains(count)) {
+            return Ok(Self { counts });
+        }
+        Err(Error::data("a confusion matrix is a square of weights"))
+    }
 }
 
 /// How well one class is predicted. A score that would be 0/0 is 0.
@@ -61,6 +79,13 @@ impl Confusion {
         let right = self.counts.iter().enumerate().filter_map(|(class, row)| row.get(class));
         let all = self.counts.iter().map(|row| row.iter().sum::<f64>());
         ratio(right.sum(), all.sum(), 0.0)
+    }
+
+    /// The mean recall of the classes that occur.
+    pub fn balanced_accuracy(&self) -> f64 {
+        let mut classes = self.per_class();
+        classes.retain(|class| class.support > 0.0);
+        ratio(classes.iter().map(|class| class.recall).sum(), classes.len() as f64, 0.0)
     }
 
     /// The mean F1 of the classes that occur or are predicted.

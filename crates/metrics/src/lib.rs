@@ -7,6 +7,7 @@
 //! | Clusters and distances | [`indices`], [`indices_table`], [`silhouettes`], [`medoids`] |
 //! | Classes and distances | [`one_nn`], [`one_nn_collapsed`] |
 //! | Classes and predictions | [`Confusion`] |
+//! | Classes and scores | [`auc`] |
 //!
 //! It re-exports what it needs of `seqlore-core`, so it can be your only dependency.
 //!
@@ -28,6 +29,7 @@
 //! whole row if that weighs less. Fractional weights therefore keep every index in its range.
 
 mod agreement;
+mod auc;
 mod confusion;
 mod internal;
 mod neighbours;
@@ -37,6 +39,7 @@ mod refinement;
 mod table;
 
 pub use agreement::{Agreement, agreement};
+pub use auc::auc;
 pub use confusion::{ClassScores, Confusion};
 pub use internal::{
     Indices, indices, indices_table, medoids, silhouettes, silhouettes_and_medoids,

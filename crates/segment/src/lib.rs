@@ -16,9 +16,13 @@
 //! # Ok::<(), seqlore_segment::Error>(())
 //! ```
 
+mod frequencies;
 pub mod grams;
+mod hashes;
 pub mod vectors;
 
+pub use frequencies::Frequencies;
+pub use hashes::ngram_hashes;
 #[doc(no_inline)]
 pub use seqlore_core::{
     Alphabet, Condensed, Context, Dense, Encode, Encoder, Error, Result, Sequences, Sparse, Symbol,

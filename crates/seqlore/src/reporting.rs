@@ -106,6 +106,7 @@ impl<'a> Reporter<'a> {
             explanation.legend += GRAM_NOTATION;
         }
         let notes = evaluation.map(|found| found.notes.clone()).or(model.map(MethodModel::notes));
+        let notes = Vec::from_iter(notes.iter().flatten().map(ToString::to_string));
         let report = ClassifierReport {
             source: Source {
                 rows: &rows,
@@ -113,7 +114,7 @@ impl<'a> Reporter<'a> {
                 ids: Some(&ids),
                 ..self.source()
             },
-            run: self.run(&explanation.choices, &notes.unwrap_or_default()),
+            run: self.run(&explanation.choices, &notes),
             classes,
             labels: &labels,
             evaluation,

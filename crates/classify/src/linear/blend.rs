@@ -1,19 +1,19 @@
 //! One linear classifier over several views, tuned and calibrated inside its training rows.
 
 use rayon::prelude::*;
-use seqlore_core::{Classifier, Context, Dense, Encoder, Error, Predict, Result, Sequences};
-use serde::{Deserialize, Serialize};
+use seqlore_core::{
+    Classifier, Context, Dense, Encode, Encoder, Error, Examples, Result, Sequences,
+};
+use seqlore_segment::vectors::gram_matrix;
 
-use super::algebra::dot_products;
-use super::calibration::Calibration;
-use super::features::{Features, Joined, chunks};
+use super::blend_model::{BlendModel, Chosen, join};
+use super::features::Features;
 use super::fitting::{Problem, Solution};
-use super::markers::{self, Marker};
+use super::markers;
 use super::mixture::Mixture;
-use super::model::LinearModel;
-use super::sample::{Drawn, Sample};
+use super::sample::Drawn;
 use super::solver::Effort;
-use super::table::{Table, View};
+use super::view::View;
 
 /// The rows and tokens at which the sample for fitting the encoders ends, unless the context
 /// is exact.
@@ -29,8 +29,8 @@ const MARKER_SAMPLE: usize = 2048;
 /// 1. On a sample, a [`Mixture`] sets the weight of each view and the penalty. Light views go.
 /// 2. The solver of [`LinearSvm`](super::LinearSvm) fits all rows. Features that do not fit the
 ///    budget are made again in each pass, on the threads that the solver leaves free.
-///    A second, focused SVM penalises features less the more clearly they are tied to a class.
-/// 3. Scores of held-out rows decide how the two are averaged, and give a [`Calibration`].
+///    A second, adaptive SVM penalises features less the more clearly they are tied to a class.
+/// 3. Scores of held-out rows decide how the two are averaged, and give a [`Calibration`](super::Calibration).
 ///
 /// Time is linear in the distinct rows. The result does not depend on their order or on the number
 /// of threads. Views should give rows of about unit length, and should not learn from labels.
@@ -52,32 +52,6 @@ pub struct Blend<E> {
     pub budget: usize,
 }
 
-/// A fitted [`Blend`], whose scores are probabilities.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct BlendModel<V> {
-    views: Vec<Chosen<V>>,
-    penalty: f64,
-    focus: f64,
-    linear: LinearModel,
-    calibration: Calibration,
-    markers: Vec<Vec<Marker>>,
-}
-
-/// A view that a [`Blend`] kept.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Chosen<V> {
-    /// Its place in [`Blend::views`].
-    pub candidate: usize,
-    /// Its weight. The weights sum to 1.
-    pub weight: f64,
-    /// The fitted encoder.
-    pub view: V,
-}
-
-fn join<V: View>(views: &[Chosen<V>]) -> Joined<'_> {
-    Joined::new(views.iter().map(|chosen| (&chosen.view, chosen.weight)))
-}
-
 impl<E> Blend<E> {
     /// The default settings for these views.
     pub fn new(views: Vec<E>) -> Self {
@@ -86,23 +60,22 @@ impl<E> Blend<E> {
 }
 
 impl<E: Encoder<Model: View>> Blend<E> {
-    fn fit_view(&self, candidate: usize, sample: &Sample, context: &Context) -> Result<E::Model> {
+    fn fit_view(&self, candidate: usize, sample: &Examples, context: &Context) -> Result<E::Model> {
         let context = context.derive("view", candidate).silent();
         self.views[candidate].fit(&sample.rows, None, Some(&sample.weights), &context)
     }
 
     /// Every view fitted on `sample`, and its dot products there.
-    fn compare(&self, sample: &Sample, context: &Context) -> Result<(Vec<E::Model>, Vec<Dense>)> {
+    fn compare(&self, sample: &Examples, context: &Context) -> Result<(Vec<E::Model>, Vec<Dense>)> {
         let cells = sample.rows.len().pow(2).saturating_mul(self.views.len());
         context.check_memory::<f32>(cells, "weighing the views", "use a smaller sample")?;
         let stage = context.stage("weighing views", self.views.len());
         let compare = |candidate: usize| {
             let view = self.fit_view(candidate, sample, context)?;
-            let joined = Joined::new([(&view, 1.0)]);
-            let features = Features::new(&joined, &sample.rows, usize::MAX, context)?;
-            let products = dot_products(&features.stored().collect::<Vec<_>>(), joined.width);
-            drop(features);
-            drop(joined);
+            let quiet = context.silent();
+            let features = view.encode(&sample.rows, &quiet)?;
+            Error::check_len("rows of features", features.rows(), sample.rows.len())?;
+            let products = gram_matrix(&features, &quiet)?;
             stage.advance(1).map(|()| (view, products))
         };
         let candidates = (0..self.views.len()).into_par_iter().with_max_len(1);
@@ -113,7 +86,7 @@ impl<E: Encoder<Model: View>> Blend<E> {
     fn weigh(
         &self,
         products: &[Dense],
-        sample: &Sample,
+        sample: &Examples,
         tokens: usize,
         context: &Context,
     ) -> Result<Mixture> {
@@ -131,13 +104,14 @@ impl<E: Encoder<Model: View>> Blend<E> {
 
     /// The views worth keeping, fitted, and the penalty.
     fn choose(&self, training: &Drawn, context: &Context) -> Result<(Vec<Chosen<E::Model>>, f64)> {
-        let sample = training.sample(self.sample.max(1), self.sample.saturating_mul(64));
+        let sample = training.sample(self.sample.max(1), self.sample.saturating_mul(64))?;
+        let is_whole = sample.rows.len() == training.targets.entry_count();
         let (rows, tokens) =
             if context.is_exact() { (usize::MAX, usize::MAX) } else { ENCODER_SAMPLE };
-        let larger = training.sample(rows, tokens);
+        let larger = training.sample(rows, tokens)?;
         let on_larger = |candidate| self.fit_view(candidate, &larger, context);
         // Weighing leaves threads idle, so the views that are sure to be kept are refitted meanwhile.
-        let sure = if sample.is_whole { 0 } else { self.essential.min(self.views.len()) };
+        let sure = if is_whole { 0 } else { self.essential.min(self.views.len()) };
         let (mut views, products) = self.compare(&sample, context)?;
         let (mixture, refitted) = rayon::join(
             || self.weigh(&products, &sample, training.rows.token_count(), context),
@@ -146,8 +120,7 @@ impl<E: Encoder<Model: View>> Blend<E> {
         let mixture = mixture?;
         views.splice(..sure, refitted?);
         let refit = |(candidate, (view, weight)): (usize, (E::Model, f64))| {
-            let view =
-                if sample.is_whole || candidate < sure { view } else { on_larger(candidate)? };
+            let view = if is_whole || candidate < sure { view } else { on_larger(candidate)? };
             Ok(Chosen { candidate, weight, view })
         };
         let weighed = views.into_par_iter().zip(mixture.weights).enumerate().with_max_len(1);
@@ -171,14 +144,14 @@ impl<E: Encoder<Model: View>> Blend<E> {
             (Effort { tolerance: 0.02, max_passes }, penalty.max(2.0 / max_passes as f64));
         let (targets, width) = (&training.targets, joined.width);
         let problem = Problem { features: &features, targets, width, penalty, effort, factors };
-        let Solution { linear, mut calibration, focus } = problem.solve(context)?;
+        let Solution { linear, mut calibration, adaptive_share } = problem.solve(context)?;
         (0..sizes.len()).filter(|&c| sizes[c] == 0.0).for_each(|c| calibration.rule_out(c));
 
         let sample: Vec<_> = features.stored().take(MARKER_SAMPLE).collect();
         let markers = markers::find(&linear, &joined.starts(), &sample, &training.targets);
         drop(features);
         drop(joined);
-        Ok(BlendModel { views, penalty, focus, linear, calibration, markers })
+        Ok(BlendModel { views, penalty, adaptive_share, linear, calibration, markers })
     }
 }
 
@@ -197,53 +170,5 @@ impl<E: Encoder<Model: View>> Classifier<Sequences> for Blend<E> {
         }
         // Started from outside the pool, each of the many short steps would wait for threads to wake.
         rayon::scope(|_| self.fit_drawn(&Drawn::new(rows, labels, weights, context)?, context))
-    }
-}
-
-impl<V> BlendModel<V> {
-    /// The views that were kept, in the order in which they were given.
-    #[doc(hidden)]
-    pub fn views(&self) -> &[Chosen<V>] {
-        &self.views
-    }
-
-    /// The penalty: see [`Mixture::penalty`].
-    pub fn penalty(&self) -> f64 {
-        self.penalty
-    }
-
-    /// From 0 to 1, the part that the focused SVM has in the model. It is high when a few patterns
-    /// decide the class.
-    pub fn focus(&self) -> f64 {
-        self.focus
-    }
-
-    /// For each class, the features of each view that speak most for it, strongest first.
-    #[doc(hidden)]
-    pub fn markers(&self) -> &[Vec<Marker>] {
-        &self.markers
-    }
-}
-
-impl<V: View> Predict<Sequences> for BlendModel<V> {
-    fn scores(&self, rows: &Sequences, context: &Context) -> Result<Dense> {
-        let (joined, classes) = (join(&self.views), self.linear.classes);
-        let mut scores = self.linear.blank(rows.len(), context)?;
-        let numbers: Vec<usize> = (0..rows.len()).collect();
-        let mut rest = scores.as_slice_mut().unwrap_or_default();
-        let claim = |chunk: &'_ [usize]| rest.split_off_mut(..chunk.len() * classes);
-        let chunks = chunks(rows, &numbers);
-        let shares: Vec<&mut [f32]> = chunks.iter().copied().filter_map(claim).collect();
-        let stage = context.stage("classifying", rows.len());
-        let tasks = chunks.into_par_iter().zip(shares);
-        tasks.try_for_each_init(Table::default, |table, (chunk, share)| {
-            joined.write(rows, chunk, table)?;
-            for (row, scores) in table.rows().zip(share.chunks_mut(classes)) {
-                self.linear.score(row, scores);
-                self.calibration.apply(scores);
-            }
-            stage.advance(chunk.len())
-        })?;
-        Ok(scores)
     }
 }

@@ -4,14 +4,17 @@ use seqlore_core::ndarray::{Array1, ArrayView2};
 use seqlore_core::{Error, Result, labels, weights};
 use serde::{Deserialize, Serialize};
 
-/// The sharpness that a handful of rows leaves in place, and how many rows that belief is worth.
-const SHARPNESS_PRIOR: (f64, f64) = (2.0, 2.0);
+use crate::saved::{ensure, is_weight};
 
-/// Probabilities as `softmax(sharpness × score + offset)`, with an offset for each class.
+/// The scale that a handful of rows leaves in place, and how many rows that belief is worth.
+const SCALE_PRIOR: (f64, f64) = (2.0, 2.0);
+
+/// Probabilities as `softmax(scale × score + offset)`: temperature scaling, with an offset for each
+/// class.
 ///
 /// Fit it to scores of rows that the classifier has not seen. The offsets restore the classes'
 /// shares, so that scores which say nothing give the commonest class. Weak priors keep the offsets
-/// small and the sharpness positive and finite. Time is linear in the scores.
+/// small and the scale positive and finite. Time is linear in the scores.
 ///
 /// ```
 /// use seqlore_classify::linear::Calibration;
@@ -25,12 +28,30 @@ const SHARPNESS_PRIOR: (f64, f64) = (2.0, 2.0);
 /// # Ok::<(), seqlore_classify::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "SavedCalibration")]
 pub struct Calibration {
-    sharpness: f64,
+    scale: f64,
     offsets: Vec<f64>,
 }
 
-/// A loss, and its first and second derivatives by each offset and then by the sharpness.
+#[derive(Deserialize)]
+struct SavedCalibration {
+    scale: f64,
+    offsets: Vec<f64>,
+}
+
+impl TryFrom<SavedCalibration> for Calibration {
+    type Error = Error;
+
+    fn try_from(saved: SavedCalibration) -> Result<Self> {
+        let SavedCalibration { scale, offsets } = saved;
+        let is_sound = is_weight(scale) && offsets.iter().all(|offset| offset.is_finite());
+        ensure(is_sound, "calibration")?;
+        Ok(Self { scale, offsets })
+    }
+}
+
+/// A loss, and its first and second derivatives by each offset and then by the scale.
 struct Slope {
     loss: f64,
     first: Vec<f64>,
@@ -55,7 +76,7 @@ impl Calibration {
         if labels::count(labels) > classes || !scores.iter().all(|score| score.is_finite()) {
             return Err(Error::data("every class needs a column of finite scores"));
         }
-        // The sharpness moves about each class's mean score, which nearly parts it from the offsets.
+        // The scale moves about each class's mean score, which nearly parts it from the offsets.
         let total: f64 = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         let mean = |class| {
             let column = scores.column(class).into_iter().zip(weights.iter());
@@ -63,14 +84,14 @@ impl Calibration {
         };
         let means: Vec<f64> = (0..classes).map(mean).collect();
 
-        let mut best = Self { sharpness: SHARPNESS_PRIOR.0, offsets: vec![0.0; classes] };
+        let mut best = Self { scale: SCALE_PRIOR.0, offsets: vec![0.0; classes] };
         let (mut slope, mut length) = (best.slope(scores, labels, &weights, &means), 0.5);
         for _ in 0..200 {
             let step = |place: usize| -length * slope.first[place] / slope.second[place];
-            let sharpen = step(classes).max(-best.sharpness / 2.0);
-            let offset = |class: usize| best.offsets[class] + step(class) - sharpen * means[class];
+            let rescale = step(classes).max(-best.scale / 2.0);
+            let offset = |class: usize| best.offsets[class] + step(class) - rescale * means[class];
             let offsets = (0..classes).map(offset).collect();
-            let next = Self { sharpness: best.sharpness + sharpen, offsets };
+            let next = Self { scale: best.scale + rescale, offsets };
             let there = next.slope(scores, labels, &weights, &means);
             let gain = slope.loss - there.loss;
             if gain >= 0.0 {
@@ -92,14 +113,14 @@ impl Calibration {
         weights: &[f64],
         means: &[f64],
     ) -> Slope {
-        let (classes, (usual, strength)) = (means.len(), SHARPNESS_PRIOR);
+        let (classes, (usual, strength)) = (means.len(), SCALE_PRIOR);
         let mut slope = Slope {
-            loss: strength * (self.sharpness / usual - self.sharpness.ln()),
+            loss: strength * (self.scale / usual - self.scale.ln()),
             first: self.offsets.clone(),
             second: vec![1.0; classes],
         };
-        let mut first = strength * (1.0 / usual - 1.0 / self.sharpness);
-        let mut second = strength / self.sharpness.powi(2);
+        let mut first = strength * (1.0 / usual - 1.0 / self.scale);
+        let mut second = strength / self.scale.powi(2);
         for (offset, mean) in self.offsets.iter().zip(means) {
             slope.loss += offset * offset / 2.0;
             first -= offset * mean;
@@ -108,7 +129,7 @@ impl Calibration {
         let (mut own, mut shares) = (Array1::zeros(classes), vec![0.0; classes]);
         for ((row, &label), weight) in scores.rows().into_iter().zip(labels).zip(weights) {
             own.assign(&row);
-            let row = own.as_slice().unwrap_or_default();
+            let row = own.as_slice().expect("an owned vector is contiguous");
             shares.copy_from_slice(row);
             let normaliser = self.normalise(&mut shares);
             for ((first, second), &share) in
@@ -135,7 +156,7 @@ impl Calibration {
     }
 
     fn logit(&self, score: f32, offset: f64) -> f64 {
-        self.sharpness * f64::from(score) + offset
+        self.scale * f64::from(score) + offset
     }
 
     /// Turns scores into probabilities, and gives the logarithm of what they were divided by.
@@ -159,6 +180,10 @@ impl Calibration {
     /// Turns one row's scores into its probabilities. A class that the fit lacked gets 0.
     pub fn apply(&self, scores: &mut [f32]) {
         self.normalise(scores);
+    }
+
+    pub(super) fn classes(&self) -> usize {
+        self.offsets.len()
     }
 
     /// Gives a class the probability 0.

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::table::Row;
 use super::targets::Targets;
+use super::view::Row;
 
 /// Weighted sums over some rows, for one column.
 #[derive(Clone, Copy, Debug, Default)]

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use seqlore_core::{Context, Error, Result, Sequences};
 
 use super::solver::{Source, Visitor};
-use super::table::{Row, Table, View, WriteRows};
+use super::view::{FeatureRows, Row, View, WriteRows};
 
 /// The rows and the tokens at which one task's share ends.
 const CHUNK: (usize, usize) = (64, 8192);
@@ -40,10 +40,15 @@ impl<'a> Joined<'a> {
     }
 
     /// Refills `table` with the features of the rows numbered `chunk`.
-    pub(super) fn write(&self, rows: &Sequences, chunk: &[usize], table: &mut Table) -> Result<()> {
-        thread_local!(static PARTS: Cell<Vec<Table>> = Cell::default());
+    pub(super) fn write(
+        &self,
+        rows: &Sequences,
+        chunk: &[usize],
+        table: &mut FeatureRows,
+    ) -> Result<()> {
+        thread_local!(static PARTS: Cell<Vec<FeatureRows>> = Cell::default());
         let (rows, mut parts) = (rows.select(chunk), PARTS.take());
-        parts.resize_with(self.writers.len(), Table::default);
+        parts.resize_with(self.writers.len(), FeatureRows::default);
         for ((write, width), part) in self.writers.iter().zip(&mut parts) {
             part.clear();
             write(&rows, part)?;
@@ -75,7 +80,7 @@ pub(super) fn chunks<'a>(rows: &Sequences, numbers: &'a [usize]) -> Vec<&'a [usi
 pub(super) struct Features<'a> {
     joined: &'a Joined<'a>,
     rows: &'a Sequences,
-    tables: Vec<Table>,
+    tables: Vec<FeatureRows>,
     /// The table of each stored row, and its place there.
     places: Vec<(usize, usize)>,
 }
@@ -92,10 +97,10 @@ impl<'a> Features<'a> {
         let (mut tables, mut cells) = (Vec::new(), 0);
         for wave in chunks(rows, &numbers).chunks(WAVE) {
             context.check()?;
-            let mut written = vec![Table::default(); wave.len()];
+            let mut written = vec![FeatureRows::default(); wave.len()];
             let tasks = wave.par_iter().zip(&mut written).with_max_len(1);
             tasks.try_for_each(|(chunk, table)| joined.write(rows, chunk, table))?;
-            cells += written.iter().map(Table::cells).sum::<usize>();
+            cells += written.iter().map(FeatureRows::cells).sum::<usize>();
             tables.append(&mut written);
             if cells >= budget {
                 break;
@@ -107,7 +112,7 @@ impl<'a> Features<'a> {
     }
 
     pub(super) fn stored(&self) -> impl Iterator<Item = Row<'_>> {
-        self.tables.iter().flat_map(Table::rows)
+        self.tables.iter().flat_map(FeatureRows::rows)
     }
 }
 
@@ -133,11 +138,11 @@ impl Source for Features<'_> {
             let last = made;
             let show = |visitor: &mut Visitor<'_>| {
                 let row = |&row: &usize| self.tables[self.places[row].0].row(self.places[row].1);
-                let rows = share.iter().map(row).chain(ready.iter().flat_map(Table::rows));
+                let rows = share.iter().map(row).chain(ready.iter().flat_map(FeatureRows::rows));
                 visitor(&[share, &last.concat()].concat(), &rows.collect::<Vec<_>>())
             };
             made = waves.next().unwrap_or_default();
-            next.resize_with(made.len(), Table::default);
+            next.resize_with(made.len(), FeatureRows::default);
             let mut outcomes: Vec<_> = (0..visitors.len() + made.len()).map(|_| Ok(())).collect();
             let (visits, writes) = outcomes.split_at_mut(visitors.len());
             // The long tasks go first, and the short ones fill the gaps.

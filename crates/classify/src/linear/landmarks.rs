@@ -7,7 +7,8 @@ use seqlore_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::table::{View, WriteRows};
+use super::view::{View, WriteRows};
+use crate::saved::{are_finite, ensure};
 
 /// An [`Encoder`] with a column for each of some training rows, drawn by weight.
 ///
@@ -55,11 +56,32 @@ impl<S> SimilarityView<S> {
 
 /// A fitted [`SimilarityView`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "SavedSimilarityViewModel<S>")]
 pub struct SimilarityViewModel<S> {
     settings: SimilarityView<S>,
     landmarks: Sequences,
     means: Vec<f32>,
     scales: Vec<f32>,
+}
+
+#[derive(Deserialize)]
+struct SavedSimilarityViewModel<S> {
+    settings: SimilarityView<S>,
+    landmarks: Sequences,
+    means: Vec<f32>,
+    scales: Vec<f32>,
+}
+
+impl<S> TryFrom<SavedSimilarityViewModel<S>> for SimilarityViewModel<S> {
+    type Error = Error;
+
+    fn try_from(saved: SavedSimilarityViewModel<S>) -> Result<Self> {
+        let SavedSimilarityViewModel { settings, landmarks, means, scales } = saved;
+        let is_sound = (means.len(), scales.len()) == (landmarks.len(), landmarks.len())
+            && are_finite(means.iter().chain(&scales));
+        ensure(is_sound, "view of similarities")?;
+        Ok(Self { settings, landmarks, means, scales })
+    }
 }
 
 impl<S: Similarity + Clone> Encoder for SimilarityView<S> {

@@ -5,14 +5,15 @@ use serde::{Deserialize, Serialize};
 
 use super::contrast::{Contrast, Contrasts};
 use super::model::LinearModel;
-use super::table::Row;
 use super::targets::Targets;
+use super::view::Row;
 
 /// How many markers are kept for each class and view.
 const KEPT: usize = 10;
 
 /// A feature that speaks for a class. Its figures come from a sample if the data is large.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Marker {
     /// The place of its view among [`BlendModel::views`](super::BlendModel::views).
     pub view: usize,

@@ -5,7 +5,6 @@ use seqlore_core::ndarray::s;
 use seqlore_core::{Context, Dense, Error, Result, labels, linalg, weights};
 use serde::{Deserialize, Serialize};
 
-use super::algebra::inverse;
 use super::targets::count_classes;
 
 const ROUNDS: usize = 4;
@@ -70,17 +69,19 @@ impl Mixture {
                 }
                 sums[row] += (mixture.penalty * noise[row]) as f32;
             });
-            let chance = inverse(covariance.view())?;
-            let seen = linalg::gram(linalg::product(chance.view(), targets.view())?.view());
+            let precision = linalg::positive_definite_inverse(covariance.view())?;
+            let coefficients = linalg::product(precision.view(), targets.view())?;
+            let scatter = linalg::gram(coefficients.view());
 
-            let gain = |view: &Dense| (overlap(view, &seen) / overlap(view, &chance)).max(0.0);
+            let gain =
+                |view: &Dense| (frobenius(view, &scatter) / frobenius(view, &precision)).max(0.0);
             let gains: Vec<f64> = products.par_iter().map(gain).collect();
             let on_noise = |of: &Dense| -> f64 {
                 of.diag().iter().zip(&noise).map(|(&x, noise)| f64::from(x) * noise).sum()
             };
             let grown: Vec<f64> = mixture.weights.iter().zip(gains).map(|(w, g)| w * g).collect();
             let total: f64 = grown.iter().sum();
-            let penalty = mixture.penalty * on_noise(&seen) / on_noise(&chance) / total;
+            let penalty = mixture.penalty * on_noise(&scatter) / on_noise(&precision) / total;
             if !(total.is_normal() && penalty.is_finite()) {
                 break;
             }
@@ -121,7 +122,7 @@ impl Mixture {
 }
 
 /// The sum of the products of two symmetric matrices' cells, from one triangle of each.
-fn overlap(a: &Dense, b: &Dense) -> f64 {
+fn frobenius(a: &Dense, b: &Dense) -> f64 {
     let of_row = |row: usize| {
         let before = a.slice(s![row, ..row]).dot(&b.slice(s![row, ..row]));
         f64::from(2.0 * before + a[[row, row]] * b[[row, row]])

@@ -24,33 +24,33 @@
 //! # Ok::<(), seqlore_classify::Error>(())
 //! ```
 
-mod algebra;
 mod blend;
+mod blend_model;
 mod calibration;
 mod contrast;
-mod emphasis;
 mod features;
 mod fitting;
 mod landmarks;
 mod markers;
 mod mixture;
 mod model;
+mod relevance;
 mod sample;
+mod saved;
 mod solver;
 mod svm;
-mod table;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod v1;
+mod view;
 
-#[doc(hidden)]
-pub use blend::Chosen;
-pub use blend::{Blend, BlendModel};
+pub use blend::Blend;
+pub use blend_model::{BlendModel, Chosen};
 pub use calibration::Calibration;
 pub use landmarks::{SimilarityView, SimilarityViewModel};
-#[doc(hidden)]
 pub use markers::Marker;
 pub use mixture::Mixture;
 pub use model::LinearModel;
 pub use svm::LinearSvm;
-pub use table::{Table, View, WriteRows};
+pub use view::{FeatureRows, View, WriteRows};

@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 use seqlore_core::{Context, Dense, Error, Predict, Result, Sparse};
-use serde::{Deserialize, Serialize};
 
-use super::table::Row;
+use super::view::Row;
 
 /// Runs `$work` with the constant `$name` set to the lanes of a [`Panel`].
 macro_rules! with_lanes {
@@ -26,7 +25,7 @@ macro_rules! with_lanes {
 pub(super) use with_lanes;
 
 /// The weights of up to 16 classes, which lie side by side for each feature.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Panel {
     pub(super) classes: Range<usize>,
     pub(super) weights: Vec<f32>,
@@ -82,7 +81,7 @@ pub(super) fn dot<const L: usize>(weights: &[[f32; L]], (columns, values): Row<'
 
 /// A fitted [`LinearSvm`](super::LinearSvm). A class's score is near 1 or above for its own rows,
 /// and near -1 or below for others.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct LinearModel {
     pub(super) classes: usize,
     pub(super) width: usize,
@@ -127,7 +126,7 @@ impl Predict<Sparse> for LinearModel {
         Error::check_width(rows.cols(), self.width)?;
         let rows = super::svm::rows_of(rows)?;
         let mut scores = self.blank(rows.len(), context)?;
-        let cells = scores.as_slice_mut().unwrap_or_default();
+        let cells = scores.as_slice_mut().expect("a new matrix is contiguous");
         cells.par_chunks_mut(self.classes).zip(rows).try_for_each(|(scores, row)| {
             self.score(row, scores);
             context.check()

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use seqlore_core::weights::draw_order;
-use seqlore_core::{Context, Distinct, Result, Sequences, labels};
+use seqlore_core::{Context, Distinct, Examples, Result, Sequences, labels};
 
 use super::targets::{Targets, count_classes};
 
@@ -10,15 +10,6 @@ use super::targets::{Targets, count_classes};
 pub(super) struct Drawn {
     pub(super) rows: Sequences,
     pub(super) targets: Targets,
-}
-
-/// The first rows of a [`Drawn`], each listed once for each of its classes.
-pub(super) struct Sample {
-    pub(super) rows: Sequences,
-    pub(super) labels: Vec<usize>,
-    pub(super) weights: Vec<f64>,
-    /// Whether it holds every training row.
-    pub(super) is_whole: bool,
 }
 
 impl Drawn {
@@ -46,7 +37,7 @@ impl Drawn {
     }
 
     /// The first `most` rows, or as few as 256 if they hold `tokens` tokens.
-    pub(super) fn sample(&self, most: usize, tokens: usize) -> Sample {
+    pub(super) fn sample(&self, most: usize, tokens: usize) -> Result<Examples> {
         let (mut rows, mut labels, mut weights) = (Vec::new(), Vec::new(), Vec::new());
         let all = 0..self.rows.len();
         let mut entries = all.flat_map(|row| self.targets.of(row).iter().map(move |e| (row, e)));
@@ -60,11 +51,6 @@ impl Drawn {
             labels.push(label);
             weights.push(weight);
         }
-        Sample {
-            rows: self.rows.select(&rows),
-            labels,
-            weights,
-            is_whole: entries.next().is_none(),
-        }
+        Examples::new(&self.rows.select(&rows), &labels, Some(&weights))
     }
 }

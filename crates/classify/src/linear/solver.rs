@@ -5,8 +5,8 @@ use rand::seq::SliceRandom;
 use seqlore_core::{Context, Result};
 
 use super::model::{LinearModel, Panel, dot, with_lanes};
-use super::table::Row;
 use super::targets::Targets;
+use super::view::Row;
 
 /// The square of the constant feature that stands for the intercept.
 const BIAS: f32 = 0.5;
@@ -47,7 +47,7 @@ struct Group {
 struct Terms<'a> {
     targets: &'a Targets,
     penalty: f64,
-    emphasis: &'a [f32],
+    relevance: &'a [f32],
 }
 
 /// The state of the descent. A second [`run`](Self::run), with other targets, starts from it.
@@ -57,7 +57,7 @@ pub(super) struct Solver {
     width: usize,
     penalty: f64,
     /// A factor for the square of each feature.
-    emphasis: Vec<f32>,
+    relevance: Vec<f32>,
 }
 
 impl Solver {
@@ -78,21 +78,21 @@ impl Solver {
             objective: 0.0,
         };
         let groups = Panel::zeros(classes, width).map(group).collect();
-        Ok(Self { groups, classes, width, penalty, emphasis: vec![1.0; width] })
+        Ok(Self { groups, classes, width, penalty, relevance: vec![1.0; width] })
     }
 
     /// Sets the factor of each feature's square: a feature with a larger one is penalised less.
-    pub(super) fn emphasise(&mut self, emphasis: Vec<f32>) {
+    pub(super) fn set_relevance(&mut self, relevance: Vec<f32>) {
         for group in &mut self.groups {
-            // The dual variables stay, and the weights are proportional to the emphasis.
+            // The dual variables stay, and the weights are proportional to the relevance.
             let lanes = group.panel.lanes();
-            let changes = emphasis.iter().zip(&self.emphasis).map(|(new, old)| new / old);
+            let changes = relevance.iter().zip(&self.relevance).map(|(new, old)| new / old);
             for (weights, change) in group.panel.weights.chunks_mut(lanes).zip(changes) {
                 weights.iter_mut().for_each(|weight| *weight *= change);
             }
             group.squares.fill(0.0);
         }
-        self.emphasis = emphasis;
+        self.relevance = relevance;
     }
 
     /// Descends on the rows that have a target. The solvers share each pass over the source.
@@ -105,8 +105,8 @@ impl Solver {
     ) -> Result<()> {
         let mut rng = context.derive("descent", 0).rng();
         let mut open = Vec::new();
-        for Self { groups, penalty, emphasis, .. } in solvers {
-            let terms = Terms { targets, penalty: *penalty, emphasis };
+        for Self { groups, penalty, relevance, .. } in solvers {
+            let terms = Terms { targets, penalty: *penalty, relevance };
             open.extend(groups.iter_mut().map(|group| (group, terms)));
         }
         for pass in 0..effort.max_passes {
@@ -158,7 +158,7 @@ impl Group {
         &mut self,
         numbers: &[usize],
         rows: &[Row<'_>],
-        Terms { targets, penalty, emphasis }: Terms<'_>,
+        Terms { targets, penalty, relevance }: Terms<'_>,
         pass: usize,
     ) {
         let used = self.panel.classes.len();
@@ -190,8 +190,8 @@ impl Group {
             let square = &mut self.squares[number];
             if *square == 0.0 {
                 let cells = columns.iter().zip(values);
-                *square =
-                    cells.fold(BIAS, |sum, (&c, value)| sum + value * value * emphasis[c as usize]);
+                *square = cells
+                    .fold(BIAS, |sum, (&c, value)| sum + value * value * relevance[c as usize]);
             }
 
             let mut steps = [0.0; L];
@@ -207,7 +207,7 @@ impl Group {
                 self.panel.intercepts[lane] += steps[lane] * BIAS;
             }
             for (&column, &value) in columns.iter().zip(values) {
-                let value = value * emphasis[column as usize];
+                let value = value * relevance[column as usize];
                 let cell = &mut weights[column as usize];
                 *cell = std::array::from_fn(|lane| cell[lane] + steps[lane] * value);
             }

@@ -5,8 +5,8 @@ use seqlore_core::{Classifier, Context, Error, Result, Sparse, labels, weights};
 
 use super::model::LinearModel;
 use super::solver::{Effort, Solver, Source, Visitor};
-use super::table::Row;
 use super::targets::{Targets, count_classes};
+use super::view::Row;
 
 /// A linear SVM with the squared hinge loss, each class against the rest.
 ///

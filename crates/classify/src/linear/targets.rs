@@ -27,6 +27,11 @@ impl Targets {
         self.offsets.len() - 1
     }
 
+    /// The number of (row, class) pairs.
+    pub(super) fn entry_count(&self) -> usize {
+        self.entries.len()
+    }
+
     pub(super) fn of(&self, row: usize) -> &[(usize, f64)] {
         &self.entries[self.offsets[row]..self.offsets[row + 1]]
     }

@@ -4,6 +4,7 @@ use seqlore_core::{
     Alphabet, Classifier, Context, Dense, Encode, Encoder, Predict, Result, Sequences, Similarity,
     Sparse, Symbol, labels, linalg,
 };
+use seqlore_segment::vectors::gram_matrix;
 
 use super::targets::Targets;
 use super::*;
@@ -74,10 +75,10 @@ fn dot_products_and_inverses_match_the_dense_ones() {
     for size in [1, 2, 37, 90] {
         let dense = random((size, 200), 1);
         let matrix = sparse(&dense);
-        let products = algebra::dot_products(&svm::rows_of(&matrix).unwrap(), 200);
+        let products = gram_matrix(&matrix, &Context::default()).unwrap();
         assert_close(&products, &linalg::gram(dense.view()), 1e-4);
         let definite = products + Dense::eye(size) * 0.1;
-        let inverse = algebra::inverse(definite.view()).unwrap();
+        let inverse = linalg::positive_definite_inverse(definite.view()).unwrap();
         assert_close(&inverse.dot(&definite), &Dense::eye(size), 1e-3);
     }
 }
@@ -199,7 +200,7 @@ fn markers_give_the_shares_of_the_rows_that_hold_them() {
 fn landmarks_write_the_rows_that_they_encode() {
     let (rows, context) = (digits(100), Context::default());
     let model = SimilarityView::new(At(0), 40).fit(&rows, None, None, &context).unwrap();
-    let (matrix, mut table) = (model.encode(&rows, &context).unwrap(), Table::default());
+    let (matrix, mut table) = (model.encode(&rows, &context).unwrap(), FeatureRows::default());
     model.prepare()(&rows, &mut table).unwrap();
     assert_eq!(table.rows().collect::<Vec<_>>(), svm::rows_of(&matrix).unwrap());
     let mean_square = matrix.data().iter().map(|x| x * x).sum::<f32>() / 100.0;

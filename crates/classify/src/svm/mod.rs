@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use self::candidates::Candidates;
 use self::smo::{Problem, Support};
 use crate::Explain;
+use crate::saved::{are_finite, ensure, is_shape, is_weight};
 use crate::training::{Training, check_features};
 
 /// The tolerance while many rows have yet to join the candidates.
@@ -53,12 +54,41 @@ impl Default for Svm {
 
 /// A fitted [`Svm`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "SavedSvmModel")]
 pub struct SvmModel {
     class_count: usize,
     cost_divisor: f64,
     pairs: Vec<Pair>,
     /// A row for each pair.
     weights: Dense,
+}
+
+#[derive(Deserialize)]
+struct SavedSvmModel {
+    class_count: usize,
+    cost_divisor: f64,
+    pairs: Vec<Pair>,
+    weights: Dense,
+}
+
+impl TryFrom<SavedSvmModel> for SvmModel {
+    type Error = Error;
+
+    fn try_from(saved: SavedSvmModel) -> Result<Self> {
+        let SavedSvmModel { class_count, cost_divisor, pairs, weights } = saved;
+        let is_pair = |pair: &Pair| {
+            let [first, last] = pair.classes;
+            first < last && last < class_count && pair.bias.is_finite()
+        };
+        let is_sound = is_shape(class_count, weights.ncols())
+            && is_weight(cost_divisor)
+            && !pairs.is_empty()
+            && pairs.len() == weights.nrows()
+            && pairs.iter().all(is_pair)
+            && are_finite(&weights);
+        ensure(is_sound, "SVM")?;
+        Ok(Self { class_count, cost_divisor, pairs, weights })
+    }
 }
 
 /// A positive margin is a vote for the first class.
@@ -163,7 +193,7 @@ impl Svm {
 fn combine(rows: &Dense, terms: &[(usize, f64)]) -> Array1<f32> {
     let mut sums = vec![0.0; rows.ncols()];
     dispatch!(Level::new(), _ => for &(row, coefficient) in terms {
-        let values = rows.row(row).to_slice().unwrap_or_default();
+        let values = rows.row(row).to_slice().expect("the rows are contiguous");
         sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += coefficient * f64::from(value));
     });
     sums.into_iter().map(|sum| sum as f32).collect()

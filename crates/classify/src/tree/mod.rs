@@ -5,11 +5,12 @@ mod columns;
 use std::ops::Range;
 
 use seqlore_core::ndarray::ArrayView1;
-use seqlore_core::{Classifier, Context, Dense, Predict, Result};
+use seqlore_core::{Classifier, Context, Dense, Error, Predict, Result};
 use serde::{Deserialize, Serialize};
 
 use self::columns::{Columns, Part};
 use crate::Explain;
+use crate::saved::{ensure, is_shape, is_weight};
 use crate::training::{Training, check_features};
 
 /// A CART tree (Breiman, Friedman, Olshen and Stone, 1984) with Gini splits and no pruning.
@@ -34,6 +35,7 @@ pub struct DecisionTree {
 
 /// A fitted [`DecisionTree`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "SavedDecisionTreeModel")]
 pub struct DecisionTreeModel {
     class_count: usize,
     feature_count: usize,
@@ -41,16 +43,48 @@ pub struct DecisionTreeModel {
     nodes: Vec<Node>,
 }
 
+#[derive(Deserialize)]
+struct SavedDecisionTreeModel {
+    class_count: usize,
+    feature_count: usize,
+    nodes: Vec<Node>,
+}
+
+impl TryFrom<SavedDecisionTreeModel> for DecisionTreeModel {
+    type Error = Error;
+
+    fn try_from(saved: SavedDecisionTreeModel) -> Result<Self> {
+        let SavedDecisionTreeModel { class_count, feature_count, nodes } = saved;
+        let is_entry = |&(class, weight): &(usize, f64)| class < class_count && is_weight(weight);
+        // Children come after their parent, so every walk ends.
+        let is_node = |(place, node): (usize, &Node)| {
+            let is_split = |split: Split| {
+                split.feature < feature_count
+                    && !split.threshold.is_nan()
+                    && (place + 1..nodes.len() - 1).contains(&split.low)
+            };
+            is_weight(node.weight())
+                && node.classes.iter().all(is_entry)
+                && node.split.is_none_or(is_split)
+        };
+        let is_sound = is_shape(class_count, feature_count)
+            && !nodes.is_empty()
+            && nodes.iter().enumerate().all(is_node);
+        ensure(is_sound, "decision tree")?;
+        Ok(Self { class_count, feature_count, nodes })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Node {
     /// The classes that reach the node, and their weights.
     classes: Vec<(usize, f64)>,
-    test: Option<Test>,
+    split: Option<Split>,
 }
 
 /// Rows up to the threshold go to the node `low`, and the others to the one after it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Test {
+struct Split {
     feature: usize,
     threshold: f32,
     low: usize,
@@ -62,7 +96,7 @@ impl Node {
         let classes = members.chunk_by(|&a, &b| training.labels[a] == training.labels[b]);
         let weight = |class: &[usize]| class.iter().map(|&place| training.weights[place]).sum();
         let classes = classes.map(|class| (training.labels[class[0]], weight(class))).collect();
-        Self { classes, test: None }
+        Self { classes, split: None }
     }
 
     fn weight(&self) -> f64 {
@@ -104,7 +138,7 @@ impl Classifier<Dense> for DecisionTree {
                 let (low, high) = members.split_at(members.partition_point(|&at| !goes_high[at]));
                 let middle = span.start + low.len();
 
-                nodes[node].test = Some(Test { feature, threshold, low: nodes.len() });
+                nodes[node].split = Some(Split { feature, threshold, low: nodes.len() });
                 for (members, span) in [(low, span.start..middle), (high, middle..span.end)] {
                     let child = Node::new(members, &training);
                     if child.classes.len() > 1 {
@@ -136,8 +170,8 @@ impl DecisionTreeModel {
 
     fn leaf(&self, row: ArrayView1<f32>) -> &Node {
         let mut node = &self.nodes[0];
-        while let Some(test) = node.test {
-            node = &self.nodes[test.low + usize::from(row[test.feature] > test.threshold)];
+        while let Some(split) = node.split {
+            node = &self.nodes[split.low + usize::from(row[split.feature] > split.threshold)];
         }
         node
     }
@@ -149,12 +183,12 @@ impl Explain for DecisionTreeModel {
     fn evidence(&self) -> Dense {
         let mut evidence = Dense::zeros((self.class_count, self.feature_count));
         let total = self.nodes.first().map_or(1.0, Node::weight);
-        for (node, test) in self.nodes.iter().filter_map(|node| Some((node, node.test?))) {
-            let high = &self.nodes[test.low + 1];
-            let chance = high.weight() / node.weight();
-            for (classes, factor) in [(&high.classes, 1.0), (&node.classes, -chance)] {
+        for (node, split) in self.nodes.iter().filter_map(|node| Some((node, node.split?))) {
+            let high = &self.nodes[split.low + 1];
+            let expected = high.weight() / node.weight();
+            for (classes, factor) in [(&high.classes, 1.0), (&node.classes, -expected)] {
                 for &(class, weight) in classes {
-                    evidence[[class, test.feature]] += (factor * weight / total) as f32;
+                    evidence[[class, split.feature]] += (factor * weight / total) as f32;
                 }
             }
         }

@@ -1,19 +1,38 @@
-//! The result of a cross-validation.
+//! The result of a cross-validation, or of a test set.
 
-use seqlore_core::{Dense, Result, labels};
+use seqlore_core::{Dense, Note};
 use seqlore_metrics::Confusion;
 use serde::{Deserialize, Serialize};
 
-/// What a [`CrossValidation`](crate::CrossValidation) found. Rows count by their weight.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// What a [`CrossValidation`](crate::CrossValidation) or a [`TestSet`](crate::TestSet) found. Rows
+/// count by their weight in every score, and those of weight 0 are in no number of rows.
+///
+/// # Near copies
+///
+/// Two rows are near copies if their edit distance is at most a fifth of the longer one's length,
+/// and at most a third of that between unrelated rows of the same data. They are found by hashing,
+/// in nearly linear time, which can miss a pair close to those limits.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Evaluation {
+    /// The number of rows that were scored, each once in every repeat.
+    pub rows: usize,
+    /// The number of them in each class.
+    pub class_rows: Vec<usize>,
     /// The share of right predictions in all folds and repeats.
     pub accuracy: f64,
+    /// The mean recall of the classes, from `confusion`.
+    pub balanced_accuracy: f64,
+    /// The [`auc`](seqlore_metrics::auc) of all folds' scores together, averaged over the repeats:
+    /// the mean of each class's against the rest. It is `None` if the rows are of one class.
+    pub auc: Option<f64>,
     /// The mean F1 of the classes, from `confusion`.
     pub macro_f1: f64,
-    /// The accuracy on the rows with no copy in their training part, if there are any.
+    /// The accuracy on the rows with no copy or near copy in their training part. It is `None` if
+    /// they are both under 30 and under a tenth of the rows, since chance would decide it.
     pub accuracy_unseen: Option<f64>,
+    /// The number of rows that were unseen in some repeat.
+    pub unseen_rows: usize,
     /// The share of predictions that were for such rows.
     pub unseen_share: f64,
     /// The share of the largest class: the accuracy of always predicting it.
@@ -29,7 +48,7 @@ pub struct Evaluation {
     /// Each row's score for each class in the first repeat.
     pub scores: Dense,
     /// What the user should know of the fits, such as that they were on a sample.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// The scores of one fold.
@@ -82,96 +101,4 @@ impl Evaluation {
         mistakes.sort_by(|a, b| b.margin.total_cmp(&a.margin));
         mistakes
     }
-}
-
-/// One fold's rows, and for each its scores and whether training had no copy of it.
-pub(super) struct Outcome {
-    pub(super) rows: Vec<usize>,
-    pub(super) unseen: Vec<bool>,
-    pub(super) scores: Dense,
-    pub(super) notes: Vec<String>,
-}
-
-/// The folds so far.
-pub(super) struct Tally<'a> {
-    labels: &'a [usize],
-    weights: &'a [f64],
-    /// The true class, predicted class and weight of every prediction.
-    all: (Vec<usize>, Vec<usize>, Vec<f64>),
-    unseen: f64,
-    unseen_right: f64,
-    folds: Vec<FoldScores>,
-    fold_of_row: Vec<usize>,
-    scores: Dense,
-    notes: Vec<String>,
-}
-
-impl<'a> Tally<'a> {
-    pub(super) fn new(labels: &'a [usize], weights: &'a [f64], class_count: usize) -> Self {
-        Self {
-            labels,
-            weights,
-            all: Default::default(),
-            unseen: 0.0,
-            unseen_right: 0.0,
-            folds: Vec::new(),
-            fold_of_row: vec![0; labels.len()],
-            scores: Dense::zeros((labels.len(), class_count)),
-            notes: Vec::new(),
-        }
-    }
-
-    pub(super) fn add(&mut self, repeat: usize, fold: usize, outcome: Outcome) -> Result<()> {
-        let truth = labels::select(self.labels, &outcome.rows);
-        let weights = labels::select(self.weights, &outcome.rows);
-        let predicted = predictions(&outcome.scores);
-        for (place, &row) in outcome.rows.iter().enumerate() {
-            if outcome.unseen[place] {
-                self.unseen += weights[place];
-                self.unseen_right += weights[place] * f64::from(truth[place] == predicted[place]);
-            }
-            if repeat == 0 {
-                self.fold_of_row[row] = fold;
-                self.scores.row_mut(row).assign(&outcome.scores.row(place));
-            }
-        }
-        if weights.iter().any(|&weight| weight > 0.0) {
-            let confusion = Confusion::new(&truth, &predicted, Some(&weights))?;
-            let (accuracy, macro_f1) = (confusion.accuracy(), confusion.macro_f1());
-            self.folds.push(FoldScores { repeat, fold, rows: truth.len(), accuracy, macro_f1 });
-        }
-        self.all.0.extend(truth);
-        self.all.1.extend(predicted);
-        self.all.2.extend(weights);
-        for note in outcome.notes {
-            if !self.notes.contains(&note) {
-                self.notes.push(note);
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn finish(self) -> Result<Evaluation> {
-        let (truth, predicted, weights) = self.all;
-        let confusion = Confusion::new(&truth, &predicted, Some(&weights))?;
-        let total: f64 = weights.iter().sum();
-        let largest = labels::sizes(&truth, &weights).into_iter().fold(0.0, f64::max);
-        Ok(Evaluation {
-            accuracy: confusion.accuracy(),
-            macro_f1: confusion.macro_f1(),
-            accuracy_unseen: (self.unseen > 0.0).then(|| self.unseen_right / self.unseen),
-            unseen_share: self.unseen / total,
-            majority_share: largest / total,
-            confusion,
-            folds: self.folds,
-            fold_of_row: self.fold_of_row,
-            predictions: predictions(&self.scores),
-            scores: self.scores,
-            notes: self.notes,
-        })
-    }
-}
-
-fn predictions(scores: &Dense) -> Vec<usize> {
-    scores.outer_iter().map(labels::argmax).collect()
 }

@@ -1,8 +1,11 @@
 //! Folds, samples and cross-validation.
 
 use rand::RngExt;
-use seqlore_classify::{CrossValidation, Evaluation, KeepTogether, draw_folds};
+use seqlore_classify::{CrossValidation, Evaluation, KeepTogether, TestSet, draw_folds};
 use seqlore_core::{Classifier, Context, Dense, Examples, Predict, Result, Sequences, labels};
+use seqlore_kernels::levenshtein;
+
+use crate::rows::{Families, split};
 
 /// Gives each sequence the classes of its copies in training, and so class 0 to a new one.
 struct Memory;
@@ -95,6 +98,58 @@ fn unseen_accuracy_and_keeping_duplicates_together_expose_memorising() {
     let strict = CrossValidation { together: KeepTogether::Duplicates, ..Default::default() };
     let strict = run(strict, &rows, &labels).unwrap();
     assert_eq!((strict.accuracy, strict.unseen_share), (10.0 / 45.0, 1.0));
+}
+
+#[test]
+fn near_copies_count_as_copies() {
+    let families = Families { count: 150, symbols: 10, length: 40, rate: 0.03 };
+    let (rows, family) = families.draw(600, &mut Context::default().rng());
+    let labels: Vec<usize> = family.iter().map(|family| family % 2).collect();
+    let plain = run(CrossValidation::default(), &rows, &labels).unwrap();
+    let folds = &plain.fold_of_row;
+    let is_seen = |&row: &usize| {
+        (0..600)
+            .any(|other| folds[other] != folds[row] && levenshtein(&rows[row], &rows[other]) <= 8)
+    };
+    let unseen = 600 - (0..600).filter(is_seen).count();
+    assert!((unseen..unseen + 3).contains(&plain.unseen_rows), "{}", plain.unseen_rows);
+    assert_eq!(plain.accuracy_unseen, None);
+
+    let strict = CrossValidation { together: KeepTogether::Duplicates, ..Default::default() };
+    let strict = run(strict, &rows, &labels).unwrap();
+    assert!((150..600).all(|row| strict.fold_of_row[row] == strict.fold_of_row[row - 150]));
+    assert_eq!((strict.unseen_rows, strict.accuracy_unseen), (600, Some(strict.accuracy)));
+}
+
+#[test]
+fn variants_of_one_sequence_are_not_all_copies_of_each_other() {
+    let variants = Families { count: 1, symbols: 20, length: 200, rate: 0.05 };
+    let (rows, _) = variants.draw(200, &mut Context::default().rng());
+    let labels: Vec<usize> = (0..200).map(|row| row % 2).collect();
+    assert!(run(CrossValidation::default(), &rows, &labels).unwrap().unseen_rows > 190);
+}
+
+#[test]
+fn a_chain_of_near_copies_leaves_rows_to_train_on() {
+    let rows: Sequences = (0..100).map(|start| Vec::from_iter(start..start + 40)).collect();
+    let labels: Vec<usize> = (0..100).map(|row| row % 2).collect();
+    let strict = CrossValidation { together: KeepTogether::Duplicates, ..Default::default() };
+    let found = run(strict, &rows, &labels).unwrap();
+    assert!(found.folds.iter().all(|fold| fold.rows <= 50) && found.unseen_rows > 70);
+}
+
+#[test]
+fn a_test_set_is_scored_without_being_fitted() {
+    let (training, test) = split(&singles([0, 1, 1, 2, 1, 0, 7, 8, 9]), 4);
+    let weights = [2.0, 1.0, 1.0, 1.0, 0.0];
+    let test = TestSet::new(&test, &[1, 0, 1, 2, 1], Some(&weights));
+    let found = test.run(&Memory, &training, &[0, 1, 1, 0], None, &Context::default()).unwrap();
+    assert_eq!((found.predictions, found.class_rows), (vec![1, 0, 0, 0, 0], vec![1, 2, 1]));
+    assert_eq!((found.accuracy, found.accuracy_unseen), (0.6, Some(0.0)));
+    assert_eq!((found.rows, found.unseen_rows, found.folds.len()), (4, 2, 1));
+    assert!((found.balanced_accuracy - 5.0 / 9.0).abs() < 1e-12);
+    assert!((found.auc.unwrap() - (1.0 + 5.0 / 6.0 + 0.5) / 3.0).abs() < 1e-12);
+    assert!(test.run(&Memory, &training, &[0; 4], None, &Context::default()).is_err());
 }
 
 #[test]

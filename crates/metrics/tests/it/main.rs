@@ -1,5 +1,6 @@
 //! The indices against naive oracles, stored values from scikit-learn, and degenerate input.
 
+mod classification;
 mod degenerate;
 mod oracle;
 mod stored;

@@ -37,6 +37,18 @@ impl Keys {
         }
     }
 
+    /// Whether a fit could have given this, so that every key below the bound spells a gram.
+    pub(super) fn is_sound(&self) -> bool {
+        let has_its_shape = match (self.kind, &self.dictionary) {
+            (Kind::Ngrams { n: 0, .. }, _) => false,
+            (Kind::Ngrams { n, .. }, Some(dictionary)) => {
+                dictionary.iter().all(|gram| gram.len() == n) && dictionary.iter().is_sorted()
+            }
+            (_, dictionary) => dictionary.is_none(),
+        };
+        has_its_shape && self.unseen <= Symbol::MAX - 3 && self.bound().is_some()
+    }
+
     fn radix(&self) -> u64 {
         u64::from(self.unseen) + 3
     }

@@ -15,6 +15,7 @@ use super::{Gram, Grams, Kind, Weighting};
 
 /// The grams that [`Grams`] found: a column for each, in the order of their symbols.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "SavedVocabulary")]
 pub struct Vocabulary {
     keys: Keys,
     columns: Vec<u64>,
@@ -24,6 +25,33 @@ pub struct Vocabulary {
     absent_idf: f32,
     #[serde(skip)]
     index: OnceLock<Index>,
+}
+
+#[derive(Deserialize)]
+struct SavedVocabulary {
+    keys: Keys,
+    columns: Vec<u64>,
+    idf: Option<Vec<f32>>,
+    absent_idf: f32,
+}
+
+impl TryFrom<SavedVocabulary> for Vocabulary {
+    type Error = Error;
+
+    fn try_from(saved: SavedVocabulary) -> Result<Self> {
+        let SavedVocabulary { keys, columns, idf, absent_idf } = saved;
+        // An IDF is one plus the logarithm of a ratio of weights.
+        let is_idf = |idf: &f32| (0.5..1e3).contains(idf);
+        let is_sound = keys.is_sound()
+            && columns.is_sorted_by(|a, b| a < b)
+            && columns.last().is_none_or(|&last| Some(last) < keys.bound())
+            && idf.as_ref().is_none_or(|idf| idf.len() == columns.len() && idf.iter().all(is_idf))
+            && (0.0..1e3).contains(&absent_idf);
+        if !is_sound {
+            return Err(Error::data("the saved grams contradict themselves"));
+        }
+        Ok(Self { keys, columns, idf, absent_idf, index: OnceLock::new() })
+    }
 }
 
 /// From keys to columns. A key that has none maps to one past the last column.

@@ -45,3 +45,15 @@ pub fn cross_distances(
 pub fn dot_products(references: &Sparse, rows: &Sparse, context: &Context) -> Result<Dense> {
     VectorIndex::try_new(references, Comparison::Dot, context)?.compare(rows, context)
 }
+
+/// The dot products of all pairs of rows, for half the work of [`dot_products`].
+pub fn gram_matrix(rows: &Sparse, context: &Context) -> Result<Dense> {
+    let size = rows.rows();
+    context.check_memory::<f32>(size.saturating_mul(size), "the dot products", "use fewer rows")?;
+    let index = VectorIndex::try_new(rows, Comparison::Dot, context)?;
+    let mut upper = vec![0.0; size * size];
+    let lines = upper.chunks_mut(size.max(1)).enumerate();
+    let out = lines.map(|(row, line)| &mut line[row..]).collect();
+    index.fill(index.checked(rows)?.as_ref(), out, context)?;
+    Ok(Dense::from_shape_fn((size, size), |(i, j)| upper[i.min(j) * size + i.max(j)]))
+}

@@ -2,7 +2,7 @@
 
 use seqlore_classify::{AnyModel, Explain};
 use seqlore_core::ndarray::ArrayView1;
-use seqlore_core::{Alphabet, Evidence, Explanation, Similarity, Symbol, ToDistance};
+use seqlore_core::{Alphabet, Evidence, Explanation, Note, Similarity, Symbol, ToDistance, Topic};
 use seqlore_mining::{LEGEND, PatternTree, Split};
 
 use super::ReferenceModel;
@@ -21,11 +21,14 @@ fn strongest(
 }
 
 /// What the user should know of a fitted classifier of vectors.
-pub(super) fn classifier_notes(model: &AnyModel) -> Vec<String> {
+pub(super) fn classifier_notes(model: &AnyModel) -> Vec<Note> {
     match model {
-        AnyModel::Svm(svm) if svm.cost_divisor() > 1.0 => vec![format!(
-            "the SVM's cost was divided by {}, since its optimum was out of reach otherwise",
-            svm.cost_divisor()
+        AnyModel::Svm(svm) if svm.cost_divisor() > 1.0 => vec![Note::new(
+            Topic::Shortfall,
+            format!(
+                "the SVM's cost was divided by {}, since its optimum was out of reach otherwise",
+                svm.cost_divisor()
+            ),
         )],
         _ => Vec::new(),
     }

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use seqlore_classify::{CrossValidation, Evaluation};
-use seqlore_core::{Alphabet, Classifier, Context, Dense, Error, Predict, Result, Sequences};
+use seqlore_core::{Alphabet, Classifier, Context, Dense, Error, Note, Predict, Result, Sequences};
 use seqlore_mining::{PatternTree, TreeGrower};
 use serde::{Deserialize, Serialize};
 
@@ -149,7 +149,7 @@ impl MethodModel {
     }
 
     /// What the user should know of the fit, such as that it was on a sample.
-    pub fn notes(&self) -> Vec<String> {
+    pub fn notes(&self) -> Vec<Note> {
         match self {
             Self::Auto(_) | Self::Tree(_) => Vec::new(),
             Self::Reference(model) => model.notes_with(classifier_notes),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use seqlore_classify::PipelineModel;
 use seqlore_classify::{AnyClassifier, AnyModel, CrossValidation, Evaluation};
 use seqlore_core::{
-    Classifier, Context, Dense, Distinct, Error, Examples, Measure, Predict, Result,
+    Classifier, Context, Dense, Distinct, Error, Examples, Measure, Note, Predict, Result,
     SelectReferences, Sequences, Similarity,
 };
 use seqlore_kernels::{AnyMeasure, AnySimilarity};
@@ -165,7 +165,7 @@ where
     pub(super) fn evaluate_with_notes(
         &self,
         validation: &CrossValidation,
-        notes: fn(&C::Model) -> Vec<String>,
+        notes: fn(&C::Model) -> Vec<Note>,
         rows: &Sequences,
         labels: &[usize],
         weights: Option<&[f64]>,
@@ -199,22 +199,21 @@ where
 
 impl<S, C> ReferenceModel<S, C> {
     /// What the user should know of the fit: whether it was on a sample.
-    pub fn notes(&self) -> Vec<String> {
+    pub fn notes(&self) -> Vec<Note> {
         self.notes_with(|_| Vec::new())
     }
 
-    pub(super) fn notes_with(&self, of_classifier: impl Fn(&C) -> Vec<String>) -> Vec<String> {
+    pub(super) fn notes_with(&self, of_classifier: impl Fn(&C) -> Vec<Note>) -> Vec<Note> {
         let mut notes = of_classifier(&self.pipeline.classifier);
         if self.classifier_sampled {
-            notes.push(format!(
+            notes.push(Note::sampled(format!(
                 "the classifier was fitted on a sample of {MOST_ROWS} distinct rows, and its \
-                 references chosen among some of those (--exact uses all)"
-            ));
+                 references chosen among some of those"
+            )));
         } else if self.selector_sampled {
-            notes.push(format!(
-                "with over {MOST_CANDIDATES} distinct rows, references were chosen among a sample \
-                 (--exact uses all)"
-            ));
+            notes.push(Note::sampled(format!(
+                "with over {MOST_CANDIDATES} distinct rows, references were chosen among a sample"
+            )));
         }
         notes
     }

@@ -2,7 +2,7 @@
 
 use seqlore_classify::{AnyClassifier, AnyModel};
 use seqlore_core::{
-    Alphabet, Classifier, Context, Dense, Error, Examples, Predict, References, Result,
+    Alphabet, Classifier, Context, Dense, Error, Examples, Note, Predict, References, Result,
     SelectReferences, Sequences, Similarity, Symbol,
 };
 use seqlore_kernels::AnySimilarity;
@@ -138,11 +138,13 @@ impl PresetModel {
     }
 
     /// What the user should know of the fit, such as that it was on a sample.
-    pub fn notes(&self) -> Vec<String> {
+    pub fn notes(&self) -> Vec<Note> {
         match &self.fitted {
             Fitted::Features(model) => model.notes_with(classifier_notes),
             Fitted::Rules { sampled, .. } => Vec::from_iter(sampled.then(|| {
-                format!("the rules were mined from a sample of {MOST_ROWS} distinct rows (--exact uses all)")
+                Note::sampled(format!(
+                    "the rules were mined from a sample of {MOST_ROWS} distinct rows"
+                ))
             })),
         }
     }

@@ -1,6 +1,9 @@
 //! Sparse rows in no column order, and the trait of encoders that write them.
 
 use seqlore_core::{Context, Encode, Result, Sequences, Sparse};
+use seqlore_segment::grams::Vocabulary;
+
+use super::svm::rows_of;
 
 /// A fitted encoder that a [`Blend`](super::Blend) can use.
 ///
@@ -16,18 +19,33 @@ pub trait View: Encode<Features = Sparse> {
     fn prepare(&self) -> WriteRows<'_> {
         Box::new(|rows, table| {
             let features = self.encode(rows, &Context::default())?;
-            features.outer_iterator().for_each(|row| table.push(row.indices(), row.data()));
+            for (columns, values) in rows_of(&features.into_csr())? {
+                table.push(columns, values);
+            }
+            Ok(())
+        })
+    }
+}
+
+impl View for Vocabulary {
+    fn width(&self) -> usize {
+        self.len()
+    }
+
+    fn prepare(&self) -> WriteRows<'_> {
+        Box::new(|rows, table| {
+            self.for_each_row(rows, |columns, values| table.push(columns, values));
             Ok(())
         })
     }
 }
 
 /// What [`View::prepare`] gives.
-pub type WriteRows<'a> = Box<dyn Fn(&Sequences, &mut Table) -> Result<()> + Send + Sync + 'a>;
+pub type WriteRows<'a> = Box<dyn Fn(&Sequences, &mut FeatureRows) -> Result<()> + Send + Sync + 'a>;
 
 /// Sparse rows whose columns need not be sorted, since sorting costs more than finding them.
 #[derive(Clone, Debug, Default)]
-pub struct Table {
+pub struct FeatureRows {
     ends: Vec<usize>,
     columns: Vec<u32>,
     values: Vec<f32>,
@@ -36,7 +54,7 @@ pub struct Table {
 /// The columns of one row and their values.
 pub(super) type Row<'a> = (&'a [u32], &'a [f32]);
 
-impl Table {
+impl FeatureRows {
     /// Appends a row, which has one value for each of its columns and no column twice.
     /// Columns lie below [`View::width`].
     pub fn push(&mut self, columns: &[u32], values: &[f32]) {

@@ -3,24 +3,24 @@
 use rayon::prelude::*;
 
 use super::contrast::{Contrast, Contrasts};
-use super::table::Row;
 use super::targets::Targets;
+use super::view::Row;
 
 /// The G statistic below which a tie counts as chance: about p = 0.001, one-sided.
-const CHANCE: f32 = 10.0;
+const CRITICAL_VALUE: f32 = 10.0;
 /// The part of a row's squared length that stays spread over all features.
 const SPREAD: f32 = 0.05;
 /// Keeps a few rare features from taking all the rest, which would stall the solver.
 const MOST: f32 = 1000.0;
 
 /// A factor for the square of each feature. Rows keep about the length that they had.
-pub(super) fn emphasis(rows: &[Row<'_>], width: usize, targets: &Targets) -> Vec<f32> {
+pub(super) fn relevance(rows: &[Row<'_>], width: usize, targets: &Targets) -> Vec<f32> {
     // Copies of a row are no further proof.
     let total = |row: usize| targets.of(row).iter().map(|entry| entry.1).sum::<f64>();
     let once = targets.first(rows.len()).reweighed(|row, _, weight| weight / total(row));
     let contrasts = Contrasts::new(rows, width, &once);
     let ties = contrasts.by_class().flat_map_iter(|class| {
-        class.map(|one| (one.column, g_statistic(&one) - CHANCE)).filter(|tie| tie.1 > 0.0)
+        class.map(|one| (one.column, g_statistic(&one) - CRITICAL_VALUE)).filter(|tie| tie.1 > 0.0)
     });
     let mut excess = vec![0.0f32; width];
     for (column, tie) in ties.collect::<Vec<_>>() {

@@ -1,0 +1,149 @@
+//! Hashed counts of the n-grams of one length, and how surprising they make a row.
+
+use seqlore_core::{Examples, Sequences, Symbol};
+use seqlore_segment::{Frequencies, ngram_hashes};
+use serde::{Deserialize, Serialize};
+
+/// The n-grams of one length, and how they are judged.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Ngrams {
+    length: usize,
+    /// How often the sample would hold a typical n-gram if its tokens were shuffled; at least 1.
+    expected: f32,
+    /// The most n-grams of a row that are judged together.
+    window: usize,
+}
+
+/// The least surprising stretch of a row, which is all of it unless it is unusually long.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Window {
+    pub(super) surprisal: f64,
+    pub(super) ngrams: usize,
+}
+
+impl Window {
+    /// The surprisal beyond `mean` for each n-gram, scaled to scatter alike at every length.
+    pub(super) fn excess(self, mean: f64) -> f64 {
+        (self.surprisal - mean * self.ngrams as f64) / (self.ngrams.max(1) as f64).sqrt()
+    }
+}
+
+impl Ngrams {
+    pub(super) const MOST_LENGTHS: usize = 4;
+
+    /// Lengths from 1 up to that at which the sample holds one n-gram in eight by chance.
+    pub(super) fn suited_to(sample: &Examples, frequencies: &Frequencies) -> Vec<Self> {
+        let bits = (8.0 * sample.rows.token_count().max(1) as f64).log2();
+        let longest = (frequencies.length_of(bits).round() as usize).max(3);
+        let mut lengths = Vec::from([1, 2, (longest + 1).midpoint(2), longest]);
+        lengths.dedup();
+
+        let mut row_lengths: Vec<usize> = sample.rows.iter().map(<[Symbol]>::len).collect();
+        let rank = row_lengths.len() * 9 / 10;
+        let long_row = *row_lengths.select_nth_unstable(rank).1;
+        let weighted = sample.rows.iter().zip(&sample.weights);
+        let tokens: f64 = weighted.map(|(row, weight)| row.len() as f64 * weight).sum();
+        let of_length = |length: usize| Self {
+            length,
+            expected: (tokens / (length as f64 * frequencies.entropy()).exp2()).clamp(1.0, 1e9)
+                as f32,
+            window: (long_row + 1).saturating_sub(length).max(1),
+        };
+        lengths.into_iter().map(of_length).collect()
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        (1..=64).contains(&self.length) && (1.0..=1e9).contains(&self.expected) && self.window > 0
+    }
+
+    /// It grows as the logarithm of how much rarer than expected an n-gram is, up to a hundred
+    /// times. It fades for common n-grams, so that a small class is as familiar as a large one.
+    pub(super) fn surprisal(&self, count: u32) -> f32 {
+        (1.0 + self.expected / (count as f32 + 0.5 + self.expected / 100.0)).ln()
+    }
+
+    /// The slot of each n-gram, among a power of two. An empty row is one token of its own.
+    #[inline]
+    fn slots(&self, row: &[Symbol], slots: usize) -> impl ExactSizeIterator<Item = usize> {
+        let row = if row.is_empty() { &[Symbol::MAX] } else { row };
+        let shift = u64::BITS - slots.ilog2();
+        ngram_hashes(row, self.length).map(move |hash| (hash >> shift) as usize)
+    }
+
+    #[inline]
+    fn best_window(
+        &self,
+        row: &[Symbol],
+        slots: usize,
+        surprisal: impl Fn(usize) -> f32,
+    ) -> Window {
+        let mut entering = self.slots(row, slots);
+        let ngrams = entering.len().min(self.window);
+        let mut sum = 0.0;
+        for slot in entering.by_ref().take(ngrams) {
+            sum += f64::from(surprisal(slot));
+        }
+        let mut least = sum;
+        for (entering, leaving) in entering.zip(self.slots(row, slots)) {
+            sum += f64::from(surprisal(entering)) - f64::from(surprisal(leaving));
+            least = least.min(sum);
+        }
+        Window { surprisal: least, ngrams }
+    }
+}
+
+/// How often a sample holds each n-gram. Those that share a slot share a count, which held-out rows
+/// and new rows suffer alike.
+pub(super) struct Counts {
+    ngrams: Ngrams,
+    counts: Vec<u32>,
+}
+
+impl Counts {
+    pub(super) fn new(ngrams: Ngrams, rows: &Sequences, copies: &[u32]) -> Self {
+        let possible = rows.symbol_bound().saturating_pow(ngrams.length as u32);
+        let slots = possible.saturating_mul(16).min(3 * rows.token_count()).max(1 << 12);
+        let mut counts = Self { ngrams, counts: vec![0; slots.next_power_of_two()] };
+        for (row, &copies) in rows.iter().zip(copies) {
+            counts.update(row, |count| count.saturating_add(copies));
+        }
+        counts
+    }
+
+    fn update(&mut self, row: &[Symbol], change: impl Fn(u32) -> u32) {
+        for slot in self.ngrams.slots(row, self.counts.len()) {
+            self.counts[slot] = change(self.counts[slot]);
+        }
+    }
+
+    /// Judges a row of the sample while that many of its `copies` are taken out.
+    pub(super) fn without(&mut self, row: &[Symbol], copies: u32) -> Window {
+        self.update(row, |count| count.saturating_sub(copies));
+        let surprisal = |slot: usize| self.ngrams.surprisal(self.counts[slot]);
+        let window = self.ngrams.best_window(row, self.counts.len(), surprisal);
+        self.update(row, |count| count.saturating_add(copies));
+        window
+    }
+
+    pub(super) fn into_surprisals(self) -> Surprisals {
+        let Self { ngrams, counts } = self;
+        let small: Vec<f32> = (0..256).map(|count| ngrams.surprisal(count)).collect();
+        let of_count = |count: u32| {
+            small.get(count as usize).copied().unwrap_or_else(|| ngrams.surprisal(count))
+        };
+        Surprisals { ngrams, values: counts.into_iter().map(of_count).collect() }
+    }
+}
+
+/// The surprisal of each slot of some [`Counts`].
+#[derive(Clone, Debug)]
+pub(super) struct Surprisals {
+    ngrams: Ngrams,
+    values: Vec<f32>,
+}
+
+impl Surprisals {
+    pub(super) fn window(&self, row: &[Symbol]) -> Window {
+        self.ngrams.best_window(row, self.values.len(), |slot| self.values[slot])
+    }
+}
