@@ -41,6 +41,28 @@ fn one_pair(criterion: &mut Criterion) {
     }
 }
 
+fn two_strings(criterion: &mut Criterion) {
+    let pairs = [
+        ("ASCII words", "kitten", "sitting"),
+        ("ASCII phrases", "the quick brown fox jumps over", "a quick brown dog leaps across"),
+        ("accented words", "déjà-vécu", "naïvetés"),
+        (
+            "Japanese phrases",
+            "今日は良い天気ですね散歩しましょう",
+            "明日は悪い天気なので家にいます",
+        ),
+    ];
+    for (kind, a, b) in pairs {
+        let mut group = criterion.benchmark_group(format!("levenshtein of {kind}"));
+        group.bench_function("seqlore", |bencher| {
+            bencher.iter(|| kernels::levenshtein(black_box(a), black_box(b)));
+        });
+        group.bench_function("rapidfuzz", |bencher| {
+            bencher.iter(|| levenshtein::distance(black_box(a).chars(), black_box(b).chars()));
+        });
+    }
+}
+
 /// One triangle on all threads, with each row prepared once.
 macro_rules! rapidfuzz_triangle {
     ($rows:expr, $measure:ident, $score:ident) => {{
@@ -113,6 +135,6 @@ fn lcs_shapes(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10);
-    targets = one_pair, all_pairs, every_measure, lcs_shapes
+    targets = one_pair, two_strings, all_pairs, every_measure, lcs_shapes
 }
 criterion_main!(benches);

@@ -7,7 +7,7 @@ use fearless_simd::{dispatch, prelude::*};
 use seqlore_core::{Scorer, Sequences, Symbol};
 
 use crate::codes::Codes;
-use crate::table::Table;
+use crate::sheet::ScoreSheet;
 use crate::{by_length, simd};
 
 /// Vectors in a block.
@@ -101,7 +101,7 @@ impl<S: Simd, M: Blockwise> Blocks<S, M> {
     }
 
     #[inline(always)]
-    fn score(&self, texts: &[&[Symbol]], out: &mut Table) {
+    fn score(&self, texts: &[&[Symbol]], out: &mut ScoreSheet) {
         let mut coded = Vec::new();
         for group in &self.groups {
             if !out.wants(&group.slots) {
@@ -139,7 +139,7 @@ impl<S: Simd, M: Blockwise> Scorer for Blocks<S, M> {
     fn score_into(&self, sequences: &[&[Symbol]], wanted: Range<usize>, values: &mut [f32]) {
         self.simd.vectorize(
             #[inline(always)]
-            || self.score(sequences, &mut Table { wanted, values }),
+            || self.score(sequences, &mut ScoreSheet { wanted, values }),
         );
     }
 }

@@ -1,8 +1,8 @@
 //! Keeps saved parameters within the ranges that their constructors allow.
 
-/// Implements `Deserialize` through `new`, which takes the fields in their order.
-macro_rules! deserialize_by_new {
-    ($name:ident { $($field:ident: $kind:ty),* }) => {
+/// Implements `Deserialize` through a constructor, which takes the fields in their order.
+macro_rules! deserialize_checked {
+    ($name:ident { $($field:ident: $kind:ty),* }, $constructor:ident) => {
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
                 #[derive(serde::Deserialize)]
@@ -10,7 +10,7 @@ macro_rules! deserialize_by_new {
                     $($field: $kind),*
                 }
                 let $name { $($field),* } = serde::Deserialize::deserialize(from)?;
-                Self::new($($field),*).map_err(serde::de::Error::custom)
+                Self::$constructor($($field),*).map_err(serde::de::Error::custom)
             }
         }
     };

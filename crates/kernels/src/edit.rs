@@ -1,9 +1,12 @@
 //! Levenshtein distance.
 
-use seqlore_core::{Scorer, Sequences, Similarity, Symbol, ToDistance};
+use std::hash::Hash;
+
+use seqlore_core::{AsTokens, Scorer, Sequences, Similarity, Symbol, ToDistance};
 use serde::{Deserialize, Serialize};
 
 use crate::bits::{self, Edits};
+use crate::pair::on_symbols;
 
 /// The fewest insertions, deletions and substitutions that turn one sequence into the other.
 ///
@@ -11,9 +14,32 @@ use crate::bits::{self, Edits};
 /// approximate string matching based on dynamic programming*, 1999).
 ///
 /// ```
-/// assert_eq!(seqlore_kernels::levenshtein(&[0, 1, 2, 3], &[1, 2, 4]), 2);
+/// use seqlore_kernels::levenshtein;
+///
+/// assert_eq!(levenshtein("kitten", "sitting"), 3);
+/// assert_eq!(levenshtein(&["cat", "dog"], &["red", "dog"]), 1);
 /// ```
-pub fn levenshtein(a: &[Symbol], b: &[Symbol]) -> usize {
+pub fn levenshtein<T: Eq + Hash>(
+    a: &(impl AsTokens<T> + ?Sized),
+    b: &(impl AsTokens<T> + ?Sized),
+) -> usize {
+    if let (Some(a), Some(b)) = (a.as_text(), b.as_text()) {
+        let [a, b] = without_common_ends(a, b);
+        return on_symbols(a, b, count_edits);
+    }
+    on_symbols(a, b, count_edits)
+}
+
+/// What is left of two strings between their common prefix and suffix, which need no decoding.
+fn without_common_ends<'t>(a: &'t str, b: &'t str) -> [&'t str; 2] {
+    let (prefix, suffix) = bits::common_ends(a.as_bytes(), b.as_bytes());
+    // Characters that differ can still share their first or last bytes.
+    let start = a.floor_char_boundary(prefix);
+    let suffix = a.len() - a.ceil_char_boundary(a.len() - suffix);
+    [&a[start..a.len() - suffix], &b[start..b.len() - suffix]]
+}
+
+fn count_edits(a: &[Symbol], b: &[Symbol]) -> usize {
     let (prefix, suffix) = bits::common_ends(a, b);
     let (a, b) = (&a[prefix..a.len() - suffix], &b[prefix..b.len() - suffix]);
     let (pattern, text) = if a.len() <= b.len() { (a, b) } else { (b, a) };

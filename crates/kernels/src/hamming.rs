@@ -1,10 +1,13 @@
 //! Hamming distance.
 
+use std::hash::Hash;
+
 use fearless_simd::{dispatch, prelude::*};
-use seqlore_core::{Scorer, Sequences, Similarity, Symbol, ToDistance};
+use seqlore_core::{AsTokens, Scorer, Sequences, Similarity, Symbol, ToDistance};
 use serde::{Deserialize, Serialize};
 
 use crate::blocks::{self, Blockwise, Column};
+use crate::pair::on_symbols;
 use crate::simd;
 
 /// The places at which two sequences differ. Each place past the shorter one's end differs.
@@ -14,7 +17,14 @@ use crate::simd;
 /// ```
 /// assert_eq!(seqlore_kernels::hamming(&[0, 1, 2], &[0, 2, 2, 3]), 2);
 /// ```
-pub fn hamming(a: &[Symbol], b: &[Symbol]) -> usize {
+pub fn hamming<T: Eq + Hash>(
+    a: &(impl AsTokens<T> + ?Sized),
+    b: &(impl AsTokens<T> + ?Sized),
+) -> usize {
+    on_symbols(a, b, count_differences)
+}
+
+fn count_differences(a: &[Symbol], b: &[Symbol]) -> usize {
     a.len().max(b.len()) - dispatch!(simd::level(), _ => equal_places(a, b))
 }
 

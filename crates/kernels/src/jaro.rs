@@ -1,14 +1,16 @@
 //! Jaro and Jaro-Winkler similarity.
 
+use std::hash::Hash;
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
-use seqlore_core::{Scorer, Sequences, Similarity, Symbol};
+use seqlore_core::{AsTokens, Scorer, Sequences, Similarity, Symbol};
 use serde::{Deserialize, Serialize};
 
 use crate::bits::window::{LONGEST_IN_LANE, WindowPack, match_short, radius, window_packs};
 use crate::codes::Codes;
-use crate::table::Table;
+use crate::pair::on_symbols;
+use crate::sheet::ScoreSheet;
 use crate::{by_length, simd};
 
 /// The longest prefix that Winkler's bonus counts.
@@ -20,10 +22,13 @@ const PREFIX: usize = 4;
 /// sequences score 1.
 ///
 /// ```
-/// let (_, rows) = seqlore_kernels::Sequences::from_chars(["martha", "marhta"]);
-/// assert!((seqlore_kernels::jaro(&rows[0], &rows[1]) - 17.0 / 18.0).abs() < 1e-12);
+/// assert!((seqlore_kernels::jaro("martha", "marhta") - 17.0 / 18.0).abs() < 1e-12);
 /// ```
-pub fn jaro(a: &[Symbol], b: &[Symbol]) -> f64 {
+pub fn jaro<T: Eq + Hash>(a: &(impl AsTokens<T> + ?Sized), b: &(impl AsTokens<T> + ?Sized)) -> f64 {
+    on_symbols(a, b, jaro_of_symbols)
+}
+
+fn jaro_of_symbols(a: &[Symbol], b: &[Symbol]) -> f64 {
     let [matches, crossed] = if a.len().max(b.len()) <= 64 {
         dispatch!(simd::level(), simd => match_short(simd, a, b))
     } else {
@@ -34,9 +39,14 @@ pub fn jaro(a: &[Symbol], b: &[Symbol]) -> f64 {
 
 /// [`jaro`], raised if it exceeds 0.7 by a tenth of its gap to 1 for each of up to four symbols
 /// of common prefix (Winkler, *String comparator metrics and enhanced decision rules*, 1990).
-pub fn jaro_winkler(a: &[Symbol], b: &[Symbol]) -> f64 {
-    let prefix = a.iter().zip(b).take(PREFIX).take_while(|(a, b)| a == b).count();
-    boost(jaro(a, b), prefix as f64)
+pub fn jaro_winkler<T: Eq + Hash>(
+    a: &(impl AsTokens<T> + ?Sized),
+    b: &(impl AsTokens<T> + ?Sized),
+) -> f64 {
+    on_symbols(a, b, |a, b| {
+        let prefix = a.iter().zip(b).take(PREFIX).take_while(|(a, b)| a == b).count();
+        boost(jaro_of_symbols(a, b), prefix as f64)
+    })
 }
 
 #[inline(always)]
@@ -174,8 +184,8 @@ impl Scorer for Prepared {
     fn score_into(&self, sequences: &[&[Symbol]], wanted: Range<usize>, out: &mut [f32]) {
         let mut texts: Sequences = sequences.iter().collect();
         texts.map_symbols(|symbol| self.codes.get(symbol));
-        let mut crossed = Table { wanted: wanted.clone(), values: &mut vec![0.0; out.len()] };
-        let mut matches = Table { wanted: wanted.clone(), values: out };
+        let mut crossed = ScoreSheet { wanted: wanted.clone(), values: &mut vec![0.0; out.len()] };
+        let mut matches = ScoreSheet { wanted: wanted.clone(), values: out };
         self.packs.iter().for_each(|pack| pack.count(&texts, &mut matches, &mut crossed));
         let long = (self.lengths.len() - self.long.len()..).zip(self.long.iter());
         for (slot, pattern) in long.filter(|(slot, _)| wanted.contains(slot)) {

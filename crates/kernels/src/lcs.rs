@@ -1,9 +1,12 @@
 //! The longest common subsequence and the measures made from its length.
 
-use seqlore_core::{Scorer, Sequences, Similarity, Symbol, ToDistance};
+use std::hash::Hash;
+
+use seqlore_core::{AsTokens, Scorer, Sequences, Similarity, Symbol, ToDistance};
 use serde::{Deserialize, Serialize};
 
 use crate::bits::{self, Common};
+use crate::pair::on_symbols;
 
 /// The length of the longest common subsequence.
 ///
@@ -13,7 +16,14 @@ use crate::bits::{self, Common};
 /// ```
 /// assert_eq!(seqlore_kernels::lcs_length(&[0, 1, 2, 3, 4], &[4, 2, 3, 2]), 2);
 /// ```
-pub fn lcs_length(a: &[Symbol], b: &[Symbol]) -> usize {
+pub fn lcs_length<T: Eq + Hash>(
+    a: &(impl AsTokens<T> + ?Sized),
+    b: &(impl AsTokens<T> + ?Sized),
+) -> usize {
+    on_symbols(a, b, count_common)
+}
+
+fn count_common(a: &[Symbol], b: &[Symbol]) -> usize {
     let (prefix, suffix) = bits::common_ends(a, b);
     let (a, b) = (&a[prefix..a.len() - suffix], &b[prefix..b.len() - suffix]);
     let (pattern, text) = if a.len() <= b.len() { (a, b) } else { (b, a) };
@@ -21,8 +31,11 @@ pub fn lcs_length(a: &[Symbol], b: &[Symbol]) -> usize {
 }
 
 /// `|a| + |b| − 2 LCS`: the insertions and deletions that turn one sequence into the other.
-pub fn lcs_distance(a: &[Symbol], b: &[Symbol]) -> usize {
-    a.len() + b.len() - 2 * lcs_length(a, b)
+pub fn lcs_distance<T: Eq + Hash>(
+    a: &(impl AsTokens<T> + ?Sized),
+    b: &(impl AsTokens<T> + ?Sized),
+) -> usize {
+    on_symbols(a, b, |a, b| a.len() + b.len() - 2 * count_common(a, b))
 }
 
 /// One longest common subsequence, in linear memory and about twice the time of [`lcs_length`]
@@ -31,10 +44,19 @@ pub fn lcs_distance(a: &[Symbol], b: &[Symbol]) -> usize {
 /// ```
 /// assert_eq!(seqlore_kernels::lcs(&[0, 1, 2, 3, 4], &[4, 2, 3, 2]), [2, 3]);
 /// ```
-pub fn lcs(a: &[Symbol], b: &[Symbol]) -> Vec<Symbol> {
-    let mut common = Vec::new();
-    extend_with_lcs(&mut common, a, b);
-    common
+pub fn lcs<T: Eq + Hash + Clone>(
+    a: &(impl AsTokens<T> + ?Sized),
+    b: &(impl AsTokens<T> + ?Sized),
+) -> Vec<T> {
+    let tokens = a.as_tokens();
+    on_symbols(a, b, |a, b| {
+        let mut common = Vec::new();
+        extend_with_lcs(&mut common, a, b);
+        let mut wanted = common.iter().peekable();
+        let kept =
+            a.iter().zip(tokens.as_ref()).filter(|(symbol, _)| wanted.next_if_eq(symbol).is_some());
+        kept.map(|(_, token)| token.clone()).collect()
+    })
 }
 
 /// The recursion halves `b`, so its depth is logarithmic.
@@ -83,10 +105,15 @@ macro_rules! normalised_lcs {
         $(#[$doc])*
         ///
         /// Two empty sequences score 1; an empty one scores 0 against any other.
-        pub fn $function(a: &[Symbol], b: &[Symbol]) -> f64 {
-            let (common, $a, $b) = (lcs_length(a, b) as f64, a.len() as f64, b.len() as f64);
-            let $common = common;
-            if $a + $b == 0.0 { 1.0 } else { common / f64::max($divisor, 1.0) }
+        pub fn $function<T: Eq + Hash>(
+            a: &(impl AsTokens<T> + ?Sized),
+            b: &(impl AsTokens<T> + ?Sized),
+        ) -> f64 {
+            on_symbols(a, b, |a, b| {
+                let (common, $a, $b) = (count_common(a, b) as f64, a.len() as f64, b.len() as f64);
+                let $common = common;
+                if $a + $b == 0.0 { 1.0 } else { common / f64::max($divisor, 1.0) }
+            })
         }
 
         #[doc = concat!("[`", stringify!($function), "`] as a similarity. Its distance is 1 − score.")]

@@ -1,13 +1,15 @@
 //! SIMD LCS, edit distances, optimal matching and string kernels for token sequences.
 //!
-//! Every measure has a plain function for one pair, and a [`Similarity`]
-//! for many: prepare it against some references, or hand it to the [`pairwise`] driver, which adds
-//! threads, progress and cancellation.
+//! Every measure has a plain function for one pair of strings, bytes or slices of any `Eq + Hash`
+//! type, and a [`Similarity`] for many rows. Hand that to [`tokens`] with rows of your own, or to
+//! [`pairwise`] with [`Sequences`]; both add threads, progress and cancellation.
 //!
 //! It re-exports what it needs of `seqlore-core`, so it can be your only dependency.
 //!
 //! ```
-//! use seqlore_kernels::{Context, Lcs, Sequences, lcs_length, pairwise};
+//! use seqlore_kernels::{Context, Lcs, Sequences, lcs_length, levenshtein, pairwise};
+//!
+//! assert_eq!(levenshtein("kitten", "sitting"), 3);
 //!
 //! let (alphabet, rows) = Sequences::from_words(["wake eat work", "wake work", "sleep"]);
 //! assert_eq!(lcs_length(&rows[0], &rows[1]), 2);
@@ -15,7 +17,6 @@
 //! let distances = pairwise::distances(&Lcs, &rows, &Context::default())?;
 //! assert_eq!(distances.as_slice(), [1.0, 4.0, 3.0]);
 //!
-//! // Queries must be numbered by the alphabet of the rows that they are compared with.
 //! let queries = alphabet.encode_words(["eat work rest"]);
 //! let common = pairwise::scores(&Lcs, &rows, &queries, &Context::default())?;
 //! assert_eq!(common.row(0).to_vec(), [2.0, 1.0, 0.0]);
@@ -45,10 +46,12 @@ mod jaro;
 mod kmers;
 mod lcs;
 mod matching;
+mod pair;
+mod sheet;
 pub mod simd;
 mod ssk;
 mod substring;
-mod table;
+pub mod tokens;
 mod window_match;
 
 pub use any::{AnyMeasure, AnySimilarity, MeasureOptions};
@@ -69,6 +72,6 @@ pub use window_match::{WindowMatch, window_match};
 
 #[doc(no_inline)]
 pub use seqlore_core::{
-    Alphabet, Condensed, Context, Dense, Error, Measure, Result, Scorer, Sequences, Similarity,
-    Symbol, ToDistance, forward_similarity, ndarray, pairwise,
+    Alphabet, AsTokens, Codebook, Condensed, Context, Dense, Error, Measure, Result, Scorer,
+    Sequences, Similarity, Symbol, ToDistance, forward_similarity, ndarray, pairwise,
 };

@@ -1,13 +1,15 @@
 //! The longest common substring.
 
+use std::hash::Hash;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use foldhash::HashMap;
-use seqlore_core::{Scorer, Sequences, Similarity, Symbol, ToDistance};
+use seqlore_core::{AsTokens, Scorer, Sequences, Similarity, Symbol, ToDistance};
 use serde::{Deserialize, Serialize};
 
 use crate::blocks::{self, Blockwise, Column};
+use crate::pair::on_symbols;
 
 /// The longest run of adjacent symbols that both sequences hold; of several, the first in `b`.
 ///
@@ -17,8 +19,16 @@ use crate::blocks::{self, Blockwise, Column};
 /// ```
 /// assert_eq!(seqlore_kernels::longest_common_substring(&[0, 1, 2, 3], &[1, 2, 0, 3]), [1, 2]);
 /// ```
-pub fn longest_common_substring<'b>(a: &[Symbol], b: &'b [Symbol]) -> &'b [Symbol] {
-    if a == b { b } else { &b[Automaton::new(a).longest_run(b)] }
+pub fn longest_common_substring<T: Eq + Hash + Clone>(
+    a: &(impl AsTokens<T> + ?Sized),
+    b: &(impl AsTokens<T> + ?Sized),
+) -> Vec<T> {
+    b.as_tokens().as_ref()[on_symbols(a, b, longest_run)].to_vec()
+}
+
+/// Where in `b` the longest common run is.
+fn longest_run(a: &[Symbol], b: &[Symbol]) -> Range<usize> {
+    if a == b { 0..b.len() } else { Automaton::new(a).longest_run(b) }
 }
 
 /// The length of the [`longest_common_substring`]. Its distance is `|a| + |b| − 2 × score`.
@@ -27,7 +37,7 @@ pub struct Substring;
 
 impl Similarity for Substring {
     fn score(&self, reference: &[Symbol], sequence: &[Symbol]) -> f64 {
-        longest_common_substring(reference, sequence).len() as f64
+        longest_run(reference, sequence).len() as f64
     }
 
     fn prepare<'a>(&'a self, references: &'a Sequences) -> Box<dyn Scorer + 'a> {

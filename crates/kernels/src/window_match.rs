@@ -1,12 +1,14 @@
 //! Whether a pattern occurs in a sequence, within a few edits.
 
+use std::hash::Hash;
 use std::ops::Range;
 
-use seqlore_core::{Error, Result, Scorer, Sequences, Similarity, Symbol};
+use seqlore_core::{AsTokens, Error, Result, Scorer, Sequences, Similarity, Symbol};
 use serde::Serialize;
 
 use crate::edit::{self, levenshtein};
 use crate::lcs::{Lcs, lcs_length};
+use crate::pair::on_symbols;
 
 /// In place of a score, the mark of a pair that is still being searched.
 const OPEN: f32 = -1.0;
@@ -24,7 +26,15 @@ const FEWEST: usize = 4;
 /// assert!(window_match(&[1, 2, 3], &[0, 1, 9, 3, 0], 1));
 /// assert!(!window_match(&[1, 2, 3], &[0, 1, 9, 3, 0], 0));
 /// ```
-pub fn window_match(pattern: &[Symbol], sequence: &[Symbol], edits: usize) -> bool {
+pub fn window_match<T: Eq + Hash>(
+    pattern: &(impl AsTokens<T> + ?Sized),
+    sequence: &(impl AsTokens<T> + ?Sized),
+    edits: usize,
+) -> bool {
+    on_symbols(pattern, sequence, |pattern, sequence| has_window(pattern, sequence, edits))
+}
+
+fn has_window(pattern: &[Symbol], sequence: &[Symbol], edits: usize) -> bool {
     let mut start = 0;
     while let Some(window) = sequence.get(start..start + pattern.len()) {
         let distance = levenshtein(pattern, window);
@@ -48,7 +58,7 @@ pub struct WindowMatch {
     tolerance: f64,
 }
 
-deserialize_by_new!(WindowMatch { tolerance: f64 });
+deserialize_checked!(WindowMatch { tolerance: f64 }, new);
 
 impl WindowMatch {
     /// The tolerance of [`Default`].

@@ -52,16 +52,28 @@ impl AnyMeasure {
             Self::Kmers { k, .. } => set!(k),
             _ => {}
         }
+        let is_constant = matches!(options.costs, Some(Costs::Constant(_)));
         macro_rules! refuse {
-            ($($field:ident),*) => {
+            ($($field:ident: $option:expr,)*) => {
                 let MeasureOptions { $($field),* } = options;
                 $(if $field.is_some() {
                     let reason = format!("the measure {} has no such parameter", self.name());
-                    return Err(Error::parameter(stringify!($field), reason));
+                    return Err(Error::parameter($option, reason));
                 })*
             };
         }
-        refuse!(k, n, lambda, mismatches, max_gap, scale, tolerance, costs, indel, normalisation);
+        refuse! {
+            k: "kmer",
+            n: "ssk_length",
+            lambda: "lambda",
+            mismatches: "mismatches",
+            max_gap: "kmer_gap",
+            scale: "raw",
+            tolerance: "tolerance",
+            costs: if is_constant { "substitution" } else { "costs" },
+            indel: "indel",
+            normalisation: "normalise",
+        }
         self.fit(&Sequences::new(), None)?;
         Ok(self)
     }

@@ -9,12 +9,12 @@ use seqlore_core::{Sequences, Symbol};
 use super::recurrence::{PerLane, Recurrence};
 use super::texts::{Group, PADDING, TOGETHER, Texts};
 use crate::codes::Codes;
-use crate::table::{Count, Table};
+use crate::sheet::{Count, ScoreSheet};
 
 /// Some references, laid out for a recurrence.
 pub(super) trait Pack: Send + Sync {
     /// Writes the count of each text against each of the pack's references.
-    fn count(&self, texts: &Texts, out: &mut Table);
+    fn count(&self, texts: &Texts, out: &mut ScoreSheet);
 }
 
 /// For each text, for each of a stripe's vectors, the two planes.
@@ -161,7 +161,7 @@ impl<V> Stripe<V> {
 
 /// For each of `count` words of `len` symbols, each row's symbols there.
 pub(super) fn words<'a>(rows: &[&'a [Symbol]], count: usize, len: usize) -> Vec<Vec<&'a [Symbol]>> {
-    let word = |at| rows.iter().map(|row| row.chunks(len).nth(at).unwrap_or_default()).collect();
+    let word = |at| rows.iter().map(|row| row.chunks(len).nth(at).unwrap_or(&[])).collect();
     (0..count).map(word).collect()
 }
 
@@ -198,7 +198,7 @@ pub(super) fn short<S: Simd, V: SimdInt<S, Element: Count>, R: Recurrence>(
 impl<S: Simd, V: SimdInt<S, Element: Count>, R: Recurrence, const N: usize> Pack
     for Short<S, V, R, N>
 {
-    fn count(&self, texts: &Texts, out: &mut Table) {
+    fn count(&self, texts: &Texts, out: &mut ScoreSheet) {
         let Self { simd, slots, stripe, .. } = self;
         simd.vectorize(
             #[inline(always)]
@@ -267,7 +267,7 @@ impl<S: Simd, R: Recurrence> Long<S, R> {
 }
 
 impl<S: Simd, R: Recurrence> Pack for Long<S, R> {
-    fn count(&self, texts: &Texts, out: &mut Table) {
+    fn count(&self, texts: &Texts, out: &mut ScoreSheet) {
         let Self { simd, slots, stripes, .. } = self;
         simd.vectorize(
             #[inline(always)]

@@ -17,7 +17,7 @@ const SMALL_SYMBOLS: Symbol = 128;
 const TWO_THREADS: usize = 1 << 26;
 
 /// The lengths of the prefix, and then of the suffix, that two sequences share.
-pub(crate) fn common_ends(a: &[Symbol], b: &[Symbol]) -> (usize, usize) {
+pub(crate) fn common_ends<T: Eq>(a: &[T], b: &[T]) -> (usize, usize) {
     let prefix = a.iter().zip(b).take_while(|(a, b)| a == b).count();
     let backwards = a[prefix..].iter().rev().zip(b[prefix..].iter().rev());
     (prefix, backwards.take_while(|(a, b)| a == b).count())
@@ -67,7 +67,8 @@ fn count_short<S: Simd, R: Recurrence, const WORDS: usize>(
     let len = |word: usize| if word + 1 < WORDS { 64 } else { pattern.len() - 64 * word };
     let mut state = [[0; 2]; WORDS];
     let is_small = || pattern.iter().fold(0, |all, symbol| all | symbol) < SMALL_SYMBOLS;
-    if WORDS > 1 && text.len() >= 64 && is_small() {
+    let repays_a_table = if WORDS == 1 { pattern.len() > 24 } else { text.len() >= 64 };
+    if repays_a_table && is_small() {
         // The last entry stands for every larger symbol.
         let mut table = [[0; WORDS]; SMALL_SYMBOLS as usize + 1];
         for (at, &symbol) in pattern.iter().enumerate() {
@@ -127,5 +128,5 @@ pub(crate) fn best_split<R: Recurrence>(pattern: &[Symbol], text: &[Symbol]) -> 
     );
     let totals = before.iter().zip(after.iter().rev()).map(|(before, after)| before + after);
     let cost = |&(_, total): &(usize, usize)| if R::MAXIMISES { !total } else { total };
-    totals.enumerate().min_by_key(cost).unwrap_or_default()
+    totals.enumerate().min_by_key(cost).expect("the empty prefix has a count")
 }

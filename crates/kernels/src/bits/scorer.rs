@@ -13,7 +13,7 @@ use super::sieve::{Sieve, Sifter};
 use super::texts::Texts;
 use super::{pair, wide};
 use crate::codes::Codes;
-use crate::table::Table;
+use crate::sheet::ScoreSheet;
 use crate::{by_length, simd};
 
 /// Texts scored together, which bounds the scratch memory of one call.
@@ -98,7 +98,7 @@ impl<S: Simd, R: Recurrence> Layout<S, R> {
         Self { simd, codes, lengths, packs, sieve, alone, recurrence: PhantomData }
     }
 
-    fn count(&self, texts: &[&[Symbol]], out: &mut Table) {
+    fn count(&self, texts: &[&[Symbol]], out: &mut ScoreSheet) {
         let (mut sifter, new) = (None, || Sifter::new(&self.sieve, Texts::new(texts, &self.codes)));
         for (at, (slots, pack)) in self.packs.iter().enumerate() {
             if out.wants(slots) {
@@ -133,7 +133,7 @@ where
     fn score_into(&self, sequences: &[&[Symbol]], references: Range<usize>, out: &mut [f32]) {
         let (layout, width) = (&self.layout, references.len().max(1));
         for (texts, values) in sequences.chunks(BATCH).zip(out.chunks_mut(BATCH * width)) {
-            let mut out = Table { wanted: references.clone(), values };
+            let mut out = ScoreSheet { wanted: references.clone(), values };
             layout.count(texts, &mut out);
             layout.simd.vectorize(
                 #[inline(always)]

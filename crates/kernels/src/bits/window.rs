@@ -10,7 +10,7 @@ use super::pair::matches;
 use super::recurrence::{Chain, PerLane};
 use super::scorer::lanes;
 use crate::codes::Codes;
-use crate::table::{Count, Table};
+use crate::sheet::{Count, ScoreSheet};
 
 /// The longest reference that goes in a lane.
 pub(crate) const LONGEST_IN_LANE: usize = 512;
@@ -52,7 +52,7 @@ pub(crate) fn match_short<S: Simd>(simd: S, pattern: &[Symbol], text: &[Symbol])
 /// One vector of references.
 pub(crate) trait WindowPack: Send + Sync {
     /// Writes the matches of each text, given as [`Codes`], and how many are out of order.
-    fn count(&self, texts: &Sequences, matches: &mut Table, crossed: &mut Table);
+    fn count(&self, texts: &Sequences, matches: &mut ScoreSheet, crossed: &mut ScoreSheet);
 }
 
 /// Packs the references before `end`, which are sorted by length and fit in a lane.
@@ -107,7 +107,9 @@ impl<S: Simd, V: SimdInt<S, Element: Count>, const WORDS: usize> Lanes<S, V, WOR
             slots,
             longest: rows.iter().map(|row| row.len()).max().unwrap_or(0),
             stripe: Stripe::new(simd, &super::pack::words(&rows, WORDS, 64), 0, codes),
-            radii: V::from_fn(simd, |lane| radius(lane).try_into().unwrap_or_default()),
+            radii: V::from_fn(simd, |lane| {
+                radius(lane).try_into().expect("a radius is shorter than its row")
+            }),
             windows: std::array::from_fn(|word| {
                 V::from_fn(simd, |lane| Self::first_window(radius(lane), word))
             }),
@@ -117,7 +119,7 @@ impl<S: Simd, V: SimdInt<S, Element: Count>, const WORDS: usize> Lanes<S, V, WOR
     #[inline(always)]
     fn first_window(radius: usize, word: usize) -> V::Element {
         let bits = (radius + 1).saturating_sub(word * Self::BITS).min(Self::BITS);
-        low_bits(bits).try_into().unwrap_or_default()
+        low_bits(bits).try_into().expect("these bits fit in a lane")
     }
 
     /// Gives the lowest bit of `word` in the lanes where `seeking` is 1, and leaves a 1 there only
@@ -169,7 +171,7 @@ impl<S: Simd, V: SimdInt<S, Element: Count>, const WORDS: usize> Lanes<S, V, WOR
 }
 
 impl<S: Simd, V: SimdInt<S, Element: Count>, const WORDS: usize> WindowPack for Lanes<S, V, WORDS> {
-    fn count(&self, texts: &Sequences, matches: &mut Table, crossed: &mut Table) {
+    fn count(&self, texts: &Sequences, matches: &mut ScoreSheet, crossed: &mut ScoreSheet) {
         if !matches.wants(&self.slots) {
             return;
         }

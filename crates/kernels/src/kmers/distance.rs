@@ -1,13 +1,15 @@
 //! Cosine, Manhattan and Euclidean distance between k-mer counts.
 
+use std::hash::Hash;
 use std::ops::Range;
 
-use seqlore_core::{Result, Scorer, Sequences, Similarity, Symbol, ToDistance};
+use seqlore_core::{AsTokens, Result, Scorer, Sequences, Similarity, Symbol, ToDistance};
 use seqlore_segment::vectors::{VectorDistance, VectorIndex};
 use serde::Serialize;
 
 use super::check_k;
 use super::features::{Dictionary, Stencil};
+use crate::pair::on_symbols;
 
 /// The [`KmerDistance`] of one pair, to the precision of an `f32`.
 ///
@@ -17,8 +19,14 @@ use super::features::{Dictionary, Stencil};
 /// assert_eq!(kmer_distance(&[0, 1, 0, 1], &[0, 1, 2], 2, VectorDistance::Manhattan)?, 3.0);
 /// # Ok::<(), seqlore_kernels::Error>(())
 /// ```
-pub fn kmer_distance(a: &[Symbol], b: &[Symbol], k: usize, how: VectorDistance) -> Result<f64> {
-    Ok(KmerDistance::new(k, how)?.score(a, b))
+pub fn kmer_distance<T: Eq + Hash>(
+    a: &(impl AsTokens<T> + ?Sized),
+    b: &(impl AsTokens<T> + ?Sized),
+    k: usize,
+    how: VectorDistance,
+) -> Result<f64> {
+    let measure = KmerDistance::new(k, how)?;
+    Ok(on_symbols(a, b, |a, b| measure.score(a, b)))
 }
 
 /// A distance between the counts of runs of `k` symbols. Its score is that distance.
@@ -31,12 +39,12 @@ pub struct KmerDistance {
     distance: VectorDistance,
 }
 
-deserialize_by_new!(KmerDistance { k: usize, distance: VectorDistance });
+deserialize_checked!(KmerDistance { k: usize, distance: VectorDistance }, new);
 
 impl KmerDistance {
     /// Fails unless `k` is from 1 to 1,000.
     pub fn new(k: usize, distance: VectorDistance) -> Result<Self> {
-        Ok(Self { k: check_k("k", k)?, distance })
+        Ok(Self { k: check_k("kmer", k)?, distance })
     }
 }
 

@@ -1,11 +1,14 @@
 //! The mismatch kernel, in time that does not depend on the alphabet's size.
 
-use seqlore_core::{Error, Result, Similarity, Symbol};
+use std::hash::Hash;
+
+use seqlore_core::{AsTokens, Error, Result, Setting, Similarity, message};
 use serde::Serialize;
 
 use super::features::Stencil;
 use super::terms::Term;
 use super::{MOST_STENCILS, Scale, check_k};
+use crate::pair::on_symbols;
 
 /// The [`Mismatch`] kernel of one pair.
 ///
@@ -16,15 +19,16 @@ use super::{MOST_STENCILS, Scale, check_k};
 /// assert_eq!(mismatch(&[0, 1, 2], &[0, 1, 3], 3, 1, 4, Scale::Raw)?, 4.0);
 /// # Ok::<(), seqlore_kernels::Error>(())
 /// ```
-pub fn mismatch(
-    a: &[Symbol],
-    b: &[Symbol],
+pub fn mismatch<T: Eq + Hash>(
+    a: &(impl AsTokens<T> + ?Sized),
+    b: &(impl AsTokens<T> + ?Sized),
     k: usize,
     mismatches: usize,
     alphabet: usize,
     scale: Scale,
 ) -> Result<f64> {
-    Ok(Mismatch::new(k, mismatches, alphabet, scale)?.score(a, b))
+    let measure = Mismatch::new(k, mismatches, alphabet, scale)?;
+    Ok(on_symbols(a, b, |a, b| measure.score(a, b)))
 }
 
 /// The spectrum kernel in which a run of `k` symbols also counts for every run that differs from
@@ -43,7 +47,7 @@ pub struct Mismatch {
     pub(super) scale: Scale,
 }
 
-deserialize_by_new!(Mismatch { k: usize, mismatches: usize, alphabet: usize, scale: Scale });
+deserialize_checked!(Mismatch { k: usize, mismatches: usize, alphabet: usize, scale: Scale }, new);
 
 fn choose(n: usize, r: usize) -> f64 {
     (0..r).fold(1.0, |ways, at| ways * n.saturating_sub(at) as f64 / (at + 1) as f64)
@@ -55,16 +59,20 @@ impl Mismatch {
     /// It fails unless `mismatches` is below `k`, or if there are over 256 ways to ignore places:
     /// `k` may reach 22 with one mismatch, 9 with two and 8 with more.
     pub fn new(k: usize, mismatches: usize, alphabet: usize, scale: Scale) -> Result<Self> {
-        let kernel = Self { k: check_k("k", k)?, mismatches, alphabet, scale };
+        let kernel = Self { k: check_k("kmer", k)?, mismatches, alphabet, scale };
         if mismatches >= k {
-            let reason = format!("must be below k, which is {k}, not {mismatches}");
+            let reason = message!(
+                "must be below ",
+                Setting::named("kmer"),
+                format!(", which is {k}, not {mismatches}")
+            );
             return Err(Error::parameter("mismatches", reason));
         }
         if (0..=kernel.farthest()).map(|ignored| choose(k, ignored)).sum::<f64>()
             > MOST_STENCILS as f64
         {
             let reason = "may be at most 22 with one mismatch, 9 with two and 8 with more";
-            return Err(Error::parameter("k", reason));
+            return Err(Error::parameter("kmer", reason));
         }
         if alphabet < 2 {
             return Err(Error::parameter("alphabet", "a mismatch needs at least 2 symbols"));

@@ -7,11 +7,14 @@ pub(crate) mod terms;
 
 pub use distance::{KmerDistance, kmer_distance};
 pub use mismatch::{Mismatch, mismatch};
-use seqlore_core::{Error, Result, Scorer, Sequences, Similarity, Symbol, ToDistance};
+use seqlore_core::{AsTokens, Error, Result, Scorer, Sequences, Similarity, Symbol, ToDistance};
 use serde::{Deserialize, Serialize};
+
+use std::hash::Hash;
 
 use self::features::Stencil;
 use self::terms::Term;
+use crate::pair::on_symbols;
 
 /// Whether a string kernel `K` is scaled for length.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,8 +50,14 @@ pub(crate) fn check_k(name: &'static str, k: usize) -> Result<usize> {
 /// assert_eq!(spectrum(&[0, 1, 0, 1], &[0, 1, 2], 2, Scale::Raw)?, 2.0);
 /// # Ok::<(), seqlore_kernels::Error>(())
 /// ```
-pub fn spectrum(a: &[Symbol], b: &[Symbol], k: usize, scale: Scale) -> Result<f64> {
-    Ok(Spectrum::new(k, scale)?.score(a, b))
+pub fn spectrum<T: Eq + Hash>(
+    a: &(impl AsTokens<T> + ?Sized),
+    b: &(impl AsTokens<T> + ?Sized),
+    k: usize,
+    scale: Scale,
+) -> Result<f64> {
+    let measure = Spectrum::new(k, scale)?;
+    Ok(on_symbols(a, b, |a, b| measure.score(a, b)))
 }
 
 /// The dot product of the counts of runs of `k` symbols.
@@ -61,12 +70,12 @@ pub struct Spectrum {
     scale: Scale,
 }
 
-deserialize_by_new!(Spectrum { k: usize, scale: Scale });
+deserialize_checked!(Spectrum { k: usize, scale: Scale }, new);
 
 impl Spectrum {
     /// Fails unless `k` is from 1 to 1,000.
     pub fn new(k: usize, scale: Scale) -> Result<Self> {
-        Ok(Self { k: check_k("k", k)?, scale })
+        Ok(Self { k: check_k("kmer", k)?, scale })
     }
 
     fn terms(&self) -> Vec<Term> {
@@ -82,8 +91,15 @@ impl Spectrum {
 /// assert_eq!(gappy(&[0, 1, 2], &[0, 3, 2], 1, 1, Scale::Raw)?, 1.0);
 /// # Ok::<(), seqlore_kernels::Error>(())
 /// ```
-pub fn gappy(a: &[Symbol], b: &[Symbol], k: usize, max_gap: usize, scale: Scale) -> Result<f64> {
-    Ok(Gappy::new(k, max_gap, scale)?.score(a, b))
+pub fn gappy<T: Eq + Hash>(
+    a: &(impl AsTokens<T> + ?Sized),
+    b: &(impl AsTokens<T> + ?Sized),
+    k: usize,
+    max_gap: usize,
+    scale: Scale,
+) -> Result<f64> {
+    let measure = Gappy::new(k, max_gap, scale)?;
+    Ok(on_symbols(a, b, |a, b| measure.score(a, b)))
 }
 
 /// The gappy pair kernel. A feature is two runs of `k` symbols and the gap between them, from 0
@@ -98,7 +114,7 @@ pub struct Gappy {
     scale: Scale,
 }
 
-deserialize_by_new!(Gappy { k: usize, max_gap: usize, scale: Scale });
+deserialize_checked!(Gappy { k: usize, max_gap: usize, scale: Scale }, new);
 
 /// The most features that one place of a sequence may give.
 const MOST_STENCILS: usize = 256;
@@ -111,9 +127,9 @@ impl Gappy {
     pub fn new(k: usize, max_gap: usize, scale: Scale) -> Result<Self> {
         if max_gap >= MOST_STENCILS {
             let reason = format!("must be below {MOST_STENCILS}, not {max_gap}");
-            return Err(Error::parameter("max_gap", reason));
+            return Err(Error::parameter("kmer_gap", reason));
         }
-        Ok(Self { k: check_k("k", k)?, max_gap, scale })
+        Ok(Self { k: check_k("kmer", k)?, max_gap, scale })
     }
 
     fn terms(&self) -> Vec<Term> {

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use seqlore_core::{Alphabet, Distinct, Error, Result, Sequences, Symbol};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::codes::Codes;
 
@@ -20,26 +20,28 @@ use crate::codes::Codes;
 /// assert_eq!(table.get(alphabet.symbol("home").unwrap(), alphabet.symbol("school").unwrap()), 1.5);
 /// # Ok::<(), seqlore_kernels::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct CostTable {
     largest: f64,
     /// Sorted by symbol, at both levels.
     cheaper: Vec<(Symbol, Vec<(Symbol, f64)>)>,
 }
 
+deserialize_checked!(CostTable { largest: f64, cheaper: Vec<(Symbol, Vec<(Symbol, f64)>)> }, checked);
+
 fn invalid(reason: String) -> Error {
-    Error::parameter("substitution costs", reason)
+    Error::parameter("costs", reason)
 }
 
-fn check_cost(cost: f64) -> Result<f64> {
-    let sound = (0.0..f64::INFINITY).contains(&cost);
-    sound.then_some(cost).ok_or_else(|| invalid(format!("{cost} is not finite and at least 0")))
+fn check_cost(option: &'static str, cost: f64) -> Result<f64> {
+    let reason = || Error::parameter(option, format!("{cost} is not finite and at least 0"));
+    (0.0..f64::INFINITY).contains(&cost).then_some(cost).ok_or_else(reason)
 }
 
 impl CostTable {
     /// One cost for all substitutions. It must be finite and not negative.
     pub fn constant(cost: f64) -> Result<Self> {
-        Ok(Self { largest: check_cost(cost)?, cheaper: Vec::new() })
+        Ok(Self { largest: check_cost("substitution", cost)?, cheaper: Vec::new() })
     }
 
     /// A square table, in which `costs[a][b]` is for the symbols `a` and `b`. Symbols usually
@@ -76,7 +78,8 @@ impl CostTable {
         let (mut largest, mut pairs) = (0.0f64, Vec::new());
         for (a, b) in (0..size).flat_map(|a| (0..=a).map(move |b| (a, b))) {
             let (cost, back) = (costs[a].as_ref()[b], costs[b].as_ref()[a]);
-            let (cost, back, from, to) = (check_cost(cost)?, check_cost(back)?, name(a), name(b));
+            let (cost, back) = (check_cost("costs", cost)?, check_cost("costs", back)?);
+            let (from, to) = (name(a), name(b));
             if a == b && cost != 0.0 {
                 return Err(invalid(format!("{from:?} to itself must cost 0, not {cost}")));
             }
@@ -122,6 +125,19 @@ impl CostTable {
             table.largest = costs().reduce(f64::max).unwrap_or(2.0);
         }
         Ok(table)
+    }
+
+    /// Fails unless the fields are as the other constructors leave them.
+    fn checked(largest: f64, cheaper: Vec<(Symbol, Vec<(Symbol, f64)>)>) -> Result<Self> {
+        let table = Self { largest: check_cost("costs", largest)?, cheaper };
+        let mut is_sound = table.cheaper.is_sorted_by(|a, b| a.0 < b.0);
+        for (a, row) in &table.cheaper {
+            is_sound &= row.is_sorted_by(|a, b| a.0 < b.0);
+            for &(b, cost) in row {
+                is_sound &= *a != b && (0.0..=largest).contains(&cost) && table.get(b, *a) == cost;
+            }
+        }
+        is_sound.then_some(table).ok_or_else(|| Error::data("the table of costs is damaged"))
     }
 
     fn from_pairs(largest: f64, mut pairs: Vec<(Symbol, Symbol, f64)>) -> Self {

@@ -125,13 +125,12 @@ impl Measure for OptimalMatching {
     type Fitted = Matching;
 
     fn fit(&self, rows: &Sequences, weights: Option<&[f64]>) -> Result<Matching> {
-        let indel = check_indel(self.indel)?;
         let costs = match &self.costs {
             Costs::TransitionRates => CostTable::transition_rates(rows, weights)?,
             Costs::Constant(cost) => CostTable::constant(*cost)?,
             Costs::Table(table) => table.clone(),
         };
-        Ok(Matching { costs, indel, normalisation: self.normalisation })
+        Matching::new(costs, self.indel, self.normalisation)
     }
 
     fn learns(&self) -> bool {
@@ -140,14 +139,20 @@ impl Measure for OptimalMatching {
 }
 
 /// A fitted [`OptimalMatching`]. Its score is a distance.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Matching {
     costs: CostTable,
     indel: f64,
     normalisation: Normalisation,
 }
 
+deserialize_checked!(Matching { costs: CostTable, indel: f64, normalisation: Normalisation }, new);
+
 impl Matching {
+    fn new(costs: CostTable, indel: f64, normalisation: Normalisation) -> Result<Self> {
+        Ok(Self { costs, indel: check_indel(indel)?, normalisation })
+    }
+
     /// The substitution costs in use.
     pub fn costs(&self) -> &CostTable {
         &self.costs

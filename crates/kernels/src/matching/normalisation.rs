@@ -72,6 +72,6 @@ impl FromStr for Normalisation {
             .iter()
             .copied()
             .find(|known| known.name().eq_ignore_ascii_case(name))
-            .ok_or_else(|| Error::unknown_name("normalisation", name, Self::ALL))
+            .ok_or_else(|| Error::unknown_name("normalise", name, Self::ALL))
     }
 }

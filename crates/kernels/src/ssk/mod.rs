@@ -3,17 +3,19 @@
 mod profiles;
 mod sums;
 
+use std::hash::Hash;
 use std::ops::Range;
 
 use fearless_simd::dispatch;
 use rayon::prelude::*;
-use seqlore_core::{Error, Result, Scorer, Sequences, Similarity, Symbol, ToDistance};
+use seqlore_core::{AsTokens, Error, Result, Scorer, Sequences, Similarity, Symbol, ToDistance};
 use serde::Serialize;
 
 use self::profiles::{Space, dot};
 use self::sums::{Logs, Plain, transposed};
 use crate::kmers::check_k;
 use crate::kmers::terms::{self, Term};
+use crate::pair::on_symbols;
 use crate::{Scale, simd};
 
 /// References in one pass of the dynamic programme.
@@ -24,12 +26,18 @@ const LANES: usize = 16;
 /// ```
 /// use seqlore_kernels::{Scale, ssk};
 ///
-/// let (_, rows) = seqlore_kernels::Sequences::from_chars(["cat", "car"]);
-/// assert!((ssk(&rows[0], &rows[1], 2, 0.5, Scale::Raw)? - 0.0625).abs() < 1e-12);
+/// assert!((ssk("cat", "car", 2, 0.5, Scale::Raw)? - 0.0625).abs() < 1e-12);
 /// # Ok::<(), seqlore_kernels::Error>(())
 /// ```
-pub fn ssk(a: &[Symbol], b: &[Symbol], n: usize, lambda: f64, scale: Scale) -> Result<f64> {
-    Ok(Ssk::new(n, lambda, scale)?.score(a, b))
+pub fn ssk<T: Eq + Hash>(
+    a: &(impl AsTokens<T> + ?Sized),
+    b: &(impl AsTokens<T> + ?Sized),
+    n: usize,
+    lambda: f64,
+    scale: Scale,
+) -> Result<f64> {
+    let measure = Ssk::new(n, lambda, scale)?;
+    Ok(on_symbols(a, b, |a, b| measure.score(a, b)))
 }
 
 /// The subsequence kernel: each pair of occurrences of a common subsequence of `n` symbols adds
@@ -45,7 +53,7 @@ pub struct Ssk {
     scale: Scale,
 }
 
-deserialize_by_new!(Ssk { n: usize, lambda: f64, scale: Scale });
+deserialize_checked!(Ssk { n: usize, lambda: f64, scale: Scale }, new);
 
 impl Ssk {
     /// Fails unless `n` is from 1 to 1,000, and `lambda` is above 0 and at most 1.
@@ -54,7 +62,7 @@ impl Ssk {
             let reason = format!("must be above 0 and at most 1, not {lambda}");
             return Err(Error::parameter("lambda", reason));
         }
-        Ok(Self { n: check_k("n", n)?, lambda, scale })
+        Ok(Self { n: check_k("ssk_length", n)?, lambda, scale })
     }
 
     /// The kernel as a dot product of counts, if `n` is 1.

@@ -3,6 +3,7 @@
 mod bit_parallel;
 mod by_name;
 mod matching;
+mod own_tokens;
 mod positional;
 mod string_kernels;
 mod support;

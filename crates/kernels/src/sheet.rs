@@ -24,12 +24,12 @@ macro_rules! counts {
 counts!(u8 => i32, u16 => i32, u32 => i32, u64 => i32, f32 => f32);
 
 /// The scores of some sequences against the `wanted` references, row by row.
-pub(crate) struct Table<'a> {
+pub(crate) struct ScoreSheet<'a> {
     pub(crate) wanted: Range<usize>,
     pub(crate) values: &'a mut [f32],
 }
 
-impl Table<'_> {
+impl ScoreSheet<'_> {
     /// Whether any of `slots` is wanted.
     pub(crate) fn wants(&self, slots: &Range<usize>) -> bool {
         slots.start < self.wanted.end && self.wanted.start < slots.end
