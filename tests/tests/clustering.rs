@@ -223,7 +223,7 @@ fn medoids_choose_k_on_a_sample_and_then_use_every_row() {
     let grouping = Grouping::Medoids(KMedoids::Drawn { starts: 1 });
     let job = Job::new(Method::ByDistance(ByDistance::new(AnyMeasure::Lcs, grouping)));
     let chosen = run(&job, &data.sequences, None);
-    assert!(chosen.details.notes[0].contains("k was chosen on a sample"));
+    assert!(chosen.details.notes[0].to_string().contains("k was chosen on a sample"));
     assert!(!chosen.is_estimated() && !chosen.details.by_k.is_empty());
     assert_eq!(chosen.labels, run(&job.with_k(3), &data.sequences, None).labels);
 }
@@ -233,7 +233,7 @@ fn many_rows_are_sampled_unless_exactness_is_asked_for() {
     let data = planted(32_000);
     let job = Job::new(methods().remove(6).1).with_k(3);
     let found = run(&job, &data.sequences, None);
-    assert!(found.is_estimated() && found.details.notes[0].contains("sample"));
+    assert!(found.is_estimated() && found.details.notes[0].to_string().contains("sample"));
     assert!(metrics::agreement(&data.labels, &found.labels, None).unwrap().ari > 0.99);
 
     let exact = Context::default().with_exact(true).with_memory_limit(1 << 28);

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use crate::shell::{self, cargo};
 
 /// Each crate below the facade, with those of ours that it may use.
-const GRAPH: [(&str, &str); 15] = [
+const GRAPH: [(&str, &str); 16] = [
     ("core", ""),
     ("stats", ""),
     ("segment", "core"),
@@ -21,10 +21,11 @@ const GRAPH: [(&str, &str); 15] = [
     ("classify", "core segment kernels metrics"),
     ("select", "core stats cluster mining"),
     ("synth", "core"),
-    ("clustering", "core stats segment mining metrics cluster synth"),
+    ("clustering", "core stats segment mining metrics cluster"),
     ("auto", "core stats segment kernels mining metrics cluster classify clustering"),
     ("io", "core"),
-    ("report", "core classify cluster metrics mining"),
+    ("report", "core classify cluster clustering io metrics mining"),
+    ("conformance", "core io kernels synth"),
 ];
 const LIGHT: [&str; 6] = ["stats", "segment", "forest", "kernels", "mining", "metrics"];
 const LIGHT_LIMIT: usize = 50;
@@ -42,7 +43,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         return Ok(());
     }
     let names = GRAPH.iter().map(|(name, _)| format!("seqlore-{name}"));
-    let names: Vec<String> = names.chain(["seqlore".into(), "seqlore-cli".into()]).collect();
+    let names: Vec<String> =
+        names.chain(["seqlore", "seqlore-tasks", "seqlore-cli"].map(String::from)).collect();
     for name in &names {
         for features in ["", "--no-default-features"] {
             shell::run(&mut cargo(&format!("check --quiet --package {name} {features}")))?;

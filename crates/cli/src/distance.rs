@@ -3,15 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use seqlore::io::{self, CsvWriter, Data, NpyWriter, Texts};
-use seqlore::kernels::AnyMeasure;
-use seqlore::{Measure, pairwise};
-use serde_json::json;
+use seqlore::io::{self, NpyWriter};
+use seqlore_tasks::distance::{Distances, Outcome, Request};
 
 use crate::input::InputArgs;
-use crate::measure::MeasureArgs;
+use crate::request::Flags;
 use crate::session::Session;
-use crate::terminal::count;
+use crate::terminal::{count, read_as};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,7 +24,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     against: Vec<PathBuf>,
     #[command(flatten)]
-    measure: MeasureArgs,
+    request: Flags<Request>,
     #[command(flatten)]
     input: InputArgs,
 }
@@ -34,82 +32,48 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let path =
         session.output().context("distance needs -o FILE.npy or -o FILE.csv; -o - prints CSV")?;
-    session.check_outputs(
-        [],
-        &args.input,
-        args.against.iter().map(PathBuf::as_path).chain(args.measure.costs()),
-    )?;
+    let (request, context) = (&args.request.0, session.context());
+    request.check()?;
+    let other_inputs =
+        args.against.iter().map(PathBuf::as_path).chain(request.measure.costs_file());
+    session.check_outputs([], &args.input, other_inputs)?;
     let mut data = args.input.read(session)?;
-    let other =
-        if args.against.is_empty() { None } else { Some(read_other(args, &mut data, session)?) };
-    let references = other.as_ref().unwrap_or(&data);
-
-    let measure = args.measure.measure(AnyMeasure::Lcs, &mut data.alphabet.clone())?;
-    let weights = references.scaled_weights()?;
-    let similarity = measure.fit(&references.sequences, weights.as_deref())?;
-    let (rows, columns) = (data.ids.len(), references.ids.len());
-    let values = if other.is_some() {
-        let table = pairwise::cross_distances(
-            &similarity,
-            &references.sequences,
-            &data.sequences,
-            session.context(),
-        )?;
-        session.writing(|| match table.as_slice() {
-            Some(values) if NpyWriter::suits(path) => {
-                write_npy(NpyWriter::matrix(path, Some(rows), columns)?, values)
-            }
-            _ => write_csv(path, &data.ids, &references.ids, |i, j| table[[i, j]]),
-        })?;
-        table.len()
+    let mut references;
+    let outcome = if args.against.is_empty() {
+        request.run(&data, context)?
     } else {
-        let distances = pairwise::distances(&similarity, &data.sequences, session.context())?;
-        let values = distances.as_slice();
-        session.writing(|| match NpyWriter::suits(path) {
-            true => write_npy(NpyWriter::vector(path, values.len())?, values),
-            false => write_csv(path, &data.ids, &data.ids, |i, j| distances.get(i, j)),
-        })?;
-        values.len()
+        references = args.input.read_like(&args.against, Some(&data.layout), session)?;
+        session.notes(&seqlore_tasks::align(&mut data, &mut references));
+        request.run_against(&data, &references, context)?
     };
-
-    let fields = || json!({"measure": measure.to_string(), "rows": rows, "columns": columns, "pairs": values, "ids": data.ids});
-    let summary = || {
-        format!(
-            "Wrote {} by {measure}, for {}.\n{}",
-            count(values, "distance"),
-            count(rows, "sequence"),
-            crate::terminal::read_as(&data)
-        )
-    };
-    session.finish(fields, summary)
+    session.writing(|| match NpyWriter::suits(path) {
+        true => Ok(write_npy(path, &outcome)?),
+        false => write_csv(path, &outcome, session),
+    })?;
+    session.finish(&outcome, || {
+        let (pairs, rows) = (count(outcome.pairs, "distance"), count(outcome.rows, "sequence"));
+        format!("Wrote {pairs} by {}, for {rows}.\n{}", outcome.measure, read_as(&data))
+    })
 }
 
-/// Reads `--against`, and gives both inputs one alphabet.
-fn read_other(args: &Args, data: &mut Data, session: &Session) -> Result<Data> {
-    let mut other =
-        session.reading(|| io::read(&args.against, &args.input.options(Some(&data.layout))))?;
-    data.share_alphabet(&mut other);
-    other.notes.iter().for_each(|note| session.note(note.to_string()));
-    Ok(other)
-}
-
-fn write_npy(mut writer: NpyWriter, values: &[f32]) -> io::Result<()> {
-    writer.write(values)?;
+fn write_npy(path: &Path, outcome: &Outcome) -> io::Result<()> {
+    let mut writer = match outcome.distances {
+        Distances::Within(_) => NpyWriter::vector(path, outcome.pairs)?,
+        Distances::Across(_) => NpyWriter::matrix(path, Some(outcome.rows), outcome.columns)?,
+    };
+    writer.write(outcome.distances.as_slice())?;
     writer.finish()
 }
 
-fn write_csv(
-    path: &Path,
-    rows: &Texts,
-    columns: &Texts,
-    value: impl Fn(usize, usize) -> f32,
-) -> io::Result<()> {
-    let mut writer = CsvWriter::create(path)?;
-    writer.row(["id"].into_iter().chain(columns.iter()))?;
-    for (i, id) in rows.iter().enumerate() {
+fn write_csv(path: &Path, outcome: &Outcome, session: &Session) -> Result<()> {
+    let mut writer = session.create_csv(path)?;
+    writer.row(["id"].into_iter().chain(outcome.column_ids.iter()))?;
+    for (row, id) in outcome.ids.iter().enumerate() {
         writer.text(id)?;
         // Gathering a row first lets its cache misses overlap.
-        for value in Vec::from_iter((0..columns.len()).map(|j| value(i, j))) {
+        for value in
+            Vec::from_iter((0..outcome.columns).map(|column| outcome.distances.get(row, column)))
+        {
             // An integer gives the same text much sooner.
             match value as u16 {
                 whole if f32::from(whole) == value => writer.number(whole)?,
@@ -118,5 +82,5 @@ fn write_csv(
         }
         writer.end_row()?;
     }
-    writer.finish()
+    session.finish_csv(writer)
 }

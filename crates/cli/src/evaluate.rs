@@ -1,24 +1,23 @@
-//! `seqlore evaluate`: cross-validation of a classifier.
+//! `seqlore evaluate`: how well a classifier does on rows that it was not fitted on.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use seqlore::Classifier;
-use seqlore::classify::{CrossValidation, Evaluation, FoldScores, KeepTogether};
-use seqlore::io::{Data, Labelled};
-use seqlore::metrics::ClassScores;
-use serde::Serialize;
+use seqlore::classify::Evaluation;
+use seqlore::io::Data;
+use seqlore_tasks::evaluate::{Outcome, Request};
 
-use crate::classifier::ClassifierArgs;
-use crate::input::{self, InputArgs};
+use crate::input::InputArgs;
 use crate::report::ReportArgs;
+use crate::request::Flags;
 use crate::session::Session;
 use crate::table::ResultTable;
-use crate::terminal::{heading, percent, read_as, table};
+use crate::terminal::{self, heading, percent, read_as, table};
 
 const EXAMPLES: &str = "\
 Examples:
   seqlore evaluate labelled.txt
+  seqlore evaluate earlier.txt --test later.txt
   seqlore evaluate visits.csv --label outcome --groups patient -o predictions.csv
   seqlore evaluate labelled.txt --method reference --select mht --classifier nb --repeats 5";
 
@@ -29,174 +28,113 @@ const MOST_CLASSES_SHOWN: usize = 30;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Number of folds
-    #[arg(long, default_value_t = 5, value_name = "N")]
-    folds: usize,
-    /// How many times to draw the folds
-    #[arg(long, default_value_t = 1, value_name = "N")]
-    repeats: usize,
-    /// Keep the rows that share a value of this column in one fold
-    #[arg(long, value_name = "COL", conflicts_with = "group_duplicates")]
-    groups: Option<String>,
-    /// Keep equal sequences in one fold
-    #[arg(long)]
-    group_duplicates: bool,
+    /// Fit on all of INPUT and score the rows of FILE, instead of cross-validating
+    #[arg(long, value_name = "FILE")]
+    test: Vec<PathBuf>,
     #[command(flatten)]
     report: ReportArgs,
     #[command(flatten)]
-    classifier: ClassifierArgs,
+    request: Flags<Request>,
     #[command(flatten)]
     input: InputArgs,
 }
 
-#[derive(Serialize)]
-struct Fields<'a> {
-    method: &'a str,
-    sequences: usize,
-    accuracy: f64,
-    macro_f1: f64,
-    accuracy_unseen: Option<f64>,
-    unseen_share: f64,
-    majority_share: f64,
-    classes: &'a [String],
-    per_class: Vec<ClassScores>,
-    confusion: &'a [Vec<f64>],
-    /// Numbered from 1, as in the table.
-    folds: Vec<FoldScores>,
-    notes: &'a [String],
-}
-
 pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
-    session.check_outputs(args.report.outputs()?, &args.input, args.classifier.costs())?;
-    let data = args.input.read(session)?;
-    let (name, method) =
-        (args.classifier.name(), args.classifier.method(&mut data.alphabet.clone())?);
-    let known = input::labelled(&data, session)?;
-    let together = match &args.groups {
-        Some(column) => KeepTogether::Groups(groups(&data, column, &known.places)?),
-        None if args.group_duplicates => KeepTogether::Duplicates,
-        None => KeepTogether::Nothing,
+    let (request, context) = (&args.request.0, session.context());
+    if args.test.is_empty() {
+        request.check()?
+    } else {
+        request.check_test("test")?
+    }
+    let costs = request.training.classifier.measure.costs_file();
+    let other_inputs = args.test.iter().map(PathBuf::as_path).chain(costs);
+    session.check_outputs(args.report.outputs()?, &args.input, other_inputs)?;
+    let mut data = args.input.read(session)?;
+    let mut test = None;
+    if !args.test.is_empty() {
+        let test = test.insert(args.input.read_like(&args.test, Some(&data.layout), session)?);
+        session.notes(&seqlore_tasks::align(&mut data, test));
+    }
+    let outcome = match &test {
+        Some(test) => request.run_on_test(&data, test, context)?,
+        None => request.run(&data, context)?,
     };
-    let validation = CrossValidation { folds: args.folds, repeats: args.repeats, together };
-    let weights = known.weights.as_deref();
-    let result = method.evaluate(
-        &validation,
-        &known.rows,
-        &known.labels,
-        weights,
-        &args.classifier.context(session),
-    )?;
+    session.notes(&outcome.notes);
 
-    let notes = result.notes.iter().map(|note| crate::spelling::with_flags(&note.message));
-    let notes: Vec<String> = notes.collect();
-    notes.iter().for_each(|note| session.note(note));
-    note_small_classes(&known, args.folds, session);
-    args.report.write((&data, &args.input), name, session, |on| {
-        let model =
-            method.fit(&known.rows, &known.labels, weights, &args.classifier.context(session))?;
-        on.classifier(Some(&model), Some(&result))
+    let scored = test.as_ref().unwrap_or(&data);
+    args.report.write(scored, &args.input, outcome.method, session, |on| {
+        on.classifier(
+            Some(&request.training.run(&data, context)?.fitted),
+            Some(&outcome.evaluation),
+        )
     })?;
     if let Some(path) = session.output() {
-        session.writing(|| write_predictions(path, &data, &known, &result))?;
+        session.writing(|| write_predictions(path, scored, &outcome, session))?;
     }
-    let fields = || Fields {
-        method: name,
-        sequences: known.labels.len(),
-        accuracy: result.accuracy,
-        macro_f1: result.macro_f1,
-        accuracy_unseen: result.accuracy_unseen,
-        unseen_share: result.unseen_share,
-        majority_share: result.majority_share,
-        classes: known.classes,
-        per_class: result.confusion.per_class(),
-        confusion: result.confusion.counts(),
-        folds: result
-            .folds
-            .iter()
-            .copied()
-            .map(|mut of| {
-                (of.repeat, of.fold) = (of.repeat + 1, of.fold + 1);
-                of
-            })
-            .collect(),
-        notes: &notes,
-    };
-    session.finish(fields, || summary(name, args.repeats, &data, &known, &result))
+    session.finish(&outcome, || summary(&outcome, &data, test.is_some()))
 }
 
-/// The group of each of `rows`, numbered in the order of the column's texts.
-fn groups(data: &Data, column: &str, rows: &[usize]) -> Result<Vec<usize>> {
-    let found = input::column(data, "--groups", column)?;
-    let mut texts: Vec<&str> = found.values.iter().collect();
-    texts.sort_unstable();
-    Ok(rows.iter().map(|&row| texts.partition_point(|&text| text < &found.values[row])).collect())
-}
-
-fn note_small_classes(known: &Labelled, folds: usize, session: &Session) {
-    let members = seqlore::labels::members(&known.labels);
-    let mut small = known.classes.iter().zip(members).filter(|(_, rows)| rows.len() < folds);
-    if let Some((name, _)) = small.next() {
-        let others = match small.count() {
-            0 => "has".to_owned(),
-            more => format!("and {more} more have"),
-        };
-        session
-            .note(format!("class {name:?} {others} fewer rows than the {folds} folds asked for"));
-    }
-}
-
-/// A line for each input row; one without a label was in no fold.
-fn write_predictions(
-    path: &Path,
-    data: &Data,
-    known: &Labelled,
-    result: &Evaluation,
-) -> Result<()> {
-    let scores: Vec<String> = known.classes.iter().map(|class| format!("score_{class}")).collect();
+/// A line for each input row; one without a label was not scored.
+fn write_predictions(path: &Path, data: &Data, outcome: &Outcome, session: &Session) -> Result<()> {
+    let Outcome { classes, places, evaluation, .. } = outcome;
+    let scores: Vec<String> = classes.iter().map(|class| format!("score_{class}")).collect();
     let names: Vec<&str> =
         ["prediction", "fold"].into_iter().chain(scores.iter().map(String::as_str)).collect();
-    let mut table = ResultTable::create(path)?;
+    let mut table = ResultTable::create(path, session)?;
     table.append(data, &names, |out, row| {
-        let Ok(place) = known.places.binary_search(&row) else {
+        let Ok(place) = places.binary_search(&row) else {
             return names.iter().try_for_each(|_| out.text(""));
         };
-        out.text(&known.classes[result.predictions[place]])?;
-        out.number(result.fold_of_row[place] + 1)?;
-        result.scores.row(place).iter().try_for_each(|score| out.number(score))
+        out.text(&classes[evaluation.predictions[place]])?;
+        out.number(evaluation.fold_of_row[place] + 1)?;
+        evaluation.scores.row(place).iter().try_for_each(|score| out.number(score))
     })?;
-    table.finish()
+    table.finish(session)
 }
 
-fn summary(
-    method: &str,
-    repeats: usize,
-    data: &Data,
-    known: &Labelled,
-    result: &Evaluation,
-) -> String {
-    let folds = seqlore::labels::count(&result.fold_of_row);
-    let times = if repeats > 1 { format!(", drawn {repeats} times") } else { String::new() };
-    let (rows, classes) = (known.labels.len(), known.classes.len());
-    let title = format!("{method}: {rows} sequences, {classes} classes, {folds} folds{times}");
-    let unseen = match result.accuracy_unseen {
-        Some(accuracy) => format!(
-            "{accuracy:.3}  on the {} of rows with no copy in training",
-            percent(result.unseen_share)
-        ),
-        None => "-      every row has a copy in training; try --group-duplicates".to_owned(),
+fn summary(outcome: &Outcome, data: &Data, is_test: bool) -> String {
+    let Outcome { method, sequences, classes, repeats, evaluation, .. } = outcome;
+    let folds = seqlore::labels::count(&evaluation.fold_of_row);
+    let (split, spread) = match (is_test, repeats) {
+        (true, _) => ("a separate test set".to_owned(), String::new()),
+        (_, repeats) => {
+            let times =
+                if *repeats > 1 { format!(", drawn {repeats} times") } else { String::new() };
+            (
+                format!("{folds} folds{times}"),
+                format!("± {:.3} between folds; ", evaluation.accuracy_deviation()),
+            )
+        }
     };
-    format!(
-        "{}\n{}\n\naccuracy         {:.3}  ± {:.3} between folds; the largest class alone gives {:.3}\n\
-         accuracy unseen  {unseen}\nmacro F1         {:.3}\n\n{}\n{}",
-        heading(&title),
-        read_as(data),
-        result.accuracy,
-        result.accuracy_deviation(),
-        result.majority_share,
-        result.macro_f1,
-        class_table(known.classes, result, repeats),
-        confusion_table(known.classes, result, repeats),
-    )
+    let unseen_rows = terminal::count(outcome.unseen_rows, "row");
+    let unseen = match outcome.accuracy_unseen {
+        Some(accuracy) => {
+            let share = percent(outcome.unseen_share);
+            format!(
+                "{accuracy:.3}  on the {unseen_rows} ({share}) with no copy or near copy in training"
+            )
+        }
+        None => {
+            let advice = if is_test { "" } else { "; try --group-duplicates" };
+            format!("-      training held a copy or near copy of all but {unseen_rows}{advice}")
+        }
+    };
+    let mut lines = vec![
+        heading(&format!("{method}: {sequences} sequences, {} classes, {split}", classes.len())),
+        read_as(data) + "\n",
+        format!(
+            "accuracy           {:.3}  {spread}the largest class alone gives {:.3}",
+            outcome.accuracy, outcome.majority_share
+        ),
+        format!("accuracy unseen    {unseen}"),
+        format!("balanced accuracy  {:.3}", outcome.balanced_accuracy),
+        format!("macro F1           {:.3}", outcome.macro_f1),
+    ];
+    lines.extend(outcome.auc.map(|auc| format!("AUC                {auc:.3}")));
+    lines.push(String::new());
+    lines.push(class_table(classes, evaluation, *repeats));
+    lines.push(confusion_table(classes, evaluation, *repeats));
+    lines.join("\n")
 }
 
 /// A weight of rows in one repeat, with decimals only if it has any.

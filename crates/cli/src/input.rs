@@ -4,15 +4,11 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{Context, Result};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use seqlore::io::{
-    self, Cases, Data, DateOrder, Decimal, Ends, ExtraColumn, Format, InnerGaps, Itemsets,
-    Labelled, Layout, LetterCase, MixedDates, Options, Reader, Splitter, StrayRows, Ties, Unit,
+    Cases, DateOrder, Decimal, Ends, Format, InnerGaps, Itemsets, Layout, LetterCase, MixedDates,
+    Options, Splitter, StrayRows, Ties, Unit,
 };
-
-use crate::session::Session;
-use crate::terminal::count;
 
 const RARE: &str = "Input, when seqlore asks";
 
@@ -225,82 +221,4 @@ impl InputArgs {
             like: like.cloned(),
         }
     }
-
-    /// Whether some input may come slowly, and only once.
-    pub(crate) fn has_pipe(&self) -> bool {
-        self.paths.iter().any(|path| path == "-" || !path.is_file() && !path.is_dir())
-    }
-
-    /// Reads everything, on the session's clock, and shows the notes.
-    pub(crate) fn read(&self, session: &Session) -> Result<Data> {
-        session.before_reading(self)?;
-        // From inside the pool, each block's tasks start without a thread having to be woken.
-        let read = || rayon::scope(|_| io::read(&self.paths, &self.options(None)));
-        let data = session.reading(read)?;
-        data.notes.iter().for_each(|note| session.note(note.to_string()));
-        Ok(data)
-    }
-
-    /// Hands each batch to `take` as it arrives, then shows the notes.
-    /// A batch has its own alphabet: see `Alphabet::adopt`.
-    pub(crate) fn batches(
-        &self,
-        session: &Session,
-        like: Option<&Layout>,
-        mut take: impl FnMut(Data) -> Result<()>,
-    ) -> Result<()> {
-        session.before_reading(self)?;
-        let mut reader = Reader::open(&self.paths, &self.options(like))?;
-        while let Some(batch) = session.reading(|| reader.next()) {
-            take(batch?)?;
-        }
-        reader.notes().iter().for_each(|note| session.note(note.to_string()));
-        Ok(())
-    }
-
-    /// As [`batches`](Self::batches), but `take` gets what `work` makes of each. While one batch
-    /// of a file is worked on, the one before is taken and the next is read.
-    pub(crate) fn map_batches<T: Send>(
-        &self,
-        session: &Session,
-        like: Option<&Layout>,
-        work: impl Fn(Data) -> Result<T> + Sync,
-        mut take: impl FnMut(T) -> Result<()> + Send,
-    ) -> Result<()> {
-        if self.has_pipe() {
-            return self.batches(session, like, |batch| take(work(batch)?));
-        }
-        session.before_reading(self)?;
-        let mut reader = Reader::open(&self.paths, &self.options(like))?;
-        let (mut read, mut done) = (session.reading(|| reader.next()), None);
-        while let Some(Ok(batch)) = read {
-            let transfer =
-                || done.map_or(Ok(()), &mut take).map(|()| session.reading(|| reader.next()));
-            let (next, result) = session.overlap(transfer, || work(batch));
-            (read, done) = (next?, Some(result?));
-        }
-        done.map_or(Ok(()), take)?;
-        read.transpose()?;
-        reader.notes().iter().for_each(|note| session.note(note.to_string()));
-        Ok(())
-    }
-}
-
-/// The column that `flag` names.
-pub(crate) fn column<'a>(data: &'a Data, flag: &str, name: &str) -> Result<&'a ExtraColumn> {
-    data.columns.iter().find(|column| column.name == name).with_context(|| {
-        let names: Vec<&str> = data.columns.iter().map(|column| column.name.as_str()).collect();
-        let others = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-        format!("{flag} needs a column that has no other use, not {name:?}; those are: {others}")
-    })
-}
-
-/// The rows that have a label, with a note on the others.
-pub(crate) fn labelled<'a>(data: &'a Data, session: &Session) -> Result<Labelled<'a>> {
-    let known = data.labelled()?;
-    let others = data.sequences.len() - known.places.len();
-    if others > 0 {
-        session.note(format!("{} without a label took no part", count(others, "row")));
-    }
-    Ok(known)
 }

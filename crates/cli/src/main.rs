@@ -1,18 +1,17 @@
-//! The `seqlore` command: flags in, the facade called, results out.
+//! The `seqlore` command: flags in, a task called, its outcome printed.
 
-mod classifier;
 mod cluster;
-mod clusterer;
 mod distance;
 mod embed;
 mod evaluate;
 mod input;
 mod inspect;
-mod measure;
 mod mine;
 mod predict;
 mod progress;
+mod reading;
 mod report;
+mod request;
 mod session;
 mod spelling;
 mod table;
@@ -92,10 +91,11 @@ fn run(cli: Cli) -> anyhow::Result<()> {
 }
 
 fn describe(error: &anyhow::Error) -> String {
-    match error.downcast_ref::<seqlore::Error>() {
-        Some(error) => spelling::with_flags(&error.message()),
-        None => error.to_string(),
-    }
+    let message = match error.downcast_ref::<seqlore::io::Error>() {
+        Some(error) => Some(error.message()),
+        None => error.downcast_ref().map(seqlore_tasks::message),
+    };
+    message.map_or_else(|| error.to_string(), |message| spelling::with_flags(&message))
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

@@ -1,14 +1,14 @@
 //! `seqlore predict`.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use seqlore::io::{Data, Texts};
-use seqlore::{Labeller, Model};
-use serde::{Serialize, Serializer};
+use seqlore::labels::NOISE;
+use seqlore::{Labeller, Model, Predictions};
+use seqlore_tasks::predict::{Batch, Labels, Outcome, Request, Tally};
 
 use crate::input::InputArgs;
+use crate::request::Flags;
 use crate::session::Session;
 use crate::table::ResultTable;
 use crate::terminal::{self, count, heading, percent};
@@ -25,105 +25,109 @@ pub(crate) struct Args {
     /// A file from train --save or cluster --save
     model: PathBuf,
     #[command(flatten)]
+    request: Flags<Request>,
+    #[command(flatten)]
     input: InputArgs,
 }
 
-/// What is kept of the batches: totals, and the rows that will be printed.
-#[derive(Default)]
-struct Tally {
-    sizes: Vec<usize>,
-    unknown: usize,
-    ids: Texts,
-    labels: Vec<usize>,
-    unknown_rows: Vec<usize>,
-}
-
-#[derive(Serialize)]
-struct Fields<'a> {
-    ids: &'a Texts,
-    predictions: Named<'a>,
-    /// The places, from 0, of the rows in which the model knows no token.
-    unknown: &'a [usize],
-}
-
-/// Classes as strings, or clusters as numbers from 1.
-struct Named<'a>(&'a [usize], Option<&'a [String]>);
-
-impl Serialize for Named<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.1 {
-            Some(classes) => serializer.collect_seq(self.0.iter().map(|&class| &classes[class])),
-            None => serializer.collect_seq(self.0.iter().map(|cluster| cluster + 1)),
-        }
-    }
-}
-
 pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
+    let request = &args.request.0;
+    session.check_listed("--probabilities", request.probabilities)?;
     session.check_outputs([], &args.input, [args.model.as_path()])?;
     let model = session.reading(|| Model::load(&args.model))?;
-    let (names, classes) = (model.fitted.label_names(), model.fitted.classes());
-    let columns: &[&str] = match classes {
-        Some(_) => &["prediction", "score", "no_known_token"],
-        None => &["cluster", "no_known_token"],
-    };
-    let mut table = session.output().map(ResultTable::create).transpose()?;
-    let mut tally = Tally { sizes: vec![0; names.len()], ..Tally::default() };
-    let kept = if session.wants_json() { usize::MAX } else { ROWS_SHOWN };
-    let mut near_matches = BTreeSet::new();
+    request.check(&model)?;
+    let mut table = session.output().map(|path| ResultTable::create(path, session)).transpose()?;
+    let mut tally = Tally::new(&model, if session.wants_json() { usize::MAX } else { ROWS_SHOWN });
 
-    let predict = |mut data: Data| {
-        let rows = std::mem::take(&mut data.sequences);
-        Ok((model.predict(&data.alphabet, rows, session.context())?, data))
-    };
-    args.input.map_batches(session, model.layout.as_ref(), predict, |(found, data)| {
-        if let Some(layout) = &model.layout {
-            near_matches.extend(layout.near_matches(&data.alphabet, &model.alphabet));
-        }
-        for (row, id) in data.ids.iter().enumerate() {
-            tally.sizes[found.labels[row]] += 1;
-            tally.unknown += usize::from(found.unknown[row]);
-            if tally.labels.len() < kept {
-                tally.unknown_rows.extend(found.unknown[row].then_some(tally.labels.len()));
-                tally.ids.push(id);
-                tally.labels.push(found.labels[row]);
-            }
-        }
+    let predict = |data| Ok(request.run(&model, data, session.context())?);
+    args.input.map_batches(session, model.layout.as_ref(), predict, |batch| {
+        let labels = tally.add(&batch);
         let Some(table) = &mut table else { return Ok(()) };
-        session.writing(|| {
-            table.append(&data, columns, |writer, row| {
-                writer.text(&names[found.labels[row]])?;
-                found.scores.iter().try_for_each(|scores| writer.number(scores[row]))?;
-                writer.number(u8::from(found.unknown[row]))
-            })
-        })
+        session.writing(|| append(table, &batch, &labels, model.fitted.classes()))
     })?;
-    near_matches.into_iter().take(ROWS_SHOWN).for_each(|note| session.note(note.to_string()));
-    table.iter().filter_map(ResultTable::note).for_each(|note| session.note(note));
-    session.writing(|| table.map(ResultTable::finish).transpose())?;
-
-    if tally.unknown > 0 {
-        let rows = count(tally.unknown, "row");
-        session.note(format!("the model knows no token of {rows}; such rows are flagged, and their labels are guesses"));
-    }
-    let predictions = Named(&tally.labels, classes);
-    let fields = || Fields { ids: &tally.ids, predictions, unknown: &tally.unknown_rows };
-    session.finish(fields, || summary(&tally, &names, columns[0], session.output().is_some()))
+    session.writing(|| table.map(|table| table.finish(session)).transpose())?;
+    let outcome = tally.finish();
+    session.notes(&outcome.notes);
+    session.finish(&outcome, || summary(&outcome, &model, session.output().is_some()))
 }
 
-fn summary(tally: &Tally, names: &[String], column: &str, is_written: bool) -> String {
-    let rows: usize = tally.sizes.iter().sum();
-    let sizes =
-        (names.iter().zip(&tally.sizes).filter(|(_, size)| **size > 0)).map(|(name, &size)| {
-            vec![name.clone(), size.to_string(), percent(size as f64 / rows as f64)]
-        });
-    let mut parts =
-        vec![heading(&count(rows, "sequence")), terminal::table(&[column, "rows", "share"], sizes)];
+fn append(
+    table: &mut ResultTable,
+    batch: &Batch,
+    labels: &Labels,
+    classes: Option<&[String]>,
+) -> Result<()> {
+    let Predictions { scores, probabilities, unknown, unfamiliar, novelty, .. } =
+        &batch.predictions;
+    let mut names = match classes {
+        Some(_) => vec!["prediction", "score", "no_known_token"],
+        None => vec!["cluster", "no_known_token"],
+    };
+    // A model of format 1 flags nothing more, and its table stays as it was.
+    let flags_noise = novelty.is_some() && classes.is_none();
+    names.extend(novelty.iter().flat_map(|_| ["unfamiliar", "novelty"]));
+    names.extend(flags_noise.then_some("noise"));
+    let of_classes = probabilities.as_ref().and(classes).into_iter().flatten();
+    let of_classes: Vec<String> = of_classes.map(|class| format!("probability_{class}")).collect();
+    names.extend(of_classes.iter().map(String::as_str));
+
+    table.append(&batch.data, &names, |writer, row| {
+        writer.text(&labels.name(row))?;
+        scores.iter().try_for_each(|scores| writer.number(scores[row]))?;
+        writer.number(u8::from(unknown[row]))?;
+        if let Some(novelty) = novelty {
+            writer.number(u8::from(unfamiliar[row]))?;
+            writer.number(novelty[row])?;
+        }
+        if flags_noise {
+            writer.number(u8::from(batch.predictions.labels[row] == NOISE))?;
+        }
+        probabilities
+            .iter()
+            .flat_map(|table| table.row(row))
+            .try_for_each(|share| writer.number(share))
+    })
+}
+
+fn summary(outcome: &Outcome, model: &Model, is_written: bool) -> String {
+    let Outcome { sequences, totals, .. } = outcome;
+    let share = |rows: usize| percent(rows as f64 / *sequences as f64);
+    let mut parts = vec![heading(&count(*sequences, "sequence"))];
+    if let Some(accuracy) = outcome.accuracy {
+        parts.push(format!(
+            "Accuracy {accuracy:.3} on the {} with a label.",
+            count(totals.labelled, "row")
+        ));
+    }
+    if totals.unfamiliar > 0 {
+        let rows = format!("{} ({})", count(totals.unfamiliar, "row"), share(totals.unfamiliar));
+        parts.push(format!(
+            "Flagged as unfamiliar: {rows}, unlike all that the model was fitted on."
+        ));
+    }
+
+    let column = if outcome.classes.is_some() { "prediction" } else { "cluster" };
+    let sizes = model
+        .fitted
+        .label_names()
+        .into_iter()
+        .zip(&totals.sizes)
+        .chain([("none".into(), &totals.noise)]);
+    let sizes = sizes
+        .filter(|(_, size)| **size > 0)
+        .map(|(name, &size)| vec![name, size.to_string(), share(size)]);
+    parts.push(terminal::table(&[column, "rows", "share"], sizes));
     if !is_written {
-        let first = tally.ids.iter().zip(&tally.labels).enumerate().map(|(row, (id, &label))| {
-            let flag = if tally.unknown_rows.contains(&row) { "no known token" } else { "" };
-            vec![id.to_owned(), names[label].clone(), flag.to_owned()]
+        let flags = [
+            (&outcome.unknown, "no known token"),
+            (&outcome.noise, "in no cluster"),
+            (&outcome.unfamiliar, "unfamiliar"),
+        ];
+        let first = outcome.ids.iter().enumerate().map(|(row, id)| {
+            let flag = flags.iter().find(|(rows, _)| rows.contains(&row)).map_or("", |flag| flag.1);
+            vec![id.to_owned(), outcome.predictions.name(row), flag.to_owned()]
         });
-        let more = if rows > ROWS_SHOWN { "… -o FILE writes every row." } else { "" };
+        let more = if *sequences > ROWS_SHOWN { "… -o FILE writes every row." } else { "" };
         parts.push(terminal::table(&["id", column, ""], first) + more);
     }
     parts.join("\n")

@@ -11,7 +11,7 @@ use seqlore::reporting::Reporter;
 
 use crate::input::InputArgs;
 use crate::session::Session;
-use crate::spelling::shell_word;
+use crate::spelling::{setting, shell_word};
 
 #[derive(clap::Args)]
 #[group(id = "pictures")]
@@ -39,7 +39,8 @@ impl ReportArgs {
     /// If a report or plots were asked for, writes what `make` gives.
     pub(crate) fn write(
         &self,
-        (data, input): (&Data, &InputArgs),
+        data: &Data,
+        input: &InputArgs,
         method: &str,
         session: &Session,
         make: impl FnOnce(Reporter) -> seqlore::Result<Report>,
@@ -49,7 +50,7 @@ impl ReportArgs {
         }
         session.writing(|| {
             let reporter = Reporter::new(data, method, session.context());
-            let report = make(reporter.with_command(command()))?;
+            let report = make(reporter.with_command(command()).with_spelling(setting))?;
             if let Some(path) = &self.report {
                 write_text(path, &report.html)?;
             }

@@ -3,16 +3,18 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
-use seqlore::Context;
-use seqlore::io::{CsvWriter, NpyWriter, Output, check_output};
+use seqlore::io::{CsvWriter, NpyWriter, Output, check_outputs};
+use seqlore::{Context, Note};
 use serde::{Serialize, Serializer};
 
 use crate::input::InputArgs;
 use crate::progress::Bars;
+use crate::spelling::with_flags;
 use crate::terminal;
 
 const MAX_THREADS: usize = 1024;
@@ -35,6 +37,9 @@ pub(crate) struct CommonArgs {
     /// Refuse work in which one matrix needs more than this many GiB
     #[arg(long, global = true, value_name = "GIB", default_value_t = (Context::DEFAULT_MEMORY_LIMIT >> 30) as f64)]
     max_memory: f64,
+    /// Write text as it is, even where a spreadsheet would take it for a formula
+    #[arg(long, global = true, hide_short_help = true)]
+    raw_text: bool,
     /// Show no progress and no notes
     #[arg(short, long, global = true)]
     quiet: bool,
@@ -44,6 +49,7 @@ pub(crate) struct CommonArgs {
 struct Timed<'a, T> {
     #[serde(flatten)]
     fields: T,
+    notes: Vec<String>,
     seconds: Clock<'a>,
 }
 
@@ -72,13 +78,17 @@ pub(crate) struct Session {
     reading: Stopwatch,
     writing: Stopwatch,
     outputs_checked: AtomicBool,
+    /// The notes so far, which the JSON lists.
+    notes: Mutex<Vec<String>>,
 }
 
 impl Session {
     pub(crate) fn start(args: CommonArgs, writes_arrays: bool) -> Result<Self> {
-        if let Some(threads) = args.threads {
-            ensure!(threads.get() <= MAX_THREADS, "--threads can be at most {MAX_THREADS}");
-            rayon::ThreadPoolBuilder::new().num_threads(threads.get()).build_global()?;
+        let threads = args.threads.map_or(0, NonZeroUsize::get);
+        ensure!(threads <= MAX_THREADS, "--threads can be at most {MAX_THREADS}");
+        // The pool that rayon would start by itself panics if it cannot.
+        if let Err(cause) = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global() {
+            bail!("the threads could not be started ({cause}); try a smaller --threads");
         }
         ensure!(args.max_memory > 0.0, "--max-memory must be above 0");
         let bytes = args.max_memory * f64::from(1 << 30);
@@ -86,15 +96,15 @@ impl Session {
         if !args.quiet && io::stderr().is_terminal() {
             context = context.with_progress(Bars::default());
         }
-        let (reading, writing, outputs_checked) = Default::default();
         let session = Self {
             args,
             writes_arrays,
             context,
             started: Instant::now(),
-            reading,
-            writing,
-            outputs_checked,
+            reading: Stopwatch::default(),
+            writing: Stopwatch::default(),
+            outputs_checked: AtomicBool::new(false),
+            notes: Mutex::default(),
         };
         if session.args.json && session.table_is_on_stdout() {
             bail!("--json and -o - would both write to standard output; give -o a file");
@@ -125,22 +135,34 @@ impl Session {
     ) -> Result<()> {
         let mut inputs: Vec<&Path> = other_inputs.into_iter().collect();
         inputs.extend(input.paths.iter().map(PathBuf::as_path));
-        let mut taken = Vec::new();
-        let files: Vec<&Path> = outputs.into_iter().collect();
+        let mut files: Vec<&Path> = outputs.into_iter().collect();
         ensure!(
             !files.iter().any(Output::is_stdout),
             "only -o can write to standard output; give the other outputs a path"
         );
-        for output in files.into_iter().chain(self.output()) {
-            check_output(output, &inputs)?;
-            let place = std::path::absolute(output)?;
-            ensure!(!taken.contains(&place), "{} is named for two outputs", output.display());
-            taken.push(place);
-        }
+        files.extend(self.output());
+        check_outputs(&files, &inputs)?;
         let table = self.output().filter(|path| !(self.writes_arrays && NpyWriter::suits(path)));
         table.map_or(Ok(()), CsvWriter::check)?;
         self.outputs_checked.store(true, Relaxed);
         Ok(())
+    }
+
+    /// Fails if the `flag` `is_given`, and only a summary would be printed, which cannot list it.
+    pub(crate) fn check_listed(&self, flag: &str, is_given: bool) -> Result<()> {
+        let is_listed = self.args.json || self.output().is_some();
+        ensure!(is_listed || !is_given, "the summary has no room for {flag}; add --json or -o");
+        Ok(())
+    }
+
+    pub(crate) fn create_csv(&self, path: &Path) -> seqlore::io::Result<CsvWriter> {
+        Ok(CsvWriter::create(path)?.with_raw_text(self.args.raw_text))
+    }
+
+    /// Ends a table, with a note if text in it was guarded against spreadsheets.
+    pub(crate) fn finish_csv(&self, table: CsvWriter) -> Result<()> {
+        self.notes(&table.note());
+        Ok(table.finish()?)
     }
 
     /// Checks `-o`, unless the command has done so together with files of its own.
@@ -178,24 +200,33 @@ impl Session {
         results
     }
 
-    /// Tells the user something on standard error, unless `--quiet` is given.
-    pub(crate) fn note(&self, text: impl AsRef<str>) {
-        if !self.args.quiet {
-            terminal::tell("note", text.as_ref());
+    /// Shows `notes` on standard error, unless `--quiet` is given, and keeps them for the JSON.
+    pub(crate) fn notes<'a>(&self, notes: impl IntoIterator<Item = &'a Note>) {
+        let mut earlier = self.notes.lock().expect("no thread panics while it holds the notes");
+        for text in notes.into_iter().map(|note| with_flags(&note.message)) {
+            if earlier.contains(&text) {
+                continue;
+            }
+            if !self.args.quiet {
+                terminal::tell("note", &text);
+            }
+            earlier.push(text);
         }
     }
 
-    /// Prints the result: with `--json` the object from `fields` plus `seconds`, otherwise the
+    /// Prints the result: with `--json` the `fields` plus `notes` and `seconds`, otherwise the
     /// summary. Users' text in the summary must have passed through [`terminal::safe`].
-    pub(crate) fn finish<T: Serialize>(
+    pub(crate) fn finish(
         &self,
-        fields: impl FnOnce() -> T,
+        fields: &impl Serialize,
         summary: impl FnOnce() -> String,
     ) -> Result<()> {
         let mut out = BufWriter::new(io::stdout().lock());
         if self.args.json {
             let seconds = Clock { session: self, printing_since: Instant::now() };
-            let timed = Timed { fields: fields(), seconds };
+            let notes =
+                self.notes.lock().expect("no thread panics while it holds the notes").clone();
+            let timed = Timed { fields, notes, seconds };
             serde_json::to_writer(&mut out, &timed).map_err(io::Error::from)?;
             writeln!(out)?;
         } else if !self.table_is_on_stdout() {

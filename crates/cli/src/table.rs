@@ -5,6 +5,9 @@ use std::path::Path;
 
 use anyhow::Result;
 use seqlore::io::{CsvWriter, Data};
+use seqlore::{Note, Topic};
+
+use crate::session::Session;
 
 pub(crate) struct ResultTable {
     writer: CsvWriter,
@@ -42,8 +45,8 @@ impl Carried {
 }
 
 impl ResultTable {
-    pub(crate) fn create(path: &Path) -> Result<Self> {
-        Ok(Self { writer: CsvWriter::create(path)?, carried: None, left_out: BTreeSet::new() })
+    pub(crate) fn create(path: &Path, session: &Session) -> Result<Self> {
+        Ok(Self { writer: session.create_csv(path)?, carried: None, left_out: BTreeSet::new() })
     }
 
     /// Adds a line for each row of `data`. `cells` writes a row's results, one for each of `names`.
@@ -92,16 +95,15 @@ impl ResultTable {
         Ok(writer.flush()?)
     }
 
-    /// A note on the columns that came too late for the header, if any did.
-    pub(crate) fn note(&self) -> Option<String> {
-        let names = Vec::from_iter(self.left_out.iter().map(String::as_str)).join(", ");
-        (!self.left_out.is_empty()).then(|| {
-            format!("the table has the columns of the first rows, so it leaves out: {names}")
-        })
-    }
-
-    pub(crate) fn finish(self) -> Result<()> {
-        Ok(self.writer.finish()?)
+    /// Ends the table, with a note on the columns that came too late for its header.
+    pub(crate) fn finish(self, session: &Session) -> Result<()> {
+        if !self.left_out.is_empty() {
+            let names = Vec::from_iter(self.left_out).join(", ");
+            let text =
+                format!("the table has the columns of the first rows, so it leaves out: {names}");
+            session.notes([&Note::new(Topic::Output, text)]);
+        }
+        session.finish_csv(self.writer)
     }
 }
 

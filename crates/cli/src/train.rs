@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use seqlore::classification::{Explanation, MethodModel};
-use seqlore::io::{CsvWriter, Labelled};
-use seqlore::{Classes, Classifier, Fitted, Model};
-use serde::Serialize;
+use seqlore::{Explanation, Note, Topic};
+use seqlore_tasks::train::{Outcome, Request};
 
-use crate::classifier::ClassifierArgs;
-use crate::input::{InputArgs, labelled};
+use crate::input::InputArgs;
 use crate::report::ReportArgs;
+use crate::request::Flags;
 use crate::session::Session;
 use crate::terminal::{fit, heading, read_as, safe, table};
 
@@ -20,8 +18,6 @@ Examples:
   seqlore train visits.csv --label outcome --method tree --save rules.slm
   seqlore train labelled.txt --method reference --select gahc --save model.slm -o references.csv";
 
-/// The features of each class in the JSON and in the table of `-o`.
-const LISTED: usize = 20;
 /// The summary shares this many lines among the classes.
 const SHOWN: usize = 30;
 
@@ -34,70 +30,49 @@ pub(crate) struct Args {
     #[command(flatten)]
     report: ReportArgs,
     #[command(flatten)]
-    classifier: ClassifierArgs,
+    request: Flags<Request>,
     #[command(flatten)]
     input: InputArgs,
 }
 
-#[derive(Serialize)]
-struct Fields<'a> {
-    method: &'a str,
-    sequences: usize,
-    classes: &'a [String],
-    explanation: &'a Explanation,
-    notes: &'a [String],
-}
-
 pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
-    let save = args.save.as_deref();
-    let outputs = save.into_iter().chain(args.report.outputs()?);
-    session.check_outputs(outputs, &args.input, args.classifier.costs())?;
+    let request = &args.request.0;
+    request.check()?;
+    let outputs = args.save.as_deref().into_iter().chain(args.report.outputs()?);
+    session.check_outputs(outputs, &args.input, request.classifier.measure.costs_file())?;
     let data = args.input.read(session)?;
-    let mut alphabet = data.alphabet.clone();
-    let (method, context) =
-        (args.classifier.method(&mut alphabet)?, &args.classifier.context(session));
-    let Labelled { classes, rows, labels, weights, .. } = labelled(&data, session)?;
-    if save.is_none() {
-        session.note("the model will be described and not kept; --save MODEL keeps it");
+    if args.save.is_none() {
+        let text = "the model will be described and not kept; --save MODEL keeps it";
+        session.notes([&Note::new(Topic::Output, text)]);
     }
-    let model = method.fit(&rows, &labels, weights.as_deref(), context)?;
+    let outcome = request.run(&data, session.context())?;
+    session.notes(&outcome.notes);
 
-    let (name, notes) = (model.name(), model.notes());
-    let notes = Vec::from_iter(notes.iter().map(|note| crate::spelling::with_flags(&note.message)));
-    notes.iter().for_each(|note| session.note(note));
-    let explanation = model.explain(&data.alphabet, LISTED);
-    let body = match &model {
-        MethodModel::Tree(tree) => {
-            let rules = tree.rules(&data.alphabet, |class| classes[class].clone());
-            rules.lines().map(|line| fit(line, 0) + "\n").collect::<String>()
-                + seqlore::mining::LEGEND
-        }
-        _ => evidence_table(&explanation, classes),
-    };
-
-    args.report
-        .write((&data, &args.input), name, session, |on| on.classifier(Some(&model), None))?;
-    if let Some(path) = save {
-        let mut parameters = args.classifier.parameters(&method);
-        parameters.retain(|(flag, _)| explanation.choices.iter().all(|(name, _)| name != flag));
-        parameters.extend(explanation.choices.iter().cloned());
-        let mut model = Model::of(Fitted::Classifier(Classes::new(model, classes)), &data, context);
-        (model.parameters, model.alphabet) = (parameters, alphabet);
+    args.report.write(&data, &args.input, outcome.method, session, |on| {
+        on.classifier(Some(&outcome.fitted), None)
+    })?;
+    if let Some(path) = &args.save {
+        let model = outcome.model(session.context());
         session.writing(|| model.save(path))?;
     }
     if let Some(path) = session.output() {
-        session.writing(|| write_evidence(path, &explanation, classes))?;
+        session.writing(|| write_evidence(path, &outcome, session))?;
     }
+    session.finish(&outcome, || summary(&outcome, &read_as(&data)))
+}
 
-    let sequences = labels.len();
-    let fields =
-        || Fields { method: name, sequences, classes, explanation: &explanation, notes: &notes };
-    session.finish(fields, || {
-        let title = heading(&format!("{name}: {sequences} sequences, {} classes", classes.len()));
-        let choices =
-            explanation.choices.iter().map(|(name, value)| safe(&format!("{name}: {value}")));
-        format!("{title}\n{}\n{}\n\n{body}", read_as(&data), choices.collect::<Vec<_>>().join("\n"))
-    })
+fn summary(outcome: &Outcome, read_as: &str) -> String {
+    let Outcome { method, sequences, classes, explanation, .. } = outcome;
+    let title = heading(&format!("{method}: {sequences} sequences, {} classes", classes.len()));
+    let choices = explanation.choices.iter().map(|(name, value)| safe(&format!("{name}: {value}")));
+    let body = match &outcome.rules {
+        Some(rules) => {
+            rules.lines().map(|line| fit(line, 0) + "\n").collect::<String>()
+                + seqlore::mining::LEGEND
+        }
+        None => evidence_table(explanation, classes),
+    };
+    format!("{title}\n{read_as}\n{}\n\n{body}", choices.collect::<Vec<_>>().join("\n"))
 }
 
 fn evidence_table(explanation: &Explanation, classes: &[String]) -> String {
@@ -113,15 +88,15 @@ fn evidence_table(explanation: &Explanation, classes: &[String]) -> String {
     format!("{table}{more}\nThese are {}", safe(&explanation.legend))
 }
 
-fn write_evidence(path: &Path, explanation: &Explanation, classes: &[String]) -> Result<()> {
-    let mut out = CsvWriter::create(path)?;
+fn write_evidence(path: &Path, outcome: &Outcome, session: &Session) -> Result<()> {
+    let mut out = session.create_csv(path)?;
     out.row(["class", "weight", "feature"])?;
-    for (class, features) in classes.iter().zip(&explanation.classes) {
+    for (class, features) in outcome.classes.iter().zip(&outcome.explanation.classes) {
         for evidence in features {
             out.text(class)?;
             out.number(evidence.weight as f32)?;
             out.row([&evidence.feature])?;
         }
     }
-    Ok(out.finish()?)
+    session.finish_csv(out)
 }

@@ -1,5 +1,7 @@
 //! Choosing the number of clusters by silhouette.
 
+use std::ops::RangeInclusive;
+
 use rayon::prelude::*;
 use seqlore_core::weights::count_positive;
 use seqlore_core::{Condensed, Context, Result, labels};
@@ -42,24 +44,52 @@ pub fn choose_k(
     partition: impl Fn(usize) -> Result<Vec<usize>> + Sync,
     context: &Context,
 ) -> Result<(usize, Vec<Indices>)> {
-    let most = most.min(weights.map_or(distances.len(), count_positive));
-    let limit = most.min((distances.len() / 2).clamp(FIRST_EDGE, LAST_EDGE));
-    let (mut table, mut edge) = (Vec::new(), 1);
+    search(distances, weights, 2..=usize::MAX, most, steps, partition, context)
+}
+
+/// As [`choose_k`], among the numbers in `range`. If the silhouette rises to the end of the range,
+/// that end is chosen.
+pub fn choose_k_within(
+    distances: &Condensed,
+    weights: Option<&[f64]>,
+    range: RangeInclusive<usize>,
+    steps: Steps,
+    partition: impl Fn(usize) -> Result<Vec<usize>> + Sync,
+    context: &Context,
+) -> Result<(usize, Vec<Indices>)> {
+    search(distances, weights, range, usize::MAX, steps, partition, context)
+}
+
+fn search(
+    distances: &Condensed,
+    weights: Option<&[f64]>,
+    range: RangeInclusive<usize>,
+    most: usize,
+    steps: Steps,
+    partition: impl Fn(usize) -> Result<Vec<usize>> + Sync,
+    context: &Context,
+) -> Result<(usize, Vec<Indices>)> {
+    let mut edge = range.start().saturating_sub(1).max(1);
+    let first_edge = (2 * edge).max(FIRST_EDGE);
+    let affordable = (distances.len() / 2).min(LAST_EDGE).max(first_edge);
+    let rows = weights.map_or(distances.len(), count_positive);
+    let limit = affordable.min(rows).min(most).min(*range.end());
+    let mut table = Vec::new();
     while edge < limit {
-        let (first, last) = (edge + 1, (2 * edge).max(FIRST_EDGE).min(limit));
+        let last = (2 * edge).max(FIRST_EDGE).min(limit);
         let step = match steps {
             Steps::Widening if edge >= FIRST_EDGE => edge / 10,
             _ => 1,
         };
-        let tried: Vec<usize> = (first..=last).step_by(step).collect();
+        let tried: Vec<usize> = (edge + 1..=last).step_by(step).collect();
         let partitions: Vec<_> = tried.into_par_iter().map(&partition).collect::<Result<_>>()?;
         table.extend(indices_table(distances, &partitions, weights, context)?);
         edge = last;
-        if 4 * best(&table) <= 3 * edge {
+        if 4 * best(&table) <= 3 * edge || edge == *range.end() {
             return Ok((best(&table), table));
         }
     }
-    table.retain(|indices| indices.k <= FIRST_EDGE);
+    table.retain(|indices| indices.k <= first_edge);
     Ok((best(&table), table))
 }
 

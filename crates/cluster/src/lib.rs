@@ -32,7 +32,7 @@ mod linkage;
 mod pca;
 pub mod spectral;
 
-pub use choose::{Steps, choose_k};
+pub use choose::{Steps, choose_k, choose_k_within};
 pub use kmeans::{Centroids, KMeans, KMeansFit};
 pub use kmedoids::{KMedoids, KMedoidsFit};
 pub use linkage::{Dendrogram, DendrogramNode, Hierarchy, Linkage, Merge};

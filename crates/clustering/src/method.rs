@@ -13,7 +13,13 @@ use seqlore_mining::PatternTree;
 /// The range that leaves the number of clusters wholly to the method.
 pub const ANY_K: RangeInclusive<usize> = 1..=usize::MAX;
 
-/// A whole method: from sequences to clusters, a distance to judge them by, and a model.
+/// The range that holds `k` alone or, without one, [`ANY_K`].
+pub fn k_range(k: Option<usize>) -> RangeInclusive<usize> {
+    k.map_or(ANY_K, |k| k..=k)
+}
+
+/// A whole method: from sequences to clusters and a model. It may choose its own number of clusters,
+/// leave rows as [`NOISE`](crate::NOISE), and give the distances by which to judge its clusters.
 pub trait ClusterMethod: Send + Sync {
     /// Assigns new rows.
     type Model: Assign;
@@ -36,23 +42,12 @@ pub trait ClusterMethod: Send + Sync {
         weights: &[f64],
         context: &Context,
     ) -> Result<Fit<Self::Model>> {
-        let free = self.fit(rows, None, weights, context)?;
-        match free.k() {
-            k if range.contains(&k) => Ok(free),
+        let only = (range.start() == range.end()).then_some(*range.start());
+        let first = self.fit(rows, only, weights, context)?;
+        match first.k() {
+            k if only.is_some() || range == ANY_K || range.contains(&k) => Ok(first),
             k => self.fit(rows, Some(k.clamp(*range.start(), *range.end())), weights, context),
         }
-    }
-
-    /// The clustering on which a [`Baseline`](crate::Baseline) compares data with noise. By default it is
-    /// the whole fit; a method that chooses k on something cheaper can give that.
-    fn probe(
-        &self,
-        rows: &Sequences,
-        k: usize,
-        weights: &[f64],
-        context: &Context,
-    ) -> Result<Fit<()>> {
-        Ok(self.fit(rows, Some(k), weights, context)?.map_model(drop))
     }
 
     /// Whether its cost is linear in the rows, so that a [`Job`](crate::Job) need not sample them.
@@ -69,7 +64,7 @@ pub trait ClusterMethod: Send + Sync {
 
 /// A fitted [`ClusterMethod`].
 pub trait Assign: Send + Sync {
-    /// The cluster of each row. Working memory does not grow with the number of rows.
+    /// The cluster of each row, or [`NOISE`](crate::NOISE). Working memory does not grow with the number of rows.
     fn assign(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>>;
 }
 
@@ -119,7 +114,7 @@ pub struct Details {
 }
 
 impl<M> Fit<M> {
-    /// A fit whose `distances` cover every row, with no details. Set the other fields afterwards.
+    /// A fit with no details, whose `distances` cover every row or are `None`. Set the other fields afterwards.
     pub fn new(labels: Vec<usize>, model: M, distances: impl Into<Option<Condensed>>) -> Self {
         let distances = distances.into();
         Self { labels, model, distances, landmarks: None, details: Details::default() }
@@ -127,13 +122,13 @@ impl<M> Fit<M> {
 
     /// The number of clusters. Noise is none.
     pub fn k(&self) -> usize {
-        let clustered = self.labels.iter().filter(|&&label| label != labels::NOISE);
-        clustered.max().map_or(0, |last| last + 1)
+        labels::count_clusters(&self.labels)
     }
 
     /// This fit, if its parts have the shapes that `rows` rows call for.
     pub fn checked(self, rows: usize) -> Result<Self> {
-        labels::check(&self.labels, rows)?;
+        labels::check_clusters(&self.labels, rows)?;
+        check_filled(&self.labels)?;
         let mut compared = rows;
         if let Some(Sample { rows: landmarks, weights }) = &self.landmarks {
             compared = landmarks.len();
@@ -148,6 +143,12 @@ impl<M> Fit<M> {
         Ok(self)
     }
 
+    /// The landmarks, or else all the rows, which have these `weights`.
+    pub(crate) fn compared(&self, weights: &[f64]) -> Sample {
+        let all = || Sample { rows: (0..weights.len()).collect(), weights: weights.to_vec() };
+        self.landmarks.clone().unwrap_or_else(all)
+    }
+
     /// This fit with its model wrapped or replaced.
     pub fn map_model<T>(self, wrap: impl FnOnce(M) -> T) -> Fit<T> {
         let Self { labels, model, distances, landmarks, details } = self;
@@ -155,7 +156,22 @@ impl<M> Fit<M> {
     }
 }
 
-/// Makes any [`ClusterMethod`] a [`Clusterer`] of sequences, such as ISCT's guide.
+/// Fails if a cluster has no row, though a later one has.
+fn check_filled(clusters: &[usize]) -> Result<()> {
+    let mut is_empty = vec![true; labels::count_clusters(clusters)];
+    for &cluster in clusters.iter().filter(|&&cluster| cluster != labels::NOISE) {
+        is_empty[cluster] = false;
+    }
+    match is_empty.iter().position(|&is_empty| is_empty) {
+        Some(cluster) => Err(Error::data(format!(
+            "the method left cluster {cluster} empty; it must number its clusters from 0 without gaps"
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Makes any [`ClusterMethod`] a [`Clusterer`] of sequences, such as ISCT's guide. Rows that the
+/// method leaves as noise join the largest cluster.
 #[derive(Clone, Debug)]
 pub struct Guide<M>(pub M);
 
@@ -170,7 +186,14 @@ impl<M: ClusterMethod> Clusterer<Sequences> for Guide<M> {
         context: &Context,
     ) -> Result<Vec<usize>> {
         let distinct = Distinct::new(rows, weights)?;
-        let fit = crate::job::fit_and_assign(&self.0, &distinct, Some(k), context)?;
-        Ok(distinct.expand(&fit.labels))
+        let fit = crate::fitting::fit_and_assign(&self.0, &distinct, k..=k, context)?;
+        let mut sizes = vec![0.0; fit.k()];
+        for (&label, weight) in fit.labels.iter().zip(&distinct.weights) {
+            sizes.get_mut(label).into_iter().for_each(|size| *size += weight);
+        }
+        let largest = labels::argmax(sizes);
+        let placed =
+            fit.labels.iter().map(|&label| if label == labels::NOISE { largest } else { label });
+        Ok(distinct.expand(&Vec::from_iter(placed)))
     }
 }

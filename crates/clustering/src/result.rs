@@ -5,19 +5,20 @@ use seqlore_core::{Condensed, Context, Distinct, Error, Result, labels};
 use seqlore_metrics::silhouettes_and_medoids;
 use seqlore_mining::{Contrast, contrasts};
 
-use crate::{Baseline, Details, Fit};
+use crate::{Baseline, Details, Fit, NOISE};
 
 /// What a [`Job`](crate::Job) found.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Clustering<M> {
-    /// The cluster of each input row, from 0.
+    /// The cluster of each input row, from 0, or [`NOISE`] for a row that is in none.
     pub labels: Vec<usize>,
     /// A description of each cluster.
     pub clusters: Vec<Cluster>,
-    /// The mean silhouette on the method's own distance; there is none for one cluster.
+    /// The mean silhouette on the method's own distance, over the rows that are in a cluster. There
+    /// is none for one cluster, or if the method has no distances.
     pub silhouette: Option<f64>,
-    /// If k was chosen, how the result compares with what the method finds in noise.
+    /// If k was chosen, whether the data holds separate groups at all.
     pub baseline: Option<Baseline>,
     /// The dendrogram, tree, indices by k and notes, as far as the method has them.
     pub details: Details,
@@ -35,7 +36,7 @@ pub struct Cluster {
     pub rows: usize,
     /// Their total weight.
     pub weight: f64,
-    /// The input row of least distance to the others.
+    /// The input row of least distance to the others or, without distances, its commonest row.
     pub medoid: usize,
     /// The mean silhouette of its rows.
     pub silhouette: Option<f64>,
@@ -46,7 +47,8 @@ pub struct Cluster {
     pub stability: Option<f64>,
 }
 
-/// The distinct rows, or the sample of them, that a method compared in pairs.
+/// The distinct rows, or the sample of them, that a method compared in pairs. There are none if the
+/// method has no distances.
 #[derive(Clone, Debug)]
 pub struct Measured {
     /// The method's own distances between them.
@@ -55,9 +57,9 @@ pub struct Measured {
     pub rows: Vec<usize>,
     /// The weight that each stands for.
     pub weights: Vec<f64>,
-    /// The cluster of each.
+    /// The cluster of each, or [`NOISE`].
     pub labels: Vec<usize>,
-    /// The silhouette of each.
+    /// The silhouette of each, which is 0 for noise.
     pub silhouettes: Vec<f64>,
     /// For each input row, the place of its copy among them.
     pub of_input: Vec<Option<usize>>,
@@ -68,6 +70,17 @@ impl<M> Clustering<M> {
     /// Whether the indices and medoids come from a sample of the rows.
     pub fn is_estimated(&self) -> bool {
         self.measured.is_sample
+    }
+
+    /// The input rows that are in no cluster.
+    pub fn noise(&self) -> Vec<usize> {
+        (0..self.labels.len()).filter(|&row| self.labels[row] == NOISE).collect()
+    }
+
+    /// The silhouette of an input row, if it is in a cluster and was measured.
+    pub fn silhouette_of(&self, row: usize) -> Option<f64> {
+        let place = self.measured.of_input[row].filter(|_| self.labels[row] != NOISE)?;
+        Some(self.measured.silhouettes[place])
     }
 
     /// The dendrogram in Newick format. `ids` names each input row; those that were only assigned
@@ -83,73 +96,106 @@ impl<M> Clustering<M> {
     }
 
     pub(crate) fn describe(
-        fit: Fit<M>,
+        mut fit: Fit<M>,
         distinct: &Distinct,
         patterns: usize,
         context: &Context,
     ) -> Result<Self> {
-        let Fit { labels, model, distances, landmarks, details } = fit;
-        let distances = distances.ok_or_else(|| Error::data("the method gave no distances"))?;
-        let all =
-            || Sample { rows: (0..labels.len()).collect(), weights: distinct.weights.clone() };
-        let landmarks = landmarks.unwrap_or_else(all);
-        let sizes = || {
-            let of_input = distinct.expand(&labels);
-            (labels::sizes(&labels, &distinct.weights), labels::members(&of_input), of_input)
-        };
-        let (patterns, (measured, (weights, members, labels))) = rayon::join(
-            || contrasts(&distinct.rows, &labels, Some(&distinct.weights), patterns, context),
-            || (Measured::with_medoids(distances, landmarks, &labels, distinct, context), sizes()),
-        );
-        let ((measured, medoids), patterns) = (measured?, patterns?);
-
-        let several = weights.len() > 1;
-        let parts = members.into_iter().zip(weights).zip(patterns).enumerate();
-        let clusters = parts.map(|(cluster, ((members, weight), patterns))| {
-            let medoid = medoids.get(cluster).copied().flatten().map(|place| measured.rows[place]);
-            Cluster {
-                rows: members.len(),
-                weight,
-                medoid: medoid.or(members.first().copied()).unwrap_or(0),
-                silhouette: measured.silhouette(|label| several && label == cluster),
-                patterns,
-                stability: None,
+        let k = fit.k();
+        let first_copies = first_copies(distinct);
+        let (compared, distances) = match fit.distances.take() {
+            Some(distances) => (fit.compared(&distinct.weights), distances),
+            None => {
+                (Sample { rows: Vec::new(), weights: Vec::new() }, Condensed::zeros(0, context)?)
             }
-        });
-        let (clusters, silhouette) = (clusters.collect(), measured.silhouette(|_| several));
+        };
+        let Fit { labels, model, details, .. } = fit;
+        let (patterns, measured) = rayon::join(
+            || contrasts(&distinct.rows, &labels, Some(&distinct.weights), patterns, context),
+            || Measured::new(distances, compared, &labels, distinct, &first_copies, context),
+        );
+        let (measured, medoids) = measured?;
+
+        let describe = |patterns| Cluster {
+            rows: 0,
+            weight: 0.0,
+            medoid: 0,
+            silhouette: None,
+            patterns,
+            stability: None,
+        };
+        let mut clusters: Vec<Cluster> = patterns?.into_iter().map(describe).collect();
+        let mut heaviest = vec![-1.0; k];
+        for (row, &label) in labels.iter().enumerate().filter(|(_, label)| **label != NOISE) {
+            let weight = distinct.weights[row];
+            clusters[label].weight += weight;
+            if weight > heaviest[label] {
+                heaviest[label] = weight;
+                clusters[label].medoid = first_copies[row];
+            }
+        }
+        for (cluster, medoid) in clusters.iter_mut().zip(medoids) {
+            cluster.medoid = medoid.map_or(cluster.medoid, |place| measured.rows[place]);
+        }
+        let labels = distinct.expand(&labels);
+        for &label in labels.iter().filter(|&&label| label != NOISE) {
+            clusters[label].rows += 1;
+        }
+        let silhouette = if k > 1 { measured.average_silhouettes(&mut clusters) } else { None };
         Ok(Self { labels, clusters, silhouette, baseline: None, details, measured, model })
     }
 }
 
+/// For each distinct row, the first input row that equals it.
+fn first_copies(distinct: &Distinct) -> Vec<usize> {
+    let mut first = vec![0; distinct.rows.len()];
+    for (row, &place) in distinct.of_input.iter().enumerate().rev() {
+        first[place] = row;
+    }
+    first
+}
+
 impl Measured {
-    fn with_medoids(
+    /// The `compared` rows, and the place among them of each cluster's medoid.
+    fn new(
         distances: Condensed,
-        Sample { rows: landmarks, weights }: Sample,
+        compared: Sample,
         labels: &[usize],
         distinct: &Distinct,
+        first_copies: &[usize],
         context: &Context,
     ) -> Result<(Self, Vec<Option<usize>>)> {
         let mut place_of = vec![None; labels.len()];
-        landmarks.iter().enumerate().for_each(|(place, &row)| place_of[row] = Some(place));
-        let of_input = distinct.expand(&place_of);
-        let mut rows = vec![0; landmarks.len()];
-        for (row, place) in of_input.iter().enumerate().rev() {
-            place.inspect(|&place| rows[place] = row);
+        for (place, &row) in compared.rows.iter().enumerate() {
+            place_of[row] = Some(place);
         }
-        let labels = labels::select(labels, &landmarks);
-        let is_sample = landmarks.len() < count_positive(&distinct.weights);
+        let labels = labels::select(labels, &compared.rows);
         let (silhouettes, medoids) =
-            silhouettes_and_medoids(&distances, &labels, Some(&weights), context)?;
-        Ok((Self { distances, rows, weights, labels, silhouettes, of_input, is_sample }, medoids))
+            silhouettes_and_medoids(&distances, &labels, Some(&compared.weights), context)?;
+        let measured = Self {
+            is_sample: (1..count_positive(&distinct.weights)).contains(&labels.len()),
+            distances,
+            rows: labels::select(first_copies, &compared.rows),
+            weights: compared.weights,
+            labels,
+            silhouettes,
+            of_input: distinct.expand(&place_of),
+        };
+        Ok((measured, medoids))
     }
 
-    /// The weighted mean silhouette of the rows in the clusters that `counts` accepts.
-    fn silhouette(&self, counts: impl Fn(usize) -> bool) -> Option<f64> {
-        let (mut sum, mut total) = (0.0, 0.0);
-        for row in (0..self.rows.len()).filter(|&row| counts(self.labels[row])) {
-            sum += self.silhouettes[row] * self.weights[row];
-            total += self.weights[row];
+    /// Gives each cluster the weighted mean of its silhouettes, and returns the mean over all.
+    fn average_silhouettes(&self, clusters: &mut [Cluster]) -> Option<f64> {
+        let mut sums = vec![0.0; clusters.len()];
+        let mut totals = vec![0.0; clusters.len()];
+        for (row, &label) in self.labels.iter().enumerate().filter(|(_, label)| **label != NOISE) {
+            sums[label] += self.silhouettes[row] * self.weights[row];
+            totals[label] += self.weights[row];
         }
-        (total > 0.0).then(|| sum / total)
+        let mean = |sum: f64, total: f64| (total > 0.0).then(|| sum / total);
+        for (label, cluster) in clusters.iter_mut().enumerate() {
+            cluster.silhouette = mean(sums[label], totals[label]);
+        }
+        mean(sums.iter().sum(), totals.iter().sum())
     }
 }

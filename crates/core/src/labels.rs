@@ -9,10 +9,31 @@ pub const NOISE: usize = usize::MAX;
 /// from 0. Labels below 2²⁰ or the number of rows pass, so a subset of the rows can lack some.
 pub fn check(labels: &[usize], rows: usize) -> Result<()> {
     Error::check_len("labels", labels.len(), rows)?;
-    match labels.iter().find(|&&label| label >= rows.max(1 << 20)) {
-        Some(label) => Err(Error::data(format!("label {label} is too large; number them from 0"))),
-        None => Ok(()),
+    check_largest(labels.iter().copied().max().unwrap_or(0), rows)
+}
+
+/// As [`check`], for clusters, among which there may be [`NOISE`].
+pub fn check_clusters(labels: &[usize], rows: usize) -> Result<()> {
+    Error::check_len("labels", labels.len(), rows)?;
+    check_largest(count_clusters(labels).saturating_sub(1), rows)
+}
+
+/// Fails unless a model gave each of `rows` rows one of its `k` clusters, or [`NOISE`].
+pub fn check_assigned(labels: &[usize], rows: usize, k: usize) -> Result<()> {
+    Error::check_len("labels", labels.len(), rows)?;
+    match count_clusters(labels) {
+        count if count <= k => Ok(()),
+        count => {
+            Err(Error::data(format!("the model has {k} clusters, but gave label {}", count - 1)))
+        }
     }
+}
+
+fn check_largest(label: usize, rows: usize) -> Result<()> {
+    if label < rows.max(1 << 20) {
+        return Ok(());
+    }
+    Err(Error::data(format!("label {label} is too large; number them from 0")))
 }
 
 /// Fails unless two classes have weight, as a classifier needs.
@@ -28,6 +49,11 @@ pub fn check_two_classes(labels: &[usize], weights: &[f64]) -> Result<()> {
 /// One more than the largest label.
 pub fn count(labels: &[usize]) -> usize {
     labels.iter().max().map_or(0, |largest| largest.saturating_add(1))
+}
+
+/// One more than the largest label that is not [`NOISE`].
+pub fn count_clusters(labels: &[usize]) -> usize {
+    labels.iter().filter(|&&label| label != NOISE).max().map_or(0, |largest| largest + 1)
 }
 
 /// The total weight of each label.

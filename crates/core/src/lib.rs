@@ -71,3 +71,21 @@ pub type Dense = ndarray::Array2<f32>;
 
 /// Sparse features in compressed rows, one row for each sequence.
 pub type Sparse = sprs::CsMatI<f32, u32, usize>;
+
+/// Features of either kind, for a method that works on [`Sparse`] ones.
+pub trait IntoSparse {
+    /// The values that are not 0.
+    fn into_sparse(self) -> Sparse;
+}
+
+impl IntoSparse for Sparse {
+    fn into_sparse(self) -> Sparse {
+        self
+    }
+}
+
+impl IntoSparse for Dense {
+    fn into_sparse(self) -> Sparse {
+        Sparse::csr_from_dense(self.view(), 0.0)
+    }
+}

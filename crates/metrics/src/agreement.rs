@@ -30,7 +30,8 @@ pub struct Agreement {
 ///
 /// Where an index would be 0/0, as with one row or one group on both sides, the partitions are
 /// the same and it is 1. It fails if there are no rows. Weights that are all below 1 cannot be
-/// counts of rows, so they are first scaled to mean 1.
+/// counts of rows, so they are first scaled to mean 1. Each row of
+/// [`NOISE`](labels::NOISE) counts as a cluster of its own.
 ///
 /// ```
 /// let scores = seqlore_metrics::agreement(&[0, 0, 1, 1], &[0, 0, 1, 2], None)?;
@@ -45,7 +46,8 @@ pub fn agreement(
 ) -> Result<Agreement> {
     let shares = weights.filter(|weights| weights.iter().all(|&weight| weight < 1.0));
     let counts = shares.map(to_mean_one).transpose()?;
-    let mut cells = table::cells(clusters, classes, counts.as_deref().or(weights))?;
+    let [clusters, classes] = [clusters, classes].map(table::with_noise_apart);
+    let mut cells = table::cells(&clusters, &classes, counts.as_deref().or(weights))?;
     // Shares of the total keep every product in range, whatever the scale of the weights.
     let total: f64 = cells.iter().map(|cell| cell.weight).sum();
     let with_itself: f64 =

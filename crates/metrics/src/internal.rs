@@ -97,6 +97,13 @@ pub fn indices_table(
     context: &Context,
 ) -> Result<Vec<Indices>> {
     let partitions: Vec<&[usize]> = partitions.iter().map(AsRef::as_ref).collect();
+    if partitions.len() > 1 && partitions.iter().any(|labels| labels.contains(&labels::NOISE)) {
+        // They leave out different rows, so they cannot share a pass.
+        return partitions
+            .iter()
+            .map(|labels| indices(distances, labels, weights, context))
+            .collect();
+    }
     let profile = Profile::new(distances, &partitions, weights)?;
     let by_band = bands::map(distances, "scoring clusters", context, |band| {
         let mut totals = vec![Totals::NONE; partitions.len()];
@@ -124,7 +131,7 @@ pub fn indices_table(
 ///
 /// It is `(b − a) / max(a, b)`, where `a` is the row's mean distance to the rest of its cluster,
 /// its own copies included, and `b` its least mean distance to another cluster. It is 0 for a row
-/// alone in its cluster, if there is no other cluster, and if `a` and `b` are both 0.
+/// alone in its cluster, for noise, if there is no other cluster, and if `a` and `b` are both 0.
 ///
 /// ```
 /// use seqlore_metrics::{Condensed, Context};
@@ -140,7 +147,7 @@ pub fn silhouettes(
     weights: Option<&[f64]>,
     context: &Context,
 ) -> Result<Vec<f64>> {
-    for_each_row(distances, labels, weights, context, |row| row.silhouette())
+    for_each_row(distances, labels, weights, context, |row| width(&row, labels))
 }
 
 /// For each label, the row of least weighted distance to the rest of its cluster, in O(n²) time.
@@ -171,7 +178,7 @@ pub fn silhouettes_and_medoids(
     weights: Option<&[f64]>,
     context: &Context,
 ) -> Result<(Vec<f64>, Vec<Option<usize>>)> {
-    let clusters = labels::count(labels);
+    let clusters = labels::count_clusters(labels);
     context.check_memory::<Option<usize>>(clusters, "the medoids", "number clusters from 0")?;
     let rows = for_each_row(distances, labels, weights, context, |row| row)?;
     let mut medoids = vec![None::<usize>; clusters];
@@ -181,7 +188,11 @@ pub fn silhouettes_and_medoids(
             *medoid = Some(standing.row);
         }
     }
-    Ok((rows.iter().map(Standing::silhouette).collect(), medoids))
+    Ok((rows.iter().map(|row| width(row, labels)).collect(), medoids))
+}
+
+fn width(row: &Standing, labels: &[usize]) -> f64 {
+    if labels[row.row] == labels::NOISE { 0.0 } else { row.silhouette() }
 }
 
 fn for_each_row<T: Send>(

@@ -22,6 +22,11 @@
 //! # Ok::<(), seqlore_metrics::Error>(())
 //! ```
 //!
+//! # Noise
+//!
+//! A row labelled [`NOISE`](seqlore_core::labels::NOISE) takes no part in the internal indices, and
+//! is a cluster of its own to the external ones.
+//!
 //! # Weights
 //!
 //! A row of weight 3 gives what three copies of it give, and a row of weight 0 affects no other.

@@ -2,7 +2,7 @@
 
 use seqlore_core::{Result, labels};
 
-use crate::table::{cells, margin};
+use crate::table::{cells, margin, with_noise_apart};
 
 /// For each of `clusters`, its Jaccard overlap with the most similar of `others`. Its mean over
 /// bootstrap samples is the cluster's stability (Hennig, 2007). Time is O(n log n).
@@ -17,11 +17,11 @@ pub fn best_overlaps(
     others: &[usize],
     weights: Option<&[f64]>,
 ) -> Result<Vec<f64>> {
-    labels::check(clusters, others.len())?;
-    let cells = cells(clusters, others, weights)?;
+    labels::check_clusters(clusters, others.len())?;
+    let cells = cells(clusters, &with_noise_apart(others), weights)?;
     let (own, other) = (margin(&cells, |cell| cell.group), margin(&cells, |cell| cell.class));
-    let mut best = vec![0.0; labels::count(clusters)];
-    for cell in cells {
+    let mut best = vec![0.0; labels::count_clusters(clusters)];
+    for cell in cells.into_iter().filter(|cell| cell.group != labels::NOISE) {
         let either = own[&cell.group] + other[&cell.class] - cell.weight;
         best[cell.group] = f64::max(best[cell.group], cell.weight / either);
     }

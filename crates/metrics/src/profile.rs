@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use fearless_simd::{Level as SimdLevel, dispatch};
 use seqlore_core::bands::{Band, LANES};
+use seqlore_core::labels::NOISE;
 use seqlore_core::{Condensed, Error, Result, weights};
 
 use crate::refinement::{Level, Refinement};
@@ -91,7 +92,12 @@ impl<'a> Profile<'a> {
         for labels in partitions {
             Error::check_len("labels", labels.len(), distances.len())?;
         }
-        let weights = weights::or_ones(weights, distances.len())?;
+        let mut weights = weights::or_ones(weights, distances.len())?;
+        for labels in partitions {
+            for row in (0..labels.len()).filter(|&row| labels[row] == NOISE) {
+                weights.to_mut()[row] = 0.0;
+            }
+        }
         Ok(Self { refinement: Refinement::new(partitions, &weights), weights })
     }
 

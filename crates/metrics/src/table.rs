@@ -1,8 +1,10 @@
 //! The sparse table of weights that two labellings of the same rows make.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use seqlore_core::labels::NOISE;
 use seqlore_core::{Error, Result, weights};
 
 /// The total weight of the rows that share two labels.
@@ -41,6 +43,15 @@ pub(crate) fn cells(
         same
     });
     Ok(cells)
+}
+
+/// The `clusters`, with each row of noise in one of its own.
+pub(crate) fn with_noise_apart(clusters: &[usize]) -> Cow<'_, [usize]> {
+    if !clusters.contains(&NOISE) {
+        return clusters.into();
+    }
+    let own = |(row, &label)| if label == NOISE { NOISE - row } else { label };
+    clusters.iter().enumerate().map(own).collect()
 }
 
 /// Counts are exact in any order, so they need no sort of the rows.

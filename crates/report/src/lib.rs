@@ -1,7 +1,7 @@
 //! SVG plots and an offline HTML report for seqlore's results.
 //!
 //! [`plots`] draws one picture at a time. [`ClusteringReport`] and [`ClassifierReport`] put those
-//! that suit the data on one page; `seqlore::reporting` fills them in from a result.
+//! that suit the data on one page; [`reporting`] fills them in from a result.
 //!
 //! ```
 //! use seqlore_core::Sequences;
@@ -18,6 +18,7 @@ mod markup;
 mod pages;
 mod palette;
 pub mod plots;
+pub mod reporting;
 mod text;
 
 pub use pages::{ClassifierReport, ClusterSummary, ClusteringReport, Column, Report, Run, Source};

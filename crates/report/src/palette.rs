@@ -38,6 +38,7 @@ pub struct Palette {
     /// The colour of each slot.
     colours: Vec<&'static str>,
     has_other: bool,
+    has_noise: bool,
 }
 
 impl Palette {
@@ -45,6 +46,13 @@ impl Palette {
     pub fn of_clusters(weights: &[f64]) -> Self {
         let names = (1..=weights.len()).map(|number| format!("Cluster {number}"));
         Self::new(names.collect(), weights, &GROUPS)
+    }
+
+    /// This palette with one more group, in grey, for the rows that are in no cluster.
+    pub(crate) fn with_noise(mut self) -> Self {
+        self.names.push("No cluster".into());
+        self.has_noise = true;
+        self
     }
 
     /// For classes of these names and total weights.
@@ -64,7 +72,7 @@ impl Palette {
         let mut slots = vec![coloured.len() as u8; weights.len()];
         coloured.iter().zip(0..).for_each(|(&thing, slot)| slots[thing] = slot);
         let has_other = weights.iter().filter(|&&weight| weight > 0.0).count() > coloured.len();
-        Self { names, slots, colours, coloured, has_other }
+        Self { names, slots, colours, coloured, has_other, has_noise: false }
     }
 
     /// The colour of a thing, as `#rrggbb`.
@@ -96,7 +104,13 @@ impl Palette {
     pub(crate) fn legend(&self) -> Legend {
         let named =
             self.coloured.iter().map(|&thing| (self.name(thing).into(), self.colour(thing)));
-        named.chain(self.has_other.then(|| ("other".into(), OTHER))).collect()
+        let grey = match (self.has_other, self.has_noise) {
+            (true, true) => Some("other, or no cluster"),
+            (true, false) => Some("other"),
+            (false, true) => Some("no cluster"),
+            (false, false) => None,
+        };
+        named.chain(grey.map(|name| (name.into(), OTHER))).collect()
     }
 }
 

@@ -26,18 +26,16 @@
 
 pub mod classification;
 pub mod clustering;
-#[cfg(feature = "conformance")]
-pub mod conformance;
 pub mod embedding;
 #[cfg(feature = "io")]
 mod model;
-#[cfg(all(feature = "io", feature = "report"))]
-pub mod reporting;
 
 #[cfg(feature = "io")]
 pub use model::{Classes, Clusters, Fitted, Labeller, Model, Predictions};
 pub use seqlore_classify as classify;
 pub use seqlore_cluster as cluster;
+#[cfg(feature = "conformance")]
+pub use seqlore_conformance as conformance;
 pub use seqlore_core::*;
 pub use seqlore_forest as forest;
 #[cfg(feature = "io")]
@@ -46,7 +44,7 @@ pub use seqlore_kernels as kernels;
 pub use seqlore_metrics as metrics;
 pub use seqlore_mining as mining;
 #[cfg(feature = "report")]
-pub use seqlore_report as report;
+pub use seqlore_report::{self as report, reporting};
 pub use seqlore_segment as segment;
 pub use seqlore_select as select;
 pub use seqlore_stats as stats;

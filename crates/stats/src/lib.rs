@@ -1,6 +1,6 @@
-//! Mann-Whitney, Benjamini-Hochberg and chi-squared on plain slices.
+//! Mann-Whitney, Benjamini-Hochberg, chi-squared and a test for a valley, on plain slices.
 //!
-//! Every test gives the logarithm of its p-value too, which still ranks results when the p-value
+//! Mann-Whitney and chi-squared give the logarithm of their p-value too, which still ranks results when the p-value
 //! itself rounds to 0.
 //!
 //! ```
@@ -20,11 +20,13 @@ mod exact;
 mod false_discovery;
 mod mann_whitney;
 mod tails;
+mod valley;
 
 pub use chi_squared::{ChiSquared, chi_squared};
 pub use counted::RankTest;
 pub use false_discovery::benjamini_hochberg;
 pub use mann_whitney::{Alternative, MannWhitney, PValue, mann_whitney};
+pub use valley::valley;
 
 /// The result of a test.
 pub type Result<T> = std::result::Result<T, Error>;

@@ -1,11 +1,12 @@
 //! Table 4 of the nTreeClus paper: estimating the number of clusters.
 
 use anyhow::Result;
+use seqlore::clustering::profile_distances;
 use seqlore::synth::{Planted, Shape, grids};
-use seqlore::{Condensed, Context, Dense, labels, linalg};
+use seqlore::{Context, labels};
 
 use super::clusterers::Contender::{self, Auto, Rf};
-use super::clusterers::{Found, INDICES, best_k, each_batch};
+use super::clusterers::{INDICES, best_k, each_batch};
 use super::data::Labelled;
 use super::published::NTREECLUS_4;
 use super::report::{Markdown, beside, mean};
@@ -31,23 +32,16 @@ pub(super) fn run(study: &Study) -> Result<()> {
     Ok(())
 }
 
-/// The cosine distances between the rows of the distance matrix, on which the authors' program
-/// takes its silhouette.
-fn between_profiles(Found { distinct, fit, .. }: &Found) -> Result<Condensed> {
-    let rows = distinct.rows.len();
-    let weighted = |(i, j): (_, usize)| fit.distances.get(i, j) * distinct.weights[j].sqrt() as f32;
-    let dots = linalg::gram(Dense::from_shape_fn((rows, rows), weighted).view());
-    let cosine = |i, j| dots[[i, j]] / (dots[[i, i]] * dots[[j, j]]).sqrt();
-    Ok(Condensed::from_fn(rows, |i, j| (1.0 - cosine(i, j)).max(0.0))?)
-}
-
 /// The k that `auto` chooses, or that of each of [`INDICES`] on profiles and then on distances.
 fn estimates(method: Contender, batch: &Labelled, context: &Context) -> Result<Vec<usize>> {
     if method == Auto {
-        return Ok(vec![labels::count(&method.fit(&batch.rows, None, None, context)?.labels)]);
+        return Ok(vec![labels::count_clusters(
+            &method.fit(&batch.rows, None, None, context)?.labels,
+        )]);
     }
     let (found, mut chosen) = (method.fit(&batch.rows, Some(2), None, context)?, Vec::new());
-    for distances in [&between_profiles(&found)?, &found.fit.distances] {
+    let profiles = profile_distances(found.distances()?, &found.distinct.weights, context)?;
+    for distances in [&profiles, found.distances()?] {
         let table = found.by_k(2..=20, distances, context)?;
         chosen.extend(INDICES.map(|index| best_k(&table, index)));
     }

@@ -108,10 +108,10 @@ impl Contender {
         window: Option<usize>,
         context: &Context,
     ) -> Result<Scores> {
-        let Found { labels, distinct, fit } =
-            self.fit(&data.rows, Some(data.classes()), window, context)?;
-        let agreement = metrics::agreement(&data.labels, &labels, None)?;
-        let (distances, places) = (&fit.distances, &distinct.of_input);
+        let found = self.fit(&data.rows, Some(data.classes()), window, context)?;
+        let Found { labels, distinct, fit } = &found;
+        let agreement = metrics::agreement(&data.labels, labels, None)?;
+        let (distances, places) = (found.distances()?, &distinct.of_input);
         let indices = metrics::indices(distances, &fit.labels, Some(&distinct.weights), context)?;
         Ok(Scores {
             ari: agreement.ari,
@@ -139,6 +139,10 @@ pub(super) const INDICES: [Index; 3] = [
 ];
 
 impl Found {
+    pub(super) fn distances(&self) -> Result<&Condensed> {
+        self.fit.distances.as_ref().context("the method has no distances")
+    }
+
     /// The cluster of each distinct row when the dendrogram is cut into `k`.
     pub(super) fn cut(&self, k: usize) -> Result<Vec<usize>> {
         Ok(self.fit.details.dendrogram.as_ref().context("the method has no dendrogram")?.cut(k)?)

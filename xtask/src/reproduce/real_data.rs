@@ -72,7 +72,7 @@ pub(super) fn wages(study: &Study) -> Result<()> {
     for method in study.wanted([Rf]) {
         let context = Context::default();
         let found = method.fit(&data.sequences, Some(2), Some(1), &context)?;
-        let by_k = found.by_k(2..=10, &found.fit.distances, &context)?;
+        let by_k = found.by_k(2..=10, found.distances()?, &context)?;
         let title = "nTreeClus, section 3.6.2: the number of wage clusters";
         let mut table = Markdown::new(title, ["k"]).and(2..=10).and(["Best", "Paper"]);
         for (index, paper, digits) in [(INDICES[0], 5, 3), (INDICES[1], 6, 0)] {

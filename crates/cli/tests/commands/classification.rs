@@ -126,3 +126,37 @@ fn a_flag_applies_or_is_refused() {
         assert!(message.contains(cause), "{flags}: {message}");
     }
 }
+
+#[test]
+fn a_test_file_is_scored_whatever_its_classes_and_tokens() {
+    let folder = Folder::new();
+    folder
+        .write("train.txt", &"y\tup up\ny\tup up up\nz\tdown down\nz\tdown down down\n".repeat(3));
+    folder.write("test.txt", "y\tup up aside\nz\tdown down\nz\tup up\na\taside aside\n");
+    let found = folder.json("evaluate train.txt --test test.txt --report r.html -o p.csv");
+    assert_eq!(found["classes"], serde_json::json!(["a", "y", "z"]));
+    assert_eq!(
+        [&found["sequences"], &found["accuracy"], &found["balanced_accuracy"]]
+            .map(|it| it.as_f64()),
+        [4.0, 0.5, 0.5].map(Some)
+    );
+    assert!(found["auc"].is_number() && folder.read("r.html").contains("On the test set"));
+    assert_eq!(folder.read("p.csv").lines().count(), 5);
+    assert!(
+        folder.refusal("evaluate train.txt --test test.txt --folds 3").contains("--folds cannot")
+    );
+}
+
+#[test]
+fn a_measurement_is_no_label() {
+    let folder = Folder::new();
+    folder.write(
+        "days.txt",
+        &String::from_iter((0..60).map(|row| format!("{row}.25\ta b s{}\n", row % 7))),
+    );
+    assert!(folder.refusal("train days.txt").contains("looks like a measurement"));
+    assert_eq!(
+        folder.json("train days.txt --numeric-classes")["classes"].as_array().unwrap().len(),
+        60
+    );
+}

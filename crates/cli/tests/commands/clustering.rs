@@ -37,7 +37,7 @@ fn every_method_gives_the_promised_fields_and_a_model_that_agrees() {
 fn the_default_explains_the_bundled_careers() {
     let summary = Folder::new().run("cluster careers.txt");
     for expected in
-        ["4 clusters of 240 sequences", "← chosen", "more structure than noise", "university×"]
+        ["4 clusters of 240 sequences", "← chosen", "There are separate groups", "university×"]
     {
         assert!(summary.contains(expected), "{summary}");
     }
@@ -108,4 +108,26 @@ fn new_states_match_in_any_letter_case() {
         (&found["predictions"], &found["unknown"]),
         (&json!([fitted[2], fitted[0]]), &json!([]))
     );
+}
+
+#[test]
+fn a_range_limits_k_and_one_population_is_called_a_continuum() {
+    let folder = Folder::new();
+    for method in ["auto", "tree", "ntreeclus", "isct", "ward", "pam"] {
+        let k = folder.json(&format!("cluster careers.txt -k 5..7 --method {method}"))["k"].take();
+        assert!((5..=7).contains(&k.as_u64().unwrap()), "{method}: {k}");
+    }
+    let row = |switch| format!("{}{}\n", "school ".repeat(switch), "work ".repeat(100 - switch));
+    folder.write("any-time.txt", &String::from_iter((1..100).map(row)));
+    let summary = folder.run("cluster any-time.txt");
+    assert!(summary.lines().nth(1).unwrap().contains("only divide a continuum"), "{summary}");
+}
+
+#[test]
+fn a_dendrogram_that_lacks_rows_says_so() {
+    let folder = Folder::new();
+    folder.write("t.csv", "path,w\na b,1\na b b,1\nc d,1\nc d d,0\n");
+    let notes =
+        folder.notes("cluster t.csv --sequence path --weight w -k 2 --method ward --newick t.nwk");
+    assert!(notes.contains("holds 3 of the 4 rows"), "{notes}");
 }

@@ -44,12 +44,13 @@ fn tables_keep_the_columns_of_labels_and_weights() {
 }
 
 #[test]
-fn a_report_names_the_columns_and_counts_no_weight_as_sequences() {
+fn a_report_names_the_columns_and_repeats_the_verdict() {
     let folder = with_wide_table();
     let summary = folder.run(&format!("cluster w.csv {WIDE} --report r.html"));
     let page = folder.read("r.html");
-    assert!(summary.contains("on a sample drawn by weight the silhouette"), "{summary}");
-    for text in ["on a sample drawn by weight the", ">m1</text>", ">m4</text>", ">group</text>"] {
+    let verdict = summary.lines().nth(1).unwrap();
+    assert!(verdict.contains("separate groups"), "{summary}");
+    for text in [verdict, ">m1</text>", ">m4</text>", ">group</text>"] {
         assert!(page.contains(text), "{text}");
     }
     for flag in ["--collapse", "--gaps drop"] {
@@ -83,4 +84,18 @@ fn columns_that_come_too_late_for_the_header_are_named() {
     let notes = folder.notes("predict m.slm plain.txt labelled.txt -o p.csv");
     assert!(notes.contains("leaves out: label"), "{notes}");
     assert!(!folder.notes("predict m.slm labelled.txt plain.txt -o p.csv").contains("leaves out"));
+}
+
+#[test]
+fn text_is_guarded_with_a_note_or_written_raw() {
+    let folder = Folder::new();
+    folder.write("t.csv", "id,path\n=a,x y\nb,x y y\n");
+    let command = "inspect t.csv --id id --sequence path -o out.csv";
+    assert!(
+        folder.notes(command).contains("--raw-text") && folder.read("out.csv").contains("\n'=a,")
+    );
+    assert!(
+        folder.notes(&format!("{command} --raw-text")).is_empty()
+            && folder.read("out.csv").contains("\n=a,")
+    );
 }

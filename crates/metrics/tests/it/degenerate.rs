@@ -49,3 +49,21 @@ fn weights_that_sum_to_one_agree_as_rows_do() {
     let shares = agreement(&classes, &clusters, Some(&[0.125; 8])).unwrap();
     assert_eq!(shares, agreement(&classes, &clusters, None).unwrap());
 }
+
+#[test]
+fn noise_is_no_cluster() {
+    use seqlore_core::labels::NOISE;
+    use seqlore_metrics::{Condensed, Context, agreement, best_overlaps, indices, indices_table};
+
+    let classes = [0, 0, 1, 1, 2, 3];
+    assert_eq!(agreement(&classes, &[0, 0, 1, 1, NOISE, NOISE], None).unwrap().ari, 1.0);
+    assert_eq!(best_overlaps(&[0, 0, NOISE], &[NOISE; 3], None).unwrap(), [0.5]);
+
+    let (places, context) = ([0.0_f32, 1.0, 10.0, 12.0, 5.0], Context::default());
+    let distances = |rows| Condensed::from_fn(rows, |i, j| (places[j] - places[i]).abs()).unwrap();
+    let table =
+        indices_table(&distances(5), &[[0, 0, 1, 1, NOISE], [0, 0, 1, 1, 0]], None, &context)
+            .unwrap();
+    assert_eq!(table[0], indices(&distances(4), &[0, 0, 1, 1], None, &context).unwrap());
+    assert_eq!(table[1], indices(&distances(5), &[0, 0, 1, 1, 0], None, &context).unwrap());
+}

@@ -25,7 +25,7 @@ pub struct ClassifierReport<'a> {
     pub classes: &'a [String],
     /// The class of each row.
     pub labels: &'a [usize],
-    /// A cross-validation on these rows.
+    /// A cross-validation on these rows, or a test on them.
     pub evaluation: Option<&'a Evaluation>,
     /// For each class, the features that speak for it and their weights, strongest first.
     pub evidence: Vec<Vec<(&'a str, f64)>>,
@@ -48,7 +48,7 @@ impl ClassifierReport<'_> {
         let cards = groups.cards(&mut page, |class| (String::new(), self.evidence_for(class)))?;
         let key = (!self.evidence.is_empty()).then(|| {
             let legend = self.evidence_legend.trim_end_matches(LEGEND).trim_end_matches(['.', ' ']);
-            aside(&format!("From a fit on all the labelled sequences, these are {legend}."))
+            aside(&format!("From a fit on all the training sequences, these are {legend}."))
         });
         page.section("Classes", markup!("{}{}{}{}", overview, key, notation(), cards));
         if let Some(tree) = self.tree {
@@ -92,19 +92,20 @@ impl ClassifierReport<'_> {
 
         let exact = |share: f64| format!("{:.1}%", 100.0 * share);
         let mut findings = vec![markup!(
-            "In cross-validation, {} of the predictions are right; always naming the largest class would give {}.",
+            "{}, {} of the predictions are right; always naming the largest class would give {}.",
+            if is_test_set(found) { "On the test set" } else { "In cross-validation" },
             exact(found.accuracy),
             exact(found.majority_share)
         )];
         if found.unseen_share < 1.0 - 1e-9 {
             findings.push(match found.accuracy_unseen {
                 Some(accuracy) => markup!(
-                    "On the {} of sequences with no copy in training, {} are right.",
+                    "On the {} of sequences with no copy or near copy in training, {} are right.",
                     percent(found.unseen_share),
                     exact(accuracy)
                 ),
                 None => markup!(
-                    "Every sequence had a copy in training, so this says nothing of new ones."
+                    "Nearly every sequence had a copy or near copy in training, so this says nothing of new ones."
                 ),
             });
         }
@@ -115,23 +116,28 @@ impl ClassifierReport<'_> {
         findings.extend(wrong.min_by(|a, b| b.2.total_cmp(&a.2)).map(|(truth, predicted, _)| {
             markup!("The commonest mistake is to take {} for {}.", name(truth), name(predicted))
         }));
-        let tiles = vec![
+        let mut tiles = vec![
             (exact(found.accuracy), "accuracy"),
             (found.accuracy_unseen.map_or("–".into(), exact), "on unseen sequences"),
             (format!("{:.3}", found.macro_f1), "macro F1"),
             (exact(found.majority_share), "largest class alone"),
         ];
-        Lead { kind: "cross-validation", title, findings, tiles }
+        tiles.extend(found.auc.map(|auc| (format!("{auc:.3}"), "AUC")));
+        let kind = if is_test_set(found) { "test" } else { "cross-validation" };
+        Lead { kind, title, findings, tiles }
     }
 
     fn scores(&self, found: &Evaluation, groups: &Groups, page: &mut Page) -> Result<()> {
         let repeats = found.folds.iter().map(|fold| fold.repeat + 1).max().unwrap_or(1);
-        let folds = ["folds-accuracy", "folds-macro-f1"].into_iter().zip(plots::folds(found));
-        let mut body = layout("panels", folds.map(|(name, plot)| page.figure(name, plot, "")));
-        body += aside(&format!(
-            "Each dot is one held-out fold, and the dashed line pools them all. Accuracy varies by {:.3} between folds (standard deviation).",
-            found.accuracy_deviation()
-        ));
+        let mut body = Markup::default();
+        if !is_test_set(found) {
+            let folds = ["folds-accuracy", "folds-macro-f1"].into_iter().zip(plots::folds(found));
+            body += layout("panels", folds.map(|(name, plot)| page.figure(name, plot, "")));
+            body += aside(&format!(
+                "Each dot is one held-out fold, and the dashed line pools them all. Accuracy varies by {:.3} between folds (standard deviation).",
+                found.accuracy_deviation()
+            ));
+        }
 
         let mut scores: Vec<_> = found.confusion.per_class().into_iter().enumerate().collect();
         let mut reading = "Precision is the share of a class's predictions that are right, and recall the share of its sequences that are found; F1 joins the two.".to_owned();
@@ -204,4 +210,9 @@ impl ClassifierReport<'_> {
         ));
         page.section("Worst mistakes", markup!("{}{}", reading, layout("halves", cards)));
     }
+}
+
+/// Cross-validation has at least two folds.
+fn is_test_set(evaluation: &Evaluation) -> bool {
+    evaluation.fold_of_row.iter().all(|&fold| fold == 0)
 }

@@ -44,7 +44,7 @@ pub struct ClusteringReport<'a> {
     pub source: Source<'a>,
     /// How they were clustered.
     pub run: Run,
-    /// The cluster of each row, from 0.
+    /// The cluster of each row, from 0, or [`NOISE`](labels::NOISE).
     pub labels: &'a [usize],
     /// Each cluster.
     pub clusters: Vec<ClusterSummary<'a>>,
@@ -52,11 +52,11 @@ pub struct ClusteringReport<'a> {
     pub silhouette: Option<f64>,
     /// The name of the distance on which it was measured.
     pub distance: &'a str,
-    /// The rows that were compared in pairs.
+    /// The rows that were compared in pairs. There may be none.
     pub compared: Compared<'a>,
     /// For each of those, its place in `source`.
     pub compared_rows: &'a [usize],
-    /// More sentences for the lead.
+    /// Sentences with which the lead opens.
     pub findings: Vec<String>,
     /// The indices for each k that was tried.
     pub by_k: &'a [Indices],
@@ -81,7 +81,7 @@ impl ClusteringReport<'_> {
         let groups = Groups::new(self.source, self.labels, None)?;
         let mut page = Page::default();
         let overview = groups.overview(&mut page);
-        if self.clusters.len() > 1 {
+        if groups.weights.len() > 1 {
             let mut parts = [overview.unwrap_or_default(), self.glance(&groups)];
             if self.clusters.len() > PANELS_BEFORE_TABLE {
                 parts.reverse();
@@ -89,7 +89,8 @@ impl ClusteringReport<'_> {
             page.section("At a glance", parts.into_iter().collect());
         }
         let cards = groups.cards(&mut page, |cluster| self.describe(cluster, &groups))?;
-        let key = aside("A medoid is its cluster's most central sequence.");
+        let has_medoids = !self.compared_rows.is_empty();
+        let key = has_medoids.then(|| aside("A medoid is its cluster's most central sequence."));
         page.section("Clusters", markup!("{}{}{}", key, notation(), cards));
         if let Some(tree) = self.tree {
             let faithful = |share| {
@@ -111,7 +112,7 @@ impl ClusteringReport<'_> {
         Error::check_len("compared rows", self.compared_rows.len(), self.compared.labels.len())?;
         let medoids = self.clusters.iter().map(|cluster| &cluster.medoid);
         let are_rows = medoids.chain(self.compared_rows).all(|&row| row < self.source.rows.len());
-        if are_rows && self.clusters.len() == labels::count(self.labels) {
+        if are_rows && self.clusters.len() == labels::count_clusters(self.labels) {
             return Ok(());
         }
         Err(Error::data("the clustering is not of these sequences"))
@@ -121,8 +122,11 @@ impl ClusteringReport<'_> {
         let (rows, k) = (self.labels.len(), self.clusters.len());
         let shares = (0..k).map(|cluster| groups.share(cluster));
         let (least, most) = (shares.clone().fold(1.0, f64::min), shares.fold(0.0, f64::max));
-        let mut findings = vec![match (k, percent(least) == percent(most)) {
-            (1, _) => {
+        let noise = self.labels.iter().filter(|&&label| label == labels::NOISE).count();
+        let mut findings = self.findings.clone();
+        findings.push(match (k, percent(least) == percent(most)) {
+            (0, _) => "The method found no cluster.".into(),
+            (1, _) if noise == 0 => {
                 "There is a single cluster, so this page describes the data as a whole.".into()
             }
             (_, true) => format!("Each cluster holds {} of the data.", percent(most)),
@@ -131,11 +135,14 @@ impl ClusteringReport<'_> {
                 percent(most),
                 percent(least)
             ),
-        }];
+        });
+        if noise > 0 {
+            findings.push(format!("The method leaves {} in no cluster.", count(noise, "sequence")));
+        }
         let silhouettes = || self.clusters.iter().map(|cluster| cluster.silhouette);
         let best = labels::argmax(silhouettes());
         let worst = labels::argmax(silhouettes().map(|value| value.map(|value| -value)));
-        let [high, low] = [best, worst].map(|cluster| score(self.clusters[cluster].silhouette));
+        let [high, low] = [best, worst].map(|cluster| score(silhouettes().nth(cluster).flatten()));
         if high != low {
             findings.push(format!(
                 "Cluster {} stands apart most clearly, with a silhouette of {high}, and cluster {} least, with {low}.",
@@ -143,7 +150,6 @@ impl ClusteringReport<'_> {
                 worst + 1
             ));
         }
-        findings.extend(self.findings.iter().cloned());
         let mut tiles = vec![
             (grouped(rows), if rows == 1 { "sequence" } else { "sequences" }),
             (grouped(k), if k == 1 { "cluster" } else { "clusters" }),
@@ -177,12 +183,13 @@ impl ClusteringReport<'_> {
     fn glance(&self, groups: &Groups) -> Markup {
         let most = groups.featured.iter().map(|&cluster| groups.share(cluster)).fold(0.0, f64::max);
         let rows = groups.featured.iter().map(|&cluster| {
-            let (summary, share) = (&self.clusters[cluster], groups.share(cluster));
+            let (summary, share) = (self.clusters.get(cluster), groups.share(cluster));
+            let pattern = summary.and_then(|summary| summary.patterns.first());
             [
                 markup!("<a href=\"#cluster-{}\">{}</a>", cluster + 1, groups.badge(cluster)),
-                summary.patterns.first().map_or(markup!("–"), |found| self.pattern(found)),
+                pattern.map_or(markup!("–"), |found| self.pattern(found)),
                 meter(share / most, percent(share)),
-                plain(score(summary.silhouette)),
+                plain(score(summary.and_then(|summary| summary.silhouette))),
             ]
         });
         let headings = [
@@ -191,7 +198,8 @@ impl ClusteringReport<'_> {
             ("Share", "number"),
             ("Silhouette", "number"),
         ];
-        let (shown, k) = (groups.featured.len(), self.clusters.len());
+        let k = self.clusters.len();
+        let shown = groups.featured.iter().filter(|&&group| group < k).count();
         let limit = (shown < k).then(|| {
             aside(&format!("These are the {shown} largest of the {}.", count(k, "cluster")))
         });
@@ -199,11 +207,19 @@ impl ClusteringReport<'_> {
     }
 
     fn describe(&self, cluster: usize, groups: &Groups) -> (String, Markup) {
-        let ClusterSummary { medoid, silhouette, stability, patterns } = self.clusters[cluster];
+        let Some(&ClusterSummary { medoid, silhouette, stability, patterns }) =
+            self.clusters.get(cluster)
+        else {
+            return (
+                String::new(),
+                aside("These sequences belong to no cluster, and need not resemble each other."),
+            );
+        };
         let facts = [("silhouette", silhouette), ("stability", stability)].into_iter();
         let facts = facts.filter_map(|(name, value)| Some(format!(" · {name} {}", score(value?))));
         let medoid = markup!(
-            r#"<div><h4>Medoid <span class="aside">id {}</span></h4><p>{}</p></div>"#,
+            r#"<div><h4>{} <span class="aside">id {}</span></h4><p>{}</p></div>"#,
+            if self.compared_rows.is_empty() { "Commonest" } else { "Medoid" },
             typed(&self.source.id(medoid)),
             groups.excerpt(medoid)
         );

@@ -7,7 +7,7 @@ use super::Source;
 use super::page::{Page, aside, figure, layout, legend};
 use crate::markup::{Markup, markup};
 use crate::palette::{Palette, largest, swatch};
-use crate::plots::{self, Plot, States};
+use crate::plots::{self, Plot, States, noise_last};
 use crate::text::{count, cut, grouped, percent, typed};
 
 /// The largest groups get plots.
@@ -34,18 +34,23 @@ pub(super) struct Groups<'a> {
 }
 
 impl<'a> Groups<'a> {
-    /// Without `classes`, the groups are clusters.
+    /// Without `classes`, the groups are clusters, and any noise is one more after them.
     pub(super) fn new(
         source: Source<'a>,
         labels: &[usize],
         classes: Option<&[String]>,
     ) -> Result<Self> {
         source.check()?;
+        let k = labels::count_clusters(labels);
+        let labels = &noise_last(labels);
         let states = States::new(source.alphabet, source.rows, labels, source.weights)?
             .with_positions(source.positions);
         let weights = labels::sizes(labels, &weights::or_ones(source.weights, labels.len())?);
         let (noun, palette) = match classes {
             Some(classes) => ("class", Palette::of_classes(classes, &weights)),
+            None if weights.len() > k => {
+                ("cluster", Palette::of_clusters(&weights[..k]).with_noise())
+            }
             None => ("cluster", Palette::of_clusters(&weights)),
         };
         let mut featured = largest(&weights, PLOTTED);

@@ -1,6 +1,7 @@
 //! The top of a dendrogram.
 
 use seqlore_cluster::Dendrogram;
+use seqlore_core::labels::NOISE;
 use seqlore_core::{Error, Result};
 
 use super::axis::Axis;
@@ -26,7 +27,8 @@ pub fn dendrogram(
     Error::check_len("leaves", leaves, compared.labels.len())?;
     // For each node, its weight, and its cluster if it has only one.
     let mut weights = compared.weights.to_vec();
-    let mut owners: Vec<Option<usize>> = compared.labels.iter().copied().map(Some).collect();
+    let mut owners: Vec<Option<usize>> =
+        compared.labels.iter().map(|&label| (label != NOISE).then_some(label)).collect();
     for merge in merges {
         weights.push(weights[merge.left] + weights[merge.right]);
         owners.push(owners[merge.left].filter(|_| owners[merge.left] == owners[merge.right]));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use seqlore_core::{Error, Result, labels, weights};
 use seqlore_metrics::Confusion;
 
-use super::Plot;
+use super::{Plot, noise_last};
 use crate::markup::{Markup, markup};
 use crate::palette::{INK, MUTED, largest};
 use crate::text::{amount, cut, fit, percent, width};
@@ -82,7 +82,10 @@ pub fn cross_table(
     Error::check_len("values", values.len(), clusters.len())?;
     let weights = weights::or_ones(weights, clusters.len())?;
     let (names, codes) = categories(values);
-    let columns = Side::new(&labels::sizes(clusters, &weights), |at| (at + 1).to_string());
+    let k = labels::count_clusters(clusters);
+    let clusters = &noise_last(clusters);
+    let column_name = |at: usize| if at < k { (at + 1).to_string() } else { "none".to_owned() };
+    let columns = Side::new(&labels::sizes(clusters, &weights), column_name);
     let mut interest = vec![0.0; names.len()];
     for row in (0..codes.len()).filter(|&row| columns.line_of[clusters[row]] < MOST_LINES) {
         interest[codes[row]] += weights[row];

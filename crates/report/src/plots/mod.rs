@@ -16,3 +16,9 @@ pub use scores::{by_k, folds};
 pub use separation::{Compared, map, silhouettes};
 pub use states::States;
 pub use tree::pattern_tree;
+
+/// The `clusters`, with all noise as one more group after them.
+pub(crate) fn noise_last(clusters: &[usize]) -> Vec<usize> {
+    let k = seqlore_core::labels::count_clusters(clusters);
+    clusters.iter().map(|&cluster| cluster.min(k)).collect()
+}

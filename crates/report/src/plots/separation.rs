@@ -121,10 +121,15 @@ fn free_spot(points: &[([f64; 2], f64)], taken: &[[f64; 2]]) -> Option<[f64; 2]>
 }
 
 /// The silhouettes of the rows, by cluster and falling within each, in 600 columns of equal weight.
+/// Noise is left out.
 pub fn silhouettes(compared: &Compared, clusters: &Palette) -> Result<Plot> {
     compared.check()?;
     let Compared { labels, weights, silhouettes, .. } = *compared;
-    let mut order: Vec<usize> = (0..labels.len()).collect();
+    let mut order: Vec<usize> =
+        (0..labels.len()).filter(|&row| labels[row] != labels::NOISE).collect();
+    if order.is_empty() {
+        return Err(Error::data("no row is in a cluster"));
+    }
     order.sort_by(|&a, &b| {
         labels[a].cmp(&labels[b]).then(silhouettes[b].total_cmp(&silhouettes[a]))
     });
@@ -145,8 +150,8 @@ pub fn silhouettes(compared: &Compared, clusters: &Palette) -> Result<Plot> {
         }
         first += rows.len();
     }
-    let sum: f64 = silhouettes.iter().zip(weights).map(|(value, weight)| value * weight).sum();
-    let mean = level(up.y(sum / weights.iter().sum::<f64>()));
+    let sum: f64 = order.iter().map(|&row| silhouettes[row] * weights[row]).sum();
+    let mean = level(up.y(sum / order.iter().map(|&row| weights[row]).sum::<f64>()));
     let name = under(50.0, 32.0, "sequences, by cluster");
     let body = [up.beside(""), stretched(COLUMNS, 100, areas), mean, numbers, name];
     let (size, margin) = ([SIZE[0], SIZE[1] - 30.0], [8.0, 4.0, 38.0, 40.0]);

@@ -54,6 +54,11 @@ impl<S: Similarity, C: Explain> ReferenceModel<S, C> {
     }
 }
 
+/// A reference in run-length form.
+pub(super) fn spelled(row: &[Symbol], alphabet: &Alphabet) -> String {
+    if row.is_empty() { "(empty)".to_owned() } else { alphabet.runs(row) }
+}
+
 pub(super) fn of_tree(tree: &PatternTree, alphabet: &Alphabet, top: usize) -> Explanation {
     let nodes = tree.nodes();
     let mut classes = vec![Vec::new(); nodes[0].label_weights.len()];
@@ -76,4 +81,41 @@ pub(super) fn of_tree(tree: &PatternTree, alphabet: &Alphabet, top: usize) -> Ex
     }
     let legend = format!("each class's largest leaves, with their rows of that class. {LEGEND}");
     Explanation::new(legend, classes).with_choice("leaves", tree.leaves().count())
+}
+
+#[cfg(feature = "report")]
+mod reported {
+    use seqlore_report::reporting::Reportable;
+
+    use super::*;
+    use crate::classification::MethodModel;
+
+    impl Reportable for MethodModel {
+        fn explanation(&self, alphabet: &Alphabet, top: usize) -> Explanation {
+            let mut explanation = self.explain(alphabet, top);
+            if let Self::Auto(_) = self {
+                explanation.legend +=
+                    ". In them, ^ and $ mark the start and the end, and a @3 is a in third place";
+            }
+            explanation
+        }
+
+        fn notes(&self) -> Vec<Note> {
+            self.notes()
+        }
+
+        fn tree(&self) -> Option<&PatternTree> {
+            if let Self::Tree(tree) = self { Some(tree) } else { None }
+        }
+    }
+
+    impl<S: Similarity, C: Explain> Reportable for ReferenceModel<S, C> {
+        fn explanation(&self, alphabet: &Alphabet, top: usize) -> Explanation {
+            self.explain(top, |row| spelled(row, alphabet))
+        }
+
+        fn notes(&self) -> Vec<Note> {
+            self.notes()
+        }
+    }
 }

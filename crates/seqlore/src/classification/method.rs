@@ -161,10 +161,7 @@ impl MethodModel {
     pub fn explain(&self, alphabet: &Alphabet, top: usize) -> Explanation {
         match self {
             Self::Auto(model) => model.explain(alphabet, top),
-            Self::Reference(model) => model.explain(top, |row| match row {
-                [] => "(empty)".to_owned(),
-                row => alphabet.runs(row),
-            }),
+            Self::Reference(model) => model.explain(top, |row| explanation::spelled(row, alphabet)),
             Self::Tree(tree) => explanation::of_tree(tree, alphabet, top),
             Self::Preset(model) => model.explain(alphabet, top),
         }

@@ -127,17 +127,22 @@ impl Thresholds {
         }
     }
 
-    fn first_unused(&self) -> Option<String> {
+    fn first_unused(&self) -> Option<&'static str> {
         macro_rules! given {
             ($($field:ident)*) => { [$(self.$field.map(|_| stringify!($field))),*] };
         }
         let given = given!(min_support max_length max_gap min_growth min_gain min_interest
             min_confidence min_count min_f_ratio min_difference tolerance alpha draws max_patterns);
-        given.into_iter().flatten().next().map(|field| field.replace('_', "-"))
+        given.into_iter().flatten().next()
     }
 }
 
 impl Preset {
+    /// Whether it ends in a classifier of vectors, as all but SCIP's two rule classifiers do.
+    pub fn takes_classifier(self) -> bool {
+        !matches!(self, Self::ScipHar | Self::ScipMa)
+    }
+
     /// The method with these thresholds. `classifier` is the SVM unless given; SCIP's two rule
     /// classifiers take none.
     pub fn method(
@@ -147,8 +152,8 @@ impl Preset {
     ) -> Result<PresetMethod> {
         let (mut left, mut classifier) = (thresholds.clone(), classifier);
         let parts = self.parts(&mut left, &mut classifier)?;
-        match left.first_unused().or(classifier.map(|_| "classifier".to_owned())) {
-            Some(name) => Err(Error::parameter("method", format!("{self} takes no {name}"))),
+        match left.first_unused().or(classifier.map(|_| "classifier")) {
+            Some(name) => Err(Error::parameter(name, format!("the preset {self} does not use it"))),
             None => Ok(PresetMethod { preset: self, parts }),
         }
     }
@@ -275,7 +280,7 @@ mod tests {
         let growth = Thresholds { min_growth: Some(2.0), ..Thresholds::default() };
         assert!(Preset::Dsp.method(&growth, None).is_ok());
         let refusal = Preset::Fsp.method(&growth, None).unwrap_err();
-        assert_eq!(refusal.to_string(), "method: fsp takes no min-growth");
+        assert_eq!(refusal.to_string(), "min_growth: the preset fsp does not use it");
         let svm = Some(AnyClassifier::default());
         assert!(Preset::ScipMa.method(&Thresholds::default(), svm).is_err());
     }

@@ -1,5 +1,7 @@
 //! Every built-in clustering method as one type, with one model that can be saved.
 
+use std::ops::RangeInclusive;
+
 use seqlore_core::{Context, Result, Sequences};
 use seqlore_kernels::{AnyMeasure, AnySimilarity};
 use seqlore_mining::PatternTree;
@@ -8,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::auto::{Auto, AutoModel};
 use super::{
     Assign, ByDistance, ClusterMethod, Fit, Isct, NTreeClus, NTreeClusModel, NearestRow, Tree,
+    k_range,
 };
 
 /// A clustering method with its parameters.
@@ -56,38 +59,35 @@ impl ClusterMethod for Method {
         weights: &[f64],
         context: &Context,
     ) -> Result<Fit<MethodModel>> {
+        self.fit_within(rows, k_range(k), weights, context)
+    }
+
+    fn fit_within(
+        &self,
+        rows: &Sequences,
+        range: RangeInclusive<usize>,
+        weights: &[f64],
+        context: &Context,
+    ) -> Result<Fit<MethodModel>> {
         Ok(match self {
             Self::Auto(method) => {
-                method.fit(rows, k, weights, context)?.map_model(MethodModel::Auto)
+                method.fit_within(rows, range, weights, context)?.map_model(MethodModel::Auto)
             }
             Self::Tree(method) => {
-                method.fit(rows, k, weights, context)?.map_model(MethodModel::Tree)
+                method.fit_within(rows, range, weights, context)?.map_model(MethodModel::Tree)
             }
             Self::NTreeClus(method) => {
-                method.fit(rows, k, weights, context)?.map_model(MethodModel::NTreeClus)
+                method.fit_within(rows, range, weights, context)?.map_model(MethodModel::NTreeClus)
             }
             Self::Isct(method) => {
-                method.fit(rows, k, weights, context)?.map_model(MethodModel::Tree)
+                method.fit_within(rows, range, weights, context)?.map_model(MethodModel::Tree)
             }
             Self::ByDistance(method) => {
-                let mut fit = method.fit(rows, k, weights, context)?;
+                let mut fit = method.fit_within(rows, range, weights, context)?;
                 fit.details.distance = method.measure.to_string();
                 fit.map_model(MethodModel::NearestRow)
             }
         })
-    }
-
-    fn probe(
-        &self,
-        rows: &Sequences,
-        k: usize,
-        weights: &[f64],
-        context: &Context,
-    ) -> Result<Fit<()>> {
-        match self {
-            Self::Isct(method) => method.probe(rows, k, weights, context),
-            _ => Ok(self.fit(rows, Some(k), weights, context)?.map_model(drop)),
-        }
     }
 
     fn samples_for_itself(&self) -> bool {

@@ -2,10 +2,11 @@
 
 use std::any::Any;
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use seqlore_cluster::{KMeans, Pca, Steps, choose_k};
+use seqlore_cluster::{KMeans, Pca, Steps};
 use seqlore_core::ndarray::s;
 use seqlore_core::{
     Clusterer, Condensed, Context, Dense, Note, Partition, Result, Sequences, SplitScore, Topic,
@@ -16,13 +17,11 @@ use seqlore_mining::scores::RiskRatio;
 use seqlore_mining::{IsctBuilder, PatternTree};
 use seqlore_select::random::RandomSubsequences;
 
-use super::{ClusterMethod, Details, Fit};
+use super::{ClusterMethod, Criterion, Details, Fit, k_range};
 
 const FEWEST_DIMENSIONS: usize = 3;
 /// The dimensions of the projection in which k is chosen.
 const CHOOSING_DIMENSIONS: usize = 10;
-/// Data and noise are compared on one subsequence in this many.
-const BASELINE_THINNING: usize = 4;
 
 /// ISCT's guide: the LCS with random subsequences, scaled to unit rows, then PCA and k-means.
 #[derive(Clone, Debug, Default)]
@@ -196,6 +195,16 @@ impl ClusterMethod for Isct {
         weights: &[f64],
         context: &Context,
     ) -> Result<Fit<PatternTree>> {
+        self.fit_within(rows, k_range(k), weights, context)
+    }
+
+    fn fit_within(
+        &self,
+        rows: &Sequences,
+        range: RangeInclusive<usize>,
+        counts: &[f64],
+        context: &Context,
+    ) -> Result<Fit<PatternTree>> {
         let IsctBuilder {
             ref guide,
             ref score,
@@ -205,16 +214,21 @@ impl ClusterMethod for Isct {
             patterns,
             min_rows,
         } = self.builder;
-        let (projection, weights) = (&guide.projection, Some(weights));
-        let dimensions = k.unwrap_or(CHOOSING_DIMENSIONS);
+        let (projection, weights) = (&guide.projection, Some(counts));
+        let dimensions =
+            if range.start() == range.end() { *range.end() } else { CHOOSING_DIMENSIONS };
         let points =
             projection.points(rows, dimensions, weights, &self.builder.context_of(0, context))?;
         let distances = Condensed::euclidean(&points, context)?;
         let partition = |k| Ok(projection.kmeans.cluster(&points, k, weights, context)?.labels);
-        let (k, by_k) = match k {
-            Some(k) => (k, Vec::new()),
-            None => choose_k(&distances, weights, rows.len(), Steps::Widening, partition, context)?,
-        };
+        let (k, choice) = Criterion::Silhouette.choose(
+            &distances,
+            range,
+            Steps::Widening,
+            partition,
+            counts,
+            context,
+        )?;
         let guide = Primed { guide, points: &points };
         let builder =
             IsctBuilder { guide, score, tie_break, boosted, lengthened, patterns, min_rows };
@@ -222,27 +236,10 @@ impl ClusterMethod for Isct {
         let mut fit = Fit::new(built.labels, built.tree.clone(), distances);
         fit.details = Details {
             distance: "Euclidean in the random projection".into(),
-            by_k,
             tree: Some(built.tree),
             notes: Vec::from_iter(built.shortfall.map(|why| Note::new(Topic::Shortfall, why))),
-            ..Details::default()
+            ..choice
         };
         Ok(fit)
-    }
-
-    /// k-means in the projection, which is what chose k.
-    fn probe(
-        &self,
-        rows: &Sequences,
-        k: usize,
-        weights: &[f64],
-        context: &Context,
-    ) -> Result<Fit<()>> {
-        let mut projection = self.builder.guide.projection.clone();
-        projection.subsequences.draws = projection.subsequences.draws.div_ceil(BASELINE_THINNING);
-        let points = projection.points(rows, k, Some(weights), context)?;
-        let labels = projection.kmeans.cluster(&points, k, Some(weights), context)?.labels;
-        let distances = Condensed::euclidean(&points, context)?;
-        Ok(Fit::new(labels, (), distances))
     }
 }

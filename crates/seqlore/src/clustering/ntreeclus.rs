@@ -1,34 +1,46 @@
 //! nTreeClus: a forest's leaf counts, their distances, and linkage.
 
-use std::sync::OnceLock;
+use std::ops::RangeInclusive;
 
-use rayon::prelude::*;
-use seqlore_core::{Context, Encode, Encoder, Result, Sequences, labels};
-use seqlore_forest::{Forest, ForestEncoder};
-use seqlore_segment::vectors::{self, VectorDistance, VectorIndex};
-use serde::{Deserialize, Serialize};
+use seqlore_core::{Context, Result, Sequences};
+use seqlore_forest::{Forest, ForestEncoder, Gini, Impurity, Segmentation, Sliding};
+use seqlore_segment::vectors::VectorDistance;
 
-use super::{Assign, ClusterMethod, Fit, Grouping};
-
-/// Rows that one thread encodes and assigns at a time.
-const BATCH: usize = 8192;
+use super::{ByFeatures, ClusterMethod, Criterion, Fit, Grouping, NearestFeatures, k_range};
 
 /// The method of Jahanshahi and Baydogan, *nTreeClus: a Tree-based Sequence Encoder for Clustering
-/// Categorical Series*. The default is its random forest, cosine distance and Ward's linkage.
+/// Categorical Series*. The default is its random forest, cosine distance and Ward's linkage. It
+/// chooses k as its authors do, by the [silhouette on profiles](Criterion::ProfileSilhouette).
 ///
 /// The [module's page](super) has an example.
-#[derive(Clone, Debug, Default)]
-pub struct NTreeClus {
+#[derive(Clone, Debug)]
+pub struct NTreeClus<S = Sliding, I = Gini> {
     /// Turns each row into counts of leaves.
-    pub encoder: ForestEncoder,
+    pub encoder: ForestEncoder<S, I>,
     /// Compares the counts.
     pub distance: VectorDistance,
     /// Groups the rows.
     pub grouping: Grouping,
 }
 
-impl ClusterMethod for NTreeClus {
-    type Model = NTreeClusModel;
+/// A fitted [`NTreeClus`]: a new row gets the cluster of the fitted row with the nearest counts.
+pub type NTreeClusModel<S = Sliding> = NearestFeatures<Forest<S>>;
+
+impl Default for NTreeClus {
+    fn default() -> Self {
+        Self::new(ForestEncoder::default())
+    }
+}
+
+impl<S, I> NTreeClus<S, I> {
+    /// The method on this `encoder`, which may have another segmentation or impurity.
+    pub fn new(encoder: ForestEncoder<S, I>) -> Self {
+        Self { encoder, distance: VectorDistance::default(), grouping: Grouping::default() }
+    }
+}
+
+impl<S: Segmentation + Clone, I: Impurity + Clone> ClusterMethod for NTreeClus<S, I> {
+    type Model = NTreeClusModel<S>;
 
     fn fit(
         &self,
@@ -37,62 +49,26 @@ impl ClusterMethod for NTreeClus {
         weights: &[f64],
         context: &Context,
     ) -> Result<Fit<Self::Model>> {
-        let forest = self.encoder.fit(rows, None, Some(weights), context)?;
-        let counts = forest.encode(rows, context)?;
-        let distances = || vectors::distances(self.distance, &counts, context);
-        let mut fit = self.grouping.fit(distances, k, weights, context)?;
+        self.fit_within(rows, k_range(k), weights, context)
+    }
 
-        fit.details.distance = format!("{} of {} counts", self.distance, self.encoder.encoding);
-        fit.details.choices.push(("window".into(), forest.window().to_string()));
-        // The index is fastest when like rows are side by side.
-        fit.model.sort_by_key(|&row| fit.labels[row]);
-        let labels = labels::select(&fit.labels, &fit.model);
-        let (distance, index) = (self.distance, OnceLock::new());
-        Ok(fit.map_model(|kept| NTreeClusModel {
-            forest,
-            distance,
-            rows: rows.select(&kept),
-            labels,
-            index,
-        }))
+    fn fit_within(
+        &self,
+        rows: &Sequences,
+        range: RangeInclusive<usize>,
+        weights: &[f64],
+        context: &Context,
+    ) -> Result<Fit<Self::Model>> {
+        let Self { encoder, distance, grouping } = self.clone();
+        let criterion = Criterion::ProfileSilhouette;
+        let method = ByFeatures { encoder, distance, grouping, criterion };
+        let mut fit = method.fit_within(rows, range, weights, context)?;
+        fit.details.distance = format!("{distance} of {} counts", self.encoder.encoding);
+        fit.details.choices.push(("window".into(), fit.model.encoder().window().to_string()));
+        Ok(fit)
     }
 
     fn chooses_on_a_sample(&self) -> bool {
         self.grouping.refits()
-    }
-}
-
-/// A fitted [`NTreeClus`]: a new row gets the cluster of the fitted row with the nearest counts.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct NTreeClusModel {
-    forest: Forest,
-    distance: VectorDistance,
-    rows: Sequences,
-    labels: Vec<usize>,
-    /// The rows' counts, which are many times their size and so are not saved.
-    #[serde(skip)]
-    index: OnceLock<Box<VectorIndex>>,
-}
-
-impl Assign for NTreeClusModel {
-    fn assign(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>> {
-        let index = match self.index.get() {
-            Some(index) => index,
-            None => {
-                let counts = self.forest.encode(&self.rows, context)?;
-                let index = VectorIndex::try_new(&counts, self.distance, context)?;
-                self.index.get_or_init(|| Box::new(index))
-            }
-        };
-        let (stage, context) = (context.stage("assigning", rows.len()), &context.silent());
-        let mut labels = vec![0; rows.len()];
-        let batches = labels.par_chunks_mut(BATCH).with_max_len(1).enumerate();
-        batches.try_for_each(|(batch, labels)| {
-            let part = (batch * BATCH..).take(labels.len()).map(|row| &rows[row]).collect();
-            let nearest = index.nearest(&self.forest.encode(&part, context)?, context)?;
-            labels.iter_mut().zip(nearest).for_each(|(label, (row, _))| *label = self.labels[row]);
-            stage.advance(labels.len())
-        })?;
-        Ok(labels)
     }
 }

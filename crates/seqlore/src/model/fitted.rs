@@ -1,19 +1,24 @@
 //! The part of a [`Model`](super::Model) that labels rows.
 
-use seqlore_core::{Context, Dense, Error, Predict, Result, Sequences, labels};
-use serde::{Deserialize, Serialize};
+use seqlore_core::{Context, Dense, Error, Predict, Result, Sequences, in_batches, labels};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::clustering::Assign;
 use crate::{classification, clustering};
-use seqlore_core::in_batches;
 
 /// Rows scored at a time, which bounds the memory of a prediction.
 const BATCH: usize = 1 << 14;
+const MOST_CLUSTERS: usize = 1 << 24;
 
 /// What a [`Model`](super::Model) can hold: [`Classes`], [`Clusters`], or [`Fitted`] for either.
 pub trait Labeller {
     /// The class or cluster of each row, and a classifier's score for it.
     fn label(&self, rows: &Sequences, context: &Context) -> Result<(Vec<usize>, Option<Vec<f32>>)>;
+
+    /// A classifier's score for each row and class.
+    fn class_scores(&self, _rows: &Sequences, _context: &Context) -> Result<Dense> {
+        Err(Error::data("only a classifier has a score for each class"))
+    }
 
     /// The name of each label. Clusters are numbered from 1.
     fn label_names(&self) -> Vec<String>;
@@ -39,7 +44,16 @@ pub struct Clusters<M = clustering::MethodModel> {
     /// The fitted method.
     pub model: M,
     /// The number of clusters.
+    #[serde(deserialize_with = "checked_count")]
     pub k: usize,
+}
+
+/// Each cluster gets a name, so a count that no data could give must not be believed.
+fn checked_count<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
+    match usize::deserialize(deserializer)? {
+        k @ ..=MOST_CLUSTERS => Ok(k),
+        k => Err(de::Error::custom(format!("it claims {k} clusters"))),
+    }
 }
 
 /// One of seqlore's own methods, as the command saves it.
@@ -68,17 +82,23 @@ impl<M> Clusters<M> {
 
 impl<M: Predict<Sequences>> Labeller for Classes<M> {
     fn label(&self, rows: &Sequences, context: &Context) -> Result<(Vec<usize>, Option<Vec<f32>>)> {
-        let best = |scores: Dense| -> Result<Vec<(usize, f32)>> {
-            let (classes, names) = (scores.ncols(), self.names.len());
-            if !(1..=names).contains(&classes) {
-                return Err(Error::data(format!("{names} names do not fit {classes} classes")));
-            }
+        let label = |rows: &Sequences, context: &Context| {
+            let scores = self.class_scores(rows, context)?;
             let labelled = scores.outer_iter().map(|row| (labels::argmax(row), row));
             Ok(labelled.map(|(label, row)| (label, row[label])).collect())
         };
-        let label = |rows: &Sequences, context: &Context| best(self.model.scores(rows, context)?);
         let (labels, scores) = in_batches(rows, BATCH, context, label)?.into_iter().unzip();
         Ok((labels, Some(scores)))
+    }
+
+    fn class_scores(&self, rows: &Sequences, context: &Context) -> Result<Dense> {
+        let scores = self.model.scores(rows, context)?;
+        Error::check_len("rows of scores", scores.nrows(), rows.len())?;
+        let (classes, names) = (scores.ncols(), self.names.len());
+        if !(1..=names).contains(&classes) {
+            return Err(Error::data(format!("{names} names do not fit {classes} classes")));
+        }
+        Ok(scores)
     }
 
     fn label_names(&self) -> Vec<String> {
@@ -92,7 +112,9 @@ impl<M: Predict<Sequences>> Labeller for Classes<M> {
 
 impl<M: Assign> Labeller for Clusters<M> {
     fn label(&self, rows: &Sequences, context: &Context) -> Result<(Vec<usize>, Option<Vec<f32>>)> {
-        Ok((self.model.assign(rows, context)?, None))
+        let clusters = self.model.assign(rows, context)?;
+        labels::check_assigned(&clusters, rows.len(), self.k)?;
+        Ok((clusters, None))
     }
 
     fn label_names(&self) -> Vec<String> {
@@ -116,6 +138,10 @@ impl Fitted {
 impl Labeller for Fitted {
     fn label(&self, rows: &Sequences, context: &Context) -> Result<(Vec<usize>, Option<Vec<f32>>)> {
         self.inner().label(rows, context)
+    }
+
+    fn class_scores(&self, rows: &Sequences, context: &Context) -> Result<Dense> {
+        self.inner().class_scores(rows, context)
     }
 
     fn label_names(&self) -> Vec<String> {

@@ -1,15 +1,20 @@
 //! A fitted classifier or clustering with all that it needs to read and label new files.
 
 mod fitted;
+mod predictions;
+mod v1;
 
 use std::path::Path;
 
-use seqlore_core::{Alphabet, Context, Result, Sequences, Symbol};
+use seqlore_classify::Familiarity;
+use seqlore_core::labels::NOISE;
+use seqlore_core::{Alphabet, Context, Error, Result, Symbol, saved};
 use seqlore_io::{Data, Layout, Options, model};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 pub use self::fitted::{Classes, Clusters, Fitted, Labeller};
+pub use self::predictions::Predictions;
 
 /// The kind under which a `Model<Fitted>` is saved.
 const OWN_KIND: &str = "seqlore";
@@ -34,7 +39,7 @@ const OWN_KIND: &str = "seqlore";
 /// assert_eq!((predictions.labels[0], predictions.unknown), (1, vec![false, true]));
 /// # Ok::<(), seqlore::Error>(())
 /// ```
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Model<F = Fitted> {
     /// The version of seqlore that fitted it.
     pub version: String,
@@ -42,26 +47,64 @@ pub struct Model<F = Fitted> {
     pub seed: u64,
     /// The method and its parameters, as (name, value) pairs for a person.
     pub parameters: Vec<(String, String)>,
+    /// The request that made it, as JSON, if it came from the command or from `seqlore-tasks`.
+    pub request: Option<String>,
     /// The tokens of the training data, and any further states of a table of costs.
     pub alphabet: Alphabet,
     /// The symbols, in order, that only rows which took no part in the fit held.
     unfitted: Vec<Symbol>,
     /// How the training file was read, if there was one.
     pub layout: Option<Layout>,
+    /// What the training rows are like. Without it, only a row with no known token is unfamiliar.
+    pub familiarity: Option<Familiarity>,
     /// The classifier or clustering.
     pub fitted: F,
 }
 
-/// What a [`Model`] says of each row.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Predictions {
-    /// Its class or cluster, from 0.
-    pub labels: Vec<usize>,
-    /// A classifier's score for that class.
-    pub scores: Option<Vec<f32>>,
-    /// Whether the model knows none of its tokens, so that its label is a guess.
-    pub unknown: Vec<bool>,
+/// A [`Model`] as it is read, before it is checked.
+#[derive(Deserialize)]
+struct Saved<F> {
+    version: String,
+    seed: u64,
+    parameters: Vec<(String, String)>,
+    request: Option<String>,
+    alphabet: Alphabet,
+    unfitted: Vec<Symbol>,
+    layout: Option<Layout>,
+    familiarity: Option<Familiarity>,
+    fitted: F,
+}
+
+impl<'de, F: Deserialize<'de>> Deserialize<'de> for Model<F> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        saved::deserialize(deserializer, v1::Model::migrate, |saved: Saved<F>| {
+            let Saved {
+                version,
+                seed,
+                parameters,
+                request,
+                alphabet,
+                unfitted,
+                layout,
+                familiarity,
+                fitted,
+            } = saved;
+            if !unfitted.is_sorted() {
+                return Err(Error::data("its unfitted symbols are out of order"));
+            }
+            Ok(Self {
+                version,
+                seed,
+                parameters,
+                request,
+                alphabet,
+                unfitted,
+                layout,
+                familiarity,
+                fitted,
+            })
+        })
+    }
 }
 
 impl<F: Labeller> Model<F> {
@@ -71,40 +114,42 @@ impl<F: Labeller> Model<F> {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             seed: context.seed(),
             parameters: Vec::new(),
+            request: None,
             alphabet,
             unfitted: Vec::new(),
             layout: None,
+            familiarity: None,
             fitted,
         }
     }
 
-    /// A model of `data`, which remembers how that was read.
+    /// A model of `data`, which remembers how that was read and what its rows are like.
     pub fn of(fitted: F, data: &Data, context: &Context) -> Self {
-        let unfitted = unfitted_symbols(data, fitted.classes().is_some());
-        let layout = Some(data.layout.clone());
-        Self { layout, unfitted, ..Self::new(fitted, data.alphabet.clone(), context) }
+        let labels = match data.labels.as_ref().filter(|_| fitted.classes().is_some()) {
+            Some(classes) => classes.of_row.iter().map(|class| class.unwrap_or(NOISE)).collect(),
+            None => vec![0; data.sequences.len()],
+        };
+        Self::of_groups(fitted, data, &labels, context)
+    }
+
+    /// As [`of`](Self::of), given the class or cluster of each row. Even the smallest group then
+    /// stays familiar, and rows labelled [`NOISE`] do not.
+    pub fn of_groups(fitted: F, data: &Data, labels: &[usize], context: &Context) -> Self {
+        // An exact context would keep every row in the model.
+        let sampling = Context::seeded(context.seed());
+        let weights = data.scaled_weights().ok().flatten();
+        Self {
+            layout: Some(data.layout.clone()),
+            unfitted: unfitted_symbols(data, fitted.classes().is_some()),
+            familiarity: Familiarity::fit(&data.sequences, labels, weights.as_deref(), &sampling)
+                .ok(),
+            ..Self::new(fitted, data.alphabet.clone(), context)
+        }
     }
 
     /// The options with which to read a new file as the training file was read.
     pub fn options(&self) -> Options {
         Options { like: self.layout.clone(), ..Options::default() }
-    }
-
-    /// Labels `rows`, which are written in their own `alphabet`.
-    pub fn predict(
-        &self,
-        alphabet: &Alphabet,
-        mut rows: Sequences,
-        context: &Context,
-    ) -> Result<Predictions> {
-        let respelled = self.layout.as_ref().map(|layout| layout.respell(alphabet, &self.alphabet));
-        self.alphabet.adopt(respelled.as_ref().unwrap_or(alphabet), &mut rows);
-        let known = |symbol: &Symbol| {
-            (*symbol as usize) < self.alphabet.len() && self.unfitted.binary_search(symbol).is_err()
-        };
-        let unknown = rows.iter().map(|row| !row.iter().any(known)).collect();
-        let (labels, scores) = self.fitted.label(&rows, context)?;
-        Ok(Predictions { labels, scores, unknown })
     }
 }
 

@@ -116,3 +116,15 @@ fn bad_input_is_refused() {
     assert_eq!(chi_squared(&[vec![1.0], vec![]]), Err(Error::Length(0, 1)));
     assert_eq!(benjamini_hochberg(&[1.5]), Err(Error::Probability(1.5)));
 }
+
+#[test]
+fn a_valley_has_the_p_value_of_its_spacings() {
+    // Four spacings of 1 on each side of one of 12: P(Beta(4, 1) < 4 / 16) above, and with the
+    // lower run trimmed to two spacings, P(Beta(2, 1) < 2 / 14) below.
+    let values = [0.0, 1.0, 2.0, 3.0, 4.0, 16.0, 17.0, 18.0, 19.0, 20.0];
+    let p = |depth| seqlore_stats::valley(&values, 16.0..=20.0, depth).unwrap();
+    assert!((p(1.0) - (2.0_f64 / 14.0).powi(2)).abs() < 1e-9);
+    assert!((p(0.5) - (2.0_f64 / 8.0).powi(2)).abs() < 1e-9);
+    assert_eq!(seqlore_stats::valley(&[], 0.0..=1.0, 1.0), Ok(1.0));
+    assert_eq!(seqlore_stats::valley(&[f64::NAN], 0.0..=1.0, 1.0), Err(Error::NotANumber));
+}

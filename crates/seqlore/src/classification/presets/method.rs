@@ -3,7 +3,7 @@
 use seqlore_classify::{AnyClassifier, AnyModel};
 use seqlore_core::{
     Alphabet, Classifier, Context, Dense, Error, Examples, Note, Predict, References, Result,
-    SelectReferences, Sequences, Similarity, Symbol,
+    SelectReferences, Sequences, Setting, Similarity, Symbol, message,
 };
 use seqlore_kernels::AnySimilarity;
 use seqlore_mining::{Gaps, LEGEND, PatternSimilarity, Scip, ScipModel};
@@ -124,9 +124,11 @@ impl Classifier<Sequences> for PresetMethod {
 /// Names the ways to a smaller table of features.
 fn advise(mut error: Error, context: &Context) -> Error {
     if let Error::TooLarge { advice, .. } = &mut error {
-        let fewer_rows =
-            if context.is_exact() { "drop --exact to fit on a sample, or " } else { "" };
-        *advice = format!("{fewer_rows}lower max-length for fewer patterns").into();
+        let shorter = message!("lower ", Setting::named("max_length"), " for fewer patterns");
+        *advice = match context.is_exact() {
+            true => message!("drop ", Setting::on("exact"), " to fit on a sample, or ", shorter),
+            false => shorter,
+        };
     }
     error
 }

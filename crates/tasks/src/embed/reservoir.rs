@@ -1,9 +1,9 @@
-use rand::RngExt;
-use seqlore_core::{Alphabet, Context, Encoder, Result, Rng, Sequences, Symbol, weights};
-use seqlore_io::Data;
+use seqlore::io::Data;
+use seqlore::rand::RngExt;
+use seqlore::{Alphabet, Context, Encoder, Result, Rng, Sequences, Symbol, weights};
 
 /// A uniform sample of the rows of a stream of batches, on which to fit an encoder in flat memory.
-pub struct Reservoir {
+pub(super) struct Reservoir {
     most: usize,
     seen: usize,
     rng: Rng,
@@ -20,19 +20,25 @@ struct Row {
 
 impl Reservoir {
     /// An empty sample that will keep at most `most` rows.
-    pub fn new(most: usize, context: &Context) -> Self {
-        let (rng, (tokens, classes, rows)) =
-            (context.derive("reservoir", 0).rng(), Default::default());
-        Self { most, seen: 0, rng, tokens, classes, rows }
+    pub(super) fn new(most: usize, context: &Context) -> Self {
+        let rng = context.derive("reservoir", 0).rng();
+        Self {
+            most,
+            seen: 0,
+            rng,
+            tokens: Alphabet::new(),
+            classes: Alphabet::new(),
+            rows: Vec::new(),
+        }
     }
 
     /// The number of rows offered so far.
-    pub fn seen(&self) -> usize {
+    pub(super) fn seen(&self) -> usize {
         self.seen
     }
 
     /// Offers the rows of one batch.
-    pub fn add(&mut self, batch: &Data) {
+    pub(super) fn add(&mut self, batch: &Data) {
         for (row, symbols) in batch.sequences.iter().enumerate() {
             self.seen += 1;
             let is_full = self.seen > self.most;
@@ -56,19 +62,20 @@ impl Reservoir {
 
     /// Fits the encoder that `choose` makes for the sample's alphabet, and gives both. The encoder
     /// gets labels if every row has one.
-    pub fn fit<E: Encoder>(
-        mut self,
+    pub(super) fn fit<E: Encoder>(
+        &self,
         choose: impl FnOnce(&mut Alphabet) -> Result<E>,
         context: &Context,
     ) -> Result<(Alphabet, E::Model)> {
         let mut rows: Sequences = self.rows.iter().map(|row| &row.symbols).collect();
-        self.tokens.sort(&mut rows);
+        let mut alphabet = self.tokens.clone();
+        alphabet.sort(&mut rows);
         let labels: Option<Vec<usize>> =
             self.rows.iter().map(|row| Some(row.class? as usize)).collect();
         let weights =
             weights::to_mean_one(&self.rows.iter().map(|row| row.weight).collect::<Vec<_>>())?;
         let model =
-            choose(&mut self.tokens)?.fit(&rows, labels.as_deref(), Some(&weights), context)?;
-        Ok((self.tokens, model))
+            choose(&mut alphabet)?.fit(&rows, labels.as_deref(), Some(&weights), context)?;
+        Ok((alphabet, model))
     }
 }

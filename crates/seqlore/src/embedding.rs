@@ -13,12 +13,9 @@
 //! # Ok::<(), seqlore::Error>(())
 //! ```
 
-#[cfg(feature = "io")]
-mod reservoir;
-
-#[cfg(feature = "io")]
-pub use reservoir::Reservoir;
-use seqlore_core::{Alphabet, Context, Dense, Encode, Encoder, Result, Sequences, Sparse};
+use seqlore_core::{
+    Alphabet, Context, Dense, Encode, Encoder, IntoSparse, Result, Sequences, Sparse,
+};
 use seqlore_forest::ForestEncoder;
 use seqlore_kernels::AnyMeasure;
 use seqlore_mining::{Miner, PatternSimilarity, RuleMiner};
@@ -96,9 +93,7 @@ impl Encode for MethodModel {
     fn encode(&self, rows: &Sequences, context: &Context) -> Result<Sparse> {
         match self {
             Self::Sparse(model) => model.encode(rows, context),
-            Self::Dense(model) => {
-                Ok(Sparse::csr_from_dense(model.encode(rows, context)?.view(), 0.0))
-            }
+            Self::Dense(model) => Ok(model.encode(rows, context)?.into_sparse()),
         }
     }
 

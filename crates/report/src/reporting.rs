@@ -1,37 +1,60 @@
 //! From a result, and the data that it came from, to an HTML page and its plots.
 //!
 //! ```
-//! use seqlore::clustering::{Job, NTreeClus};
-//! use seqlore::{Context, io, reporting::Reporter};
+//! use seqlore_clustering::{ByDistance, Context, Grouping, Job};
+//! use seqlore_report::reporting::Reporter;
 //!
 //! # let folder = tempfile::tempdir()?;
-//! # let path = folder.path().join("careers.txt");
-//! # let careers = seqlore::synth::LifeCourses { rows: 240, ..Default::default() };
-//! # std::fs::write(&path, Vec::from_iter(careers.generate(&Context::default())?.lines()).join("\n"))?;
-//! let (data, context) = (io::read(&[path], &io::Options::default())?, Context::default());
-//! let found = Job::new(NTreeClus::default()).with_k(3).run(&data.sequences, None, &context)?;
-//! let report = Reporter::new(&data, "ntreeclus", &context).clustering(&found, &[])?;
+//! # let path = folder.path().join("days.txt");
+//! # std::fs::write(&path, "work work rest\nwork rest\nplay play\nplay play play\n")?;
+//! let data = seqlore_io::read(&[path], &Default::default())?;
+//! let (method, context) = (ByDistance::new(seqlore_kernels::Lcs, Grouping::default()), Context::default());
+//! let found = Job::new(method).with_k(2).run(&data.sequences, None, &context)?;
+//! let report = Reporter::new(&data, "ward", &context).clustering(&found, &[])?;
 //!
-//! assert!(report.html.contains("3 clusters in 240 sequences"));
+//! assert!(report.html.contains("2 clusters in 4 sequences"));
 //! assert!(report.plots.iter().any(|(name, _)| name == "dendrogram"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 use seqlore_classify::Evaluation;
-use seqlore_core::{Context, Error, Result, labels, weights};
+use seqlore_clustering::{Baseline, Cluster, Clustering, Measured, NoiseNumbers};
+use seqlore_core::{
+    Alphabet, Context, Error, Evidence, Explanation, Note, Result, Setting, labels, weights,
+};
 use seqlore_io::{self as io, Data, Labelled};
 use seqlore_metrics::{Agreement, agreement, one_nn_collapsed};
-use seqlore_report::plots::Compared;
-use seqlore_report::{
-    ClassifierReport, ClusterSummary, ClusteringReport, Column, Report, Run, Source,
-};
+use seqlore_mining::PatternTree;
 
-use crate::classification::{Evidence, MethodModel};
-use crate::clustering::{Baseline, Cluster, Clustering, Measured};
+use crate::plots::Compared;
+use crate::{ClassifierReport, ClusterSummary, ClusteringReport, Column, Report, Run, Source};
 
 const FEATURES_SHOWN: usize = 6;
-const GRAM_NOTATION: &str =
-    ". In them, ^ and $ mark the start and the end, and a @3 is a in third place";
+
+/// A fitted classifier that a report can show. An [`Explanation`] is one, so a classifier of your
+/// own need only put its evidence into that.
+pub trait Reportable {
+    /// What the fit chose, and the `top` features behind each class.
+    fn explanation(&self, alphabet: &Alphabet, top: usize) -> Explanation;
+
+    /// What the user should know of the fit.
+    fn notes(&self) -> Vec<Note> {
+        Vec::new()
+    }
+
+    /// The tree to draw, if the classifier is one.
+    fn tree(&self) -> Option<&PatternTree> {
+        None
+    }
+}
+
+impl Reportable for Explanation {
+    fn explanation(&self, _: &Alphabet, top: usize) -> Explanation {
+        let mut explanation = self.clone();
+        explanation.classes.iter_mut().for_each(|features| features.truncate(top));
+        explanation
+    }
+}
 
 /// Makes the reports on one set of data. Its weights, if any, are scaled to mean 1.
 #[derive(Clone)]
@@ -39,14 +62,19 @@ pub struct Reporter<'a> {
     data: &'a Data,
     context: &'a Context,
     run: Run,
+    spell: fn(&Setting) -> String,
 }
 
 impl<'a> Reporter<'a> {
     /// For results that the named `method` found in `data` with this `context`.
     pub fn new(data: &'a Data, method: &str, context: &'a Context) -> Self {
-        let method = method.to_owned();
-        let notes = data.notes.iter().map(ToString::to_string).collect();
-        Self { data, context, run: Run { method, notes, seed: context.seed(), ..Run::default() } }
+        let run = Run { method: method.to_owned(), seed: context.seed(), ..Run::default() };
+        Self { data, context, run, spell: Setting::to_string }
+    }
+
+    /// Writes the options that notes name as `spell` does.
+    pub fn with_spelling(self, spell: fn(&Setting) -> String) -> Self {
+        Self { spell, ..self }
     }
 
     /// Shows the command line that made the result.
@@ -68,17 +96,14 @@ impl<'a> Reporter<'a> {
         let Measured { distances, labels, silhouettes, .. } = &found.measured;
         let report = ClusteringReport {
             source: Source { weights: weights.as_deref(), ids: Some(&ids), ..self.source() },
-            run: self.run(
-                &details.choices,
-                &Vec::from_iter(details.notes.iter().map(ToString::to_string)),
-            ),
+            run: self.run(&details.choices, &details.notes),
             labels: &found.labels,
             clusters: found.clusters.iter().map(summary).collect(),
             silhouette: found.silhouette,
             distance: &details.distance,
             compared: Compared { distances, labels, silhouettes, weights: &found.measured.weights },
             compared_rows: &found.measured.rows,
-            findings: found.baseline.iter().map(|baseline| verdict(baseline, data)).collect(),
+            findings: found.baseline.iter().map(verdict).chain(close_k(&details.close_k)).collect(),
             by_k: &details.by_k,
             criterion: details.criterion.as_ref().map(|(name, values)| (&name[..], &values[..])),
             dendrogram: details.dendrogram.as_ref(),
@@ -94,19 +119,15 @@ impl<'a> Reporter<'a> {
     /// rows, or on both.
     pub fn classifier(
         &self,
-        model: Option<&MethodModel>,
+        model: Option<&dyn Reportable>,
         evaluation: Option<&Evaluation>,
     ) -> Result<Report> {
         let data = self.data;
         let Labelled { classes, places, rows, labels, weights, .. } = data.labelled()?;
         let ids: Vec<&str> = places.iter().map(|&row| &data.ids[row]).collect();
-        let explanation = model.map(|model| model.explain(&data.alphabet, FEATURES_SHOWN));
-        let mut explanation = explanation.unwrap_or_default();
-        if let Some(MethodModel::Auto(_)) = model {
-            explanation.legend += GRAM_NOTATION;
-        }
-        let notes = evaluation.map(|found| found.notes.clone()).or(model.map(MethodModel::notes));
-        let notes = Vec::from_iter(notes.iter().flatten().map(ToString::to_string));
+        let explanation = model.map(|model| model.explanation(&data.alphabet, FEATURES_SHOWN));
+        let explanation = explanation.unwrap_or_default();
+        let notes = evaluation.map(|found| found.notes.clone()).or(model.map(Reportable::notes));
         let report = ClassifierReport {
             source: Source {
                 rows: &rows,
@@ -114,13 +135,13 @@ impl<'a> Reporter<'a> {
                 ids: Some(&ids),
                 ..self.source()
             },
-            run: self.run(&explanation.choices, &notes),
+            run: self.run(&explanation.choices, &notes.unwrap_or_default()),
             classes,
             labels: &labels,
             evaluation,
             evidence: explanation.classes.iter().map(|class| features(class)).collect(),
             evidence_legend: &explanation.legend,
-            tree: if let Some(MethodModel::Tree(tree)) = model { Some(tree) } else { None },
+            tree: model.and_then(Reportable::tree),
         };
         report.render()
     }
@@ -130,8 +151,9 @@ impl<'a> Reporter<'a> {
         Source { positions, description, ..Source::new(alphabet, sequences) }
     }
 
-    fn run(&self, choices: &[(String, String)], notes: &[String]) -> Run {
-        let notes = [&self.run.notes, notes].concat();
+    fn run(&self, choices: &[(String, String)], notes: &[Note]) -> Run {
+        let notes = self.data.notes.iter().chain(notes);
+        let notes = notes.map(|note| note.message.spelled(self.spell)).collect();
         Run { choices: choices.to_vec(), notes, ..self.run.clone() }
     }
 }
@@ -146,7 +168,9 @@ pub fn agreement_with_labels(data: &Data, clusters: &[usize]) -> Result<Option<A
     if weights.as_ref().is_some_and(|weights| weights.iter().all(|&weight| weight == 0.0)) {
         return Ok(None);
     }
-    agreement(&truth, &labels::select(clusters, &rows), weights.as_deref()).map(Some)
+    let mut noise = NoiseNumbers::after(labels::count_clusters(clusters));
+    let clusters = noise.apply(clusters, &data.sequences, &data.alphabet);
+    agreement(&truth, &labels::select(&clusters, &rows), weights.as_deref()).map(Some)
 }
 
 fn summary(cluster: &Cluster) -> ClusterSummary<'_> {
@@ -179,19 +203,33 @@ pub fn one_nn_with_labels(
     one_nn_collapsed(distances, &places, &truth, Some(&counts), context)
 }
 
-/// A sentence on how a clustering of `data` compares with one of noise.
-pub fn verdict(baseline: &Baseline, data: &Data) -> String {
-    let Baseline { rows, silhouette, shuffled, has_structure, .. } = baseline;
-    let verdict = match has_structure {
-        true => "The data shows more structure than noise",
-        false => "Take care, as the data shows no more structure than noise would",
+/// A sentence on whether the data holds separate groups.
+pub fn verdict(baseline: &Baseline) -> String {
+    /// With fewer distinct rows, even plain groups may leave no significant valley.
+    const FEW_ROWS: usize = 30;
+    match &baseline.view {
+        Some(view) => format!("There are separate groups: they lie apart in their {view}."),
+        None if baseline.rows < FEW_ROWS => {
+            "No separate groups were found, though so few sequences could hide them.".into()
+        }
+        None => "No separate groups were found: these clusters only divide a continuum.".into(),
+    }
+}
+
+/// A sentence on the other `numbers` of clusters that were about as good, if there are any.
+pub fn close_k(numbers: &[usize]) -> Option<String> {
+    const SHOWN: usize = 8;
+    let list = match numbers {
+        [] => return None,
+        [only] => only.to_string(),
+        [first, .., last] if numbers.len() > SHOWN => {
+            return Some(format!(
+                "Many other numbers of clusters, from {first} to {last}, fit about as well."
+            ));
+        }
+        [first @ .., last] => {
+            format!("{} or {last}", Vec::from_iter(first.iter().map(usize::to_string)).join(", "))
+        }
     };
-    // A weighted row stands in the sample several times, so its size is no count of sequences.
-    let sample = match data.weights {
-        Some(_) => "a sample drawn by weight".to_owned(),
-        None => format!("{rows} sequences"),
-    };
-    format!(
-        "{verdict}: on {sample} the silhouette is {silhouette:.3}, and {shuffled:.3} with tokens shuffled."
-    )
+    Some(format!("{list} clusters would fit about as well."))
 }

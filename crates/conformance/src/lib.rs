@@ -4,7 +4,8 @@
 //! rows of mixed lengths, and its error says which promise is broken.
 //!
 //! ```
-//! use seqlore::{Similarity, Symbol, conformance};
+//! use seqlore_conformance as conformance;
+//! use seqlore_core::{Similarity, Symbol};
 //!
 //! struct IsPrefix;
 //!

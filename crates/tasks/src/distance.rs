@@ -1,0 +1,121 @@
+//! The distances between all pairs of rows, or from each row to each of some others.
+
+use seqlore::io::{Data, Texts};
+use seqlore::kernels::AnyMeasure;
+use seqlore::{Alphabet, Condensed, Context, Dense, Measure, Result, pairwise};
+use serde::Serialize;
+
+use crate::data::check_aligned;
+use crate::methods::MeasureOptions;
+use crate::options::{Usage, options};
+
+options! {
+    /// The measure to compare by; `lcs` by default.
+    pub struct Request in crate::Group::MAIN {} with {
+        /// The measure.
+        measure: MeasureOptions,
+    }
+}
+
+/// The distances, and what they are between.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Outcome<'a> {
+    /// The measure, with its parameters.
+    pub measure: String,
+    /// The number of rows.
+    pub rows: usize,
+    /// The number of sequences that each was compared with.
+    pub columns: usize,
+    /// The number of distances.
+    pub pairs: usize,
+    /// The id of each row.
+    pub ids: &'a Texts,
+    /// The id of each column.
+    #[serde(skip)]
+    pub column_ids: &'a Texts,
+    /// The distances, which suit an array better than JSON.
+    #[serde(skip)]
+    pub distances: Distances,
+}
+
+/// A table of distances.
+#[derive(Debug)]
+pub enum Distances {
+    /// Between the rows themselves, each pair once.
+    Within(Condensed),
+    /// From each row to each column.
+    Across(Dense),
+}
+
+impl Distances {
+    /// The distance from a row to a column.
+    #[inline]
+    pub fn get(&self, row: usize, column: usize) -> f32 {
+        match self {
+            Self::Within(distances) => distances.get(row, column),
+            Self::Across(table) => table[[row, column]],
+        }
+    }
+
+    /// All of them, row by row.
+    pub fn as_slice(&self) -> &[f32] {
+        match self {
+            Self::Within(distances) => distances.as_slice(),
+            Self::Across(table) => table.as_slice().expect("the driver fills whole rows in order"),
+        }
+    }
+}
+
+impl Request {
+    /// Fails if an option is wrong, or would be ignored. It needs no data, so it can come first.
+    pub fn check(&self) -> Result<()> {
+        self.build(&mut Alphabet::new()).map(drop)
+    }
+
+    /// Compares the rows of `data` with each other.
+    pub fn run<'a>(&self, data: &'a Data, context: &Context) -> Result<Outcome<'a>> {
+        self.compare(data, data, |similarity| {
+            pairwise::distances(similarity, &data.sequences, context).map(Distances::Within)
+        })
+    }
+
+    /// Compares each row of `data` with each of the `references`, from which a measure that learns
+    /// takes its costs. The two must have been [aligned](crate::align).
+    pub fn run_against<'a>(
+        &self,
+        data: &'a Data,
+        references: &'a Data,
+        context: &Context,
+    ) -> Result<Outcome<'a>> {
+        check_aligned(data, references)?;
+        self.compare(data, references, |similarity| {
+            pairwise::cross_distances(similarity, &references.sequences, &data.sequences, context)
+                .map(Distances::Across)
+        })
+    }
+
+    fn compare<'a>(
+        &self,
+        data: &'a Data,
+        references: &'a Data,
+        fill: impl FnOnce(&<AnyMeasure as Measure>::Fitted) -> Result<Distances>,
+    ) -> Result<Outcome<'a>> {
+        let measure = self.build(&mut data.alphabet.clone())?;
+        let distances =
+            fill(&measure.fit(&references.sequences, references.scaled_weights()?.as_deref())?)?;
+        Ok(Outcome {
+            measure: measure.to_string(),
+            rows: data.ids.len(),
+            columns: references.ids.len(),
+            pairs: distances.as_slice().len(),
+            ids: &data.ids,
+            column_ids: &references.ids,
+            distances,
+        })
+    }
+
+    fn build(&self, alphabet: &mut Alphabet) -> Result<AnyMeasure> {
+        self.measure.build(&AnyMeasure::Lcs, alphabet, &mut Usage::default())
+    }
+}

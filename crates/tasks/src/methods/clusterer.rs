@@ -1,0 +1,199 @@
+//! The clustering methods.
+
+use std::sync::Arc;
+
+use seqlore::cluster::{KMedoids, Linkage};
+use seqlore::clustering::{ByDistance, Grouping, Guide, Isct, Method, NTreeClus, Projection, Tree};
+use seqlore::forest::{Encoding, ForestEncoder};
+use seqlore::kernels::AnyMeasure;
+use seqlore::mining::scores;
+use seqlore::segment::vectors::VectorDistance;
+use seqlore::{Alphabet, Error, Result, SplitScore};
+
+use super::{MeasureOptions, component};
+use crate::options::{Usage, names, options, resolve};
+use crate::{Group, Options, Settings};
+
+const NTREECLUS: Group = Group::headed("nTreeClus");
+const ISCT: Group = Group::headed("ISCT");
+
+names! {
+    /// A clustering method.
+    pub enum ClustererName {
+        /// Weighs several views of the sequences.
+        Auto = "auto",
+        /// A small tree of patterns, fitted to auto's clusters.
+        Tree = "tree",
+        /// Leaf counts of a forest that predicts each token from those before it.
+        NTreeClus = "ntreeclus",
+        /// Interpretable Sequence Clustering: one pattern for each cluster.
+        Isct = "isct",
+        /// Ward's linkage on `measure`, as SciPy's ward and R's ward.D2.
+        Ward = "ward",
+        /// As R's ward.D.
+        WardD = "ward.D",
+        /// Average linkage on `measure`.
+        Average = "average",
+        /// Complete linkage on `measure`.
+        Complete = "complete",
+        /// Single linkage on `measure`.
+        Single = "single",
+        /// k-medoids on `measure`.
+        Pam = "pam",
+    }
+}
+
+names! {
+    /// How ISCT rates a pattern.
+    pub enum ScoreName {
+        /// The risk ratio of the authors' program.
+        RiskRatio = "risk-ratio",
+        /// The paper's equation.
+        SupportRatio = "support-ratio",
+        /// The fall in Gini impurity.
+        Gini = "gini",
+        /// The information gain.
+        Information = "information",
+    }
+}
+
+options! {
+    /// A clustering method by name, with its options.
+    pub struct ClustererOptions in Group::MAIN {
+        /// The method.
+        method: Option<ClustererName> = default("auto; ward with `measure`; ntreeclus with its options"),
+        /// For tree: allow so many leaves, so that a cluster can have several rules.
+        leaves: Option<usize> = default("k"),
+        /// For pam: start from Ward's clusters.
+        from_ward: bool,
+        /// For ntreeclus: how its counts are compared.
+        compare: Option<String> =
+            placeholder("D").one_of(VectorDistance::ALL.iter().map(|it| it.name())).default(VectorDistance::default()),
+    } with {
+        /// For the linkages and pam.
+        measure: MeasureOptions,
+        /// For ntreeclus.
+        forest: ForestOptions,
+        /// For isct.
+        isct: IsctOptions,
+    }
+}
+
+options! {
+    /// The options of nTreeClus's forest.
+    pub struct ForestOptions in NTREECLUS {
+        /// Tokens from which the next is predicted.
+        window: Option<usize> = default("the root of the mean length"),
+        /// Trees in the forest; 1 is a single decision tree.
+        trees: Option<usize> = default(ForestEncoder::default().trees),
+        /// Let tests ask where a window starts.
+        position: bool,
+        /// Count every node on the way to a leaf.
+        path_encoding: bool,
+    }
+}
+
+options! {
+    /// The options of ISCT.
+    pub struct IsctOptions in ISCT {
+        /// Another `method` to give the provisional clusters.
+        guide: Option<ClustererName> = placeholder("METHOD").one_of([]).default("a random projection"),
+        /// How patterns are rated.
+        score: Option<ScoreName> = default(ScoreName::RiskRatio.name()),
+        /// Keep the first provisional clusters instead of finding them again in each round.
+        direct: bool,
+        /// Split on the best mined pattern as it is, as the paper does.
+        no_lengthening: bool,
+    }
+}
+
+impl ForestOptions {
+    pub(super) fn is_given(&self) -> bool {
+        !self.given().is_empty()
+    }
+
+    pub(super) fn build(&self, usage: &mut Usage) -> ForestEncoder {
+        let default = ForestEncoder::default();
+        let counts_paths = usage.switch("path_encoding", self.path_encoding);
+        ForestEncoder {
+            window: usage.optional("window", &self.window),
+            trees: usage.or("trees", &self.trees, default.trees),
+            position: usage.switch("position", self.position),
+            encoding: if counts_paths { Encoding::Path } else { Encoding::Leaf },
+            ..default
+        }
+    }
+}
+
+impl ClustererOptions {
+    /// The method that is named, or that the other options imply.
+    pub fn name(&self) -> ClustererName {
+        match self.method {
+            Some(name) => name,
+            None if self.measure.is_given() => ClustererName::Ward,
+            None if self.forest.is_given() => ClustererName::NTreeClus,
+            None => ClustererName::Auto,
+        }
+    }
+
+    /// The method, and its settings with their defaults. It fails if an option would be ignored. A
+    /// table of costs adds its other states to `alphabet`.
+    pub fn resolve(&self, alphabet: &mut Alphabet) -> Result<(Method, Settings)> {
+        let all = ClustererName::ALL.iter().copied();
+        resolve(self, ("method", self.name()), all, |name, usage| self.build(name, alphabet, usage))
+    }
+
+    fn build(
+        &self,
+        name: ClustererName,
+        alphabet: &mut Alphabet,
+        usage: &mut Usage,
+    ) -> Result<Method> {
+        let grouping = match name {
+            ClustererName::Auto => return Ok(Method::default()),
+            ClustererName::Tree => {
+                let leaves = usage.optional("leaves", &self.leaves);
+                return Ok(Method::Tree(Tree { leaves, ..Tree::default() }));
+            }
+            ClustererName::NTreeClus => {
+                let default = NTreeClus::default();
+                let encoder = self.forest.build(usage);
+                let distance = usage.or("compare", &self.compare, default.distance.to_string());
+                let distance = component("compare", &distance)?;
+                return Ok(Method::NTreeClus(NTreeClus { encoder, distance, ..default }));
+            }
+            ClustererName::Isct => return self.build_isct(alphabet, usage).map(Method::Isct),
+            ClustererName::Ward => Grouping::Linkage(Linkage::Ward),
+            ClustererName::WardD => Grouping::Linkage(Linkage::WardD),
+            ClustererName::Average => Grouping::Linkage(Linkage::Average),
+            ClustererName::Complete => Grouping::Linkage(Linkage::Complete),
+            ClustererName::Single => Grouping::Linkage(Linkage::Single),
+            ClustererName::Pam => match usage.switch("from_ward", self.from_ward) {
+                true => Grouping::Medoids(KMedoids::FromWard),
+                false => Grouping::Medoids(KMedoids::default()),
+            },
+        };
+        let measure = self.measure.build(&AnyMeasure::Lcs, alphabet, usage)?;
+        Ok(Method::ByDistance(ByDistance::new(measure, grouping)))
+    }
+
+    fn build_isct(&self, alphabet: &mut Alphabet, usage: &mut Usage) -> Result<Isct> {
+        let score: Arc<dyn SplitScore> =
+            match usage.or("score", &self.isct.score, ScoreName::RiskRatio) {
+                ScoreName::RiskRatio => Arc::new(scores::RiskRatio),
+                ScoreName::SupportRatio => Arc::new(scores::SupportRatio),
+                ScoreName::Gini => Arc::new(scores::Gini),
+                ScoreName::Information => Arc::new(scores::InformationGain),
+            };
+        let mut isct = match usage.optional("guide", &self.isct.guide) {
+            Some(ClustererName::Isct) => {
+                return Err(Error::parameter("guide", "isct cannot guide itself"));
+            }
+            Some(guide) => Isct::new(Guide(self.build(guide, alphabet, usage)?), score),
+            None => Isct::new(Projection::default(), score),
+        };
+        isct.builder.boosted = !usage.switch("direct", self.isct.direct);
+        isct.builder.lengthened = !usage.switch("no_lengthening", self.isct.no_lengthening);
+        Ok(isct)
+    }
+}
