@@ -24,10 +24,34 @@ pub fn levenshtein<T: Eq + Hash>(
     b: &(impl AsTokens<T> + ?Sized),
 ) -> usize {
     if let (Some(a), Some(b)) = (a.as_text(), b.as_text()) {
-        let [a, b] = without_common_ends(a, b);
-        return on_symbols(a, b, count_edits);
+        return edits_of_text(a, b);
     }
-    on_symbols(a, b, count_edits)
+    on_symbols(a, b, edits_of_symbols)
+}
+
+fn edits_of_symbols(a: &[Symbol], b: &[Symbol]) -> usize {
+    let (prefix, suffix) = bits::common_ends(a, b);
+    edits(&a[prefix..a.len() - suffix], &b[prefix..b.len() - suffix], bits::count::<Edits>)
+}
+
+/// Short ASCII is read as it lies. For a word or two, a copy would take as long as the edits.
+fn edits_of_text(a: &str, b: &str) -> usize {
+    let [a, b] = without_common_ends(a, b);
+    if a.is_empty() || b.is_empty() {
+        a.chars().count() + b.chars().count()
+    } else if a.len().min(b.len()) <= 64 && a.is_ascii() && b.is_ascii() {
+        edits(a.as_bytes(), b.as_bytes(), |pattern, text| {
+            bits::count_by_table::<Edits, 1>(pattern, text)
+        })
+    } else {
+        on_symbols(a, b, |a, b| edits(a, b, bits::count::<Edits>))
+    }
+}
+
+/// The distance, from what [`Edits`] counts with the shorter sequence as the pattern.
+fn edits<T>(a: &[T], b: &[T], count: impl Fn(&[T], &[T]) -> usize) -> usize {
+    let (pattern, text) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    count(pattern, text) + text.len() - pattern.len()
 }
 
 /// What is left of two strings between their common prefix and suffix, which need no decoding.
@@ -37,13 +61,6 @@ fn without_common_ends<'t>(a: &'t str, b: &'t str) -> [&'t str; 2] {
     let start = a.floor_char_boundary(prefix);
     let suffix = a.len() - a.ceil_char_boundary(a.len() - suffix);
     [&a[start..a.len() - suffix], &b[start..b.len() - suffix]]
-}
-
-fn count_edits(a: &[Symbol], b: &[Symbol]) -> usize {
-    let (prefix, suffix) = bits::common_ends(a, b);
-    let (a, b) = (&a[prefix..a.len() - suffix], &b[prefix..b.len() - suffix]);
-    let (pattern, text) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-    bits::count::<Edits>(pattern, text) + text.len() - pattern.len()
 }
 
 /// [`levenshtein`] as a measure. Its score is a distance.

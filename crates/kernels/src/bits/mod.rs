@@ -14,6 +14,6 @@ mod texts;
 mod wide;
 pub(crate) mod window;
 
-pub(crate) use pair::{best_split, common_ends, count};
+pub(crate) use pair::{best_split, common_ends, count, count_by_table};
 pub(crate) use recurrence::{Common, Edits};
 pub(crate) use scorer::prepare;

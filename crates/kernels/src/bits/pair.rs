@@ -64,36 +64,55 @@ fn count_short<S: Simd, R: Recurrence, const WORDS: usize>(
     pattern: &[Symbol],
     text: &[Symbol],
 ) -> usize {
-    let len = |word: usize| if word + 1 < WORDS { 64 } else { pattern.len() - 64 * word };
-    let mut state = [[0; 2]; WORDS];
     let is_small = || pattern.iter().fold(0, |all, symbol| all | symbol) < SMALL_SYMBOLS;
     let repays_a_table = if WORDS == 1 { pattern.len() > 24 } else { text.len() >= 64 };
     if repays_a_table && is_small() {
-        // The last entry stands for every larger symbol.
-        let mut table = [[0; WORDS]; SMALL_SYMBOLS as usize + 1];
-        for (at, &symbol) in pattern.iter().enumerate() {
-            table[symbol as usize][at / 64] |= 1 << (at % 64);
-        }
-        for &symbol in text {
-            let mut carries = [false, true];
-            for (state, &matches) in
-                state.iter_mut().zip(&table[symbol.min(SMALL_SYMBOLS) as usize])
-            {
-                R::step(Scalar, state, matches, &mut carries);
-            }
-        }
-    } else {
-        let mut words = [[0; 64]; WORDS];
-        words.as_flattened_mut()[..pattern.len()].copy_from_slice(pattern);
-        for &symbol in text {
-            let mut carries = [false, true];
-            for word in 0..WORDS {
-                let matches = matches(simd, &words[word], len(word), symbol);
-                R::step(Scalar, &mut state[word], matches, &mut carries);
-            }
+        return count_by_table::<R, WORDS>(pattern, text);
+    }
+    let mut state = [[0; 2]; WORDS];
+    let mut words = [[0; 64]; WORDS];
+    words.as_flattened_mut()[..pattern.len()].copy_from_slice(pattern);
+    for &symbol in text {
+        let mut carries = [false, true];
+        for word in 0..WORDS {
+            let matches = matches(simd, &words[word], used::<WORDS>(word, pattern.len()), symbol);
+            R::step(Scalar, &mut state[word], matches, &mut carries);
         }
     }
-    (0..WORDS).map(|word| ones(counted::<R>(state[word], len(word)))).sum()
+    total::<R, WORDS>(state, pattern.len())
+}
+
+/// [`count`] for a pattern of just so many words, whose symbols are no larger than ASCII's.
+#[inline(always)]
+pub(crate) fn count_by_table<R: Recurrence, const WORDS: usize>(
+    pattern: &[impl Copy + Into<Symbol>],
+    text: &[impl Copy + Into<Symbol>],
+) -> usize {
+    // The last entry stands for every larger symbol.
+    let mut table = [[0; WORDS]; SMALL_SYMBOLS as usize + 1];
+    for (at, &symbol) in pattern.iter().enumerate() {
+        table[symbol.into() as usize][at / 64] |= 1 << (at % 64);
+    }
+    let mut state = [[0; 2]; WORDS];
+    for &symbol in text {
+        let mut carries = [false, true];
+        let matches = &table[symbol.into().min(SMALL_SYMBOLS) as usize];
+        for (state, &matches) in state.iter_mut().zip(matches) {
+            R::step(Scalar, state, matches, &mut carries);
+        }
+    }
+    total::<R, WORDS>(state, pattern.len())
+}
+
+/// The bits that a pattern of `len` symbols uses in one of its words.
+#[inline(always)]
+fn used<const WORDS: usize>(word: usize, len: usize) -> usize {
+    if word + 1 < WORDS { 64 } else { len - 64 * word }
+}
+
+#[inline(always)]
+fn total<R: Recurrence, const WORDS: usize>(state: [[u64; 2]; WORDS], len: usize) -> usize {
+    (0..WORDS).map(|word| ones(counted::<R>(state[word], used::<WORDS>(word, len)))).sum()
 }
 
 fn run_wide<R: Recurrence>(
