@@ -104,7 +104,7 @@ fn patterns_and_scores_refuse_huge_numbers() {
     assert!(Miner::top(5).mine_by_class(&rows, &huge, None, &context).is_err());
     assert!(mining::matching_rows(&hashed(&rows), Gaps::ANY, &rows, &context).is_err());
     assert!(mining::class_supports(&rows, Gaps::ANY, &rows, &huge, None, &context).is_err());
-    assert!(mining::contrasts(&rows, &huge, None, 3, &context).is_err());
+    assert!(mining::contrasts(&rows, &vec![1 << 40; rows.len()], None, 3, &context).is_err());
     assert!(metrics::medoids(&distances, &huge, None, &context).is_err());
     assert!(metrics::Confusion::new(&huge, &labels, None).is_err());
     assert!(Condensed::euclidean(&array![[0.0], [f32::NAN]], &context).is_err());

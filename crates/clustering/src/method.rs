@@ -70,7 +70,7 @@ pub trait Assign: Send + Sync {
 
 impl Assign for PatternTree {
     fn assign(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>> {
-        context.check().map(|()| self.labels_of(rows))
+        seqlore_core::Predict::predict(self, rows, context)
     }
 }
 

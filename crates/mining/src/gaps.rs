@@ -1,20 +1,25 @@
 //! Where a pattern's symbols may stand in a row.
 
-use seqlore_core::{Error, Result, Symbol};
+use std::hash::Hash;
+
+use seqlore_core::{AsTokens, Error, Result, Setting, message};
 use serde::{Deserialize, Serialize};
 
 /// Limits on a match. A gap is the number of tokens skipped between two of a pattern's symbols,
 /// so 0 is adjacent. The default sets no limit.
 ///
-/// Finding a match takes at worst the pattern's length times the row's.
+/// Patterns and rows can be strings, or slices of symbols or of any tokens. Finding a match takes
+/// at worst the pattern's length times the row's.
 ///
 /// ```
 /// use seqlore_mining::Gaps;
 ///
 /// assert_eq!(Gaps::ANY.find(&[0, 1], &[0, 0, 0, 1]), Some(vec![0, 3]));
+/// assert!(Gaps::up_to(1).matches("ac", "abc"));
 /// assert_eq!(Gaps::ADJACENT.find(&[0, 1], &[0, 0, 0, 1]), Some(vec![2, 3]));
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct Gaps {
     /// The smallest gap.
     pub min: usize,
@@ -22,6 +27,22 @@ pub struct Gaps {
     pub max: Option<usize>,
     /// The most tokens that a match may stretch over, its first and last included.
     pub span: Option<usize>,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    min: usize,
+    max: Option<usize>,
+    span: Option<usize>,
+}
+
+impl TryFrom<Unchecked> for Gaps {
+    type Error = Error;
+
+    fn try_from(Unchecked { min, max, span }: Unchecked) -> Result<Self> {
+        let gaps = Self { min, max, span };
+        gaps.check().map(|()| gaps)
+    }
 }
 
 impl Gaps {
@@ -37,16 +58,25 @@ impl Gaps {
 
     pub(crate) fn check(&self) -> Result<()> {
         if self.max.is_some_and(|max| max < self.min) {
-            return Err(Error::parameter("max-gap", "it must be at least min-gap"));
+            return Err(Error::parameter(
+                "max_gap",
+                message!("it must be at least ", Setting::named("min_gap")),
+            ));
         }
         if self.span == Some(0) {
-            return Err(Error::parameter("max-span", "it must be at least 1"));
+            return Err(Error::parameter("max_span", "it must be at least 1"));
         }
         Ok(())
     }
 
     /// Whether `row` holds `pattern`. Every row holds the empty pattern.
-    pub fn matches(&self, pattern: &[Symbol], row: &[Symbol]) -> bool {
+    pub fn matches<T: Eq + Hash>(
+        &self,
+        pattern: &(impl AsTokens<T> + ?Sized),
+        row: &(impl AsTokens<T> + ?Sized),
+    ) -> bool {
+        let (pattern, row) = (pattern.as_tokens(), row.as_tokens());
+        let (pattern, row) = (pattern.as_ref(), row.as_ref());
         if *self == Self::ANY {
             let mut rest = row.iter();
             return pattern.iter().all(|symbol| rest.any(|token| token == symbol));
@@ -58,13 +88,25 @@ impl Gaps {
     }
 
     /// The positions, from 0, of the leftmost match.
-    pub fn find(&self, pattern: &[Symbol], row: &[Symbol]) -> Option<Vec<usize>> {
+    pub fn find<T: Eq + Hash>(
+        &self,
+        pattern: &(impl AsTokens<T> + ?Sized),
+        row: &(impl AsTokens<T> + ?Sized),
+    ) -> Option<Vec<usize>> {
+        let (pattern, row) = (pattern.as_tokens(), row.as_tokens());
+        let (pattern, row) = (pattern.as_ref(), row.as_ref());
         let mut places = vec![0; pattern.len()];
         self.advance(pattern, row, &mut places).then_some(places)
     }
 
     /// The fewest tokens that any match stretches over.
-    pub fn shortest_window(&self, pattern: &[Symbol], row: &[Symbol]) -> Option<usize> {
+    pub fn shortest_window<T: Eq + Hash>(
+        &self,
+        pattern: &(impl AsTokens<T> + ?Sized),
+        row: &(impl AsTokens<T> + ?Sized),
+    ) -> Option<usize> {
+        let (pattern, row) = (pattern.as_tokens(), row.as_tokens());
+        let (pattern, row) = (pattern.as_ref(), row.as_ref());
         let mut places = vec![0; pattern.len()];
         let mut shortest = None;
         while shortest != Some(pattern.len()) && self.advance(pattern, row, &mut places) {
@@ -76,7 +118,13 @@ impl Gaps {
     }
 
     /// The most matches of which each ends before the next begins.
-    pub fn count_disjoint(&self, pattern: &[Symbol], row: &[Symbol]) -> usize {
+    pub fn count_disjoint<T: Eq + Hash>(
+        &self,
+        pattern: &(impl AsTokens<T> + ?Sized),
+        row: &(impl AsTokens<T> + ?Sized),
+    ) -> usize {
+        let (pattern, row) = (pattern.as_tokens(), row.as_tokens());
+        let (pattern, row) = (pattern.as_ref(), row.as_ref());
         let mut places = vec![0; pattern.len()];
         let mut count = 0;
         while !pattern.is_empty() && self.advance(pattern, row, &mut places) {
@@ -87,37 +135,43 @@ impl Gaps {
     }
 
     /// The number of different matches, overlapping ones included.
-    pub fn count_all(&self, pattern: &[Symbol], row: &[Symbol]) -> f64 {
-        let Some((&first, rest)) = pattern.split_first() else { return 0.0 };
+    pub fn count_all<T: Eq + Hash>(
+        &self,
+        pattern: &(impl AsTokens<T> + ?Sized),
+        row: &(impl AsTokens<T> + ?Sized),
+    ) -> f64 {
+        let (pattern, row) = (pattern.as_tokens(), row.as_tokens());
+        let (pattern, row) = (pattern.as_ref(), row.as_ref());
+        let Some((first, rest)) = pattern.split_first() else { return 0.0 };
         let Some(span) = self.span else {
-            let starts = row.iter().map(|&token| f64::from(token == first)).collect();
+            let starts = row.iter().map(|token| f64::from(token == first)).collect();
             return self.count_from(starts, rest, row);
         };
         let from = |start: usize| {
             let window = &row[start..row.len().min(start.saturating_add(span))];
             self.count_from((0..window.len()).map(|at| f64::from(at == 0)).collect(), rest, window)
         };
-        (0..row.len()).filter(|&start| row[start] == first).map(from).sum()
+        (0..row.len()).filter(|&start| row[start] == *first).map(from).sum()
     }
 
     /// `ways[at]` counts the matches of a prefix that end at `at`; `rest` follows that prefix.
-    fn count_from(&self, mut ways: Vec<f64>, rest: &[Symbol], row: &[Symbol]) -> f64 {
+    fn count_from<T: Eq>(&self, mut ways: Vec<f64>, rest: &[T], row: &[T]) -> f64 {
         let mut before = vec![0.0; row.len() + 1];
-        for &symbol in rest {
+        for symbol in rest {
             for (at, ways) in ways.iter().enumerate() {
                 before[at + 1] = (before[at] + ways).min(f64::MAX);
             }
             for (at, ways) in ways.iter_mut().enumerate() {
                 let earliest = self.max.map_or(0, |max| at.saturating_sub(max).saturating_sub(1));
                 let reachable = before[at.saturating_sub(self.min)] - before[earliest];
-                *ways = if row[at] == symbol { reachable.max(0.0) } else { 0.0 };
+                *ways = if row[at] == *symbol { reachable.max(0.0) } else { 0.0 };
             }
         }
         ways.iter().sum()
     }
 
     /// Moves `places` right, to the leftmost match that is nowhere left of them.
-    fn advance(&self, pattern: &[Symbol], row: &[Symbol], places: &mut [usize]) -> bool {
+    fn advance<T: Eq>(&self, pattern: &[T], row: &[T], places: &mut [usize]) -> bool {
         let (max, span) = (self.max.unwrap_or(usize::MAX), self.span.unwrap_or(usize::MAX));
         let mut next = 0;
         while let Some(symbol) = pattern.get(next) {

@@ -2,7 +2,7 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | find frequent, closed or maximal patterns | [`Miner`] |
+//! | find frequent, closed or maximal patterns | [`Miner`]; [`Miner::mine_tokens`] for strings, bytes or any tokens |
 //! | match patterns, and write them down | [`Gaps`], [`matching_rows`], [`class_supports`] |
 //! | say what sets each cluster or class apart | [`contrasts`] |
 //! | test patterns against classes | [`associations`] |
@@ -33,6 +33,7 @@ mod rules;
 mod sample;
 mod search;
 mod similarity;
+mod statistic;
 mod test;
 mod tree;
 mod units;
@@ -41,17 +42,18 @@ pub use contrast::{Contrast, contrasts};
 pub use gaps::Gaps;
 pub(crate) use matching::map_matches;
 pub use matching::{class_supports, matching_rows};
-pub use miner::{Keep, Miner, Pattern, Patterns, Support};
+pub use miner::{Keep, Miner, Pattern, Patterns, Support, TokenPatterns};
 pub use notation::LEGEND;
 pub use petgraph;
 pub use ranking::{Association, associations};
 pub use rules::{Constraint, Level, Rule, RuleMiner, Scip, ScipModel, ScipScore};
 pub use similarity::PatternSimilarity;
+pub use statistic::Statistic;
 pub use test::Test;
 pub use tree::{BuiltTree, IsctBuilder, Node, PatternTree, Split, TreeGrower, scores};
 
 #[doc(no_inline)]
 pub use seqlore_core::{
-    Alphabet, Classifier, Clusterer, Context, Dense, Error, Partition, Predict, Result, Sequences,
-    Similarity, SplitScore, Symbol, ndarray, rand,
+    Alphabet, AsTokens, Classifier, Clusterer, Codebook, Context, Dense, Error, Partition, Predict,
+    Result, Sequences, Similarity, SplitScore, Symbol, ndarray, rand,
 };

@@ -2,7 +2,7 @@
 
 use seqlore_core::{Alphabet, Symbol};
 
-use crate::Gaps;
+use crate::{Gaps, Statistic};
 
 /// A line that explains the notation, to print once beside patterns.
 pub const LEGEND: &str = "a → b: b comes right after a.  a … b: b comes some time after a.";
@@ -51,6 +51,46 @@ impl Gaps {
 
 pub(crate) fn duration(state: Symbol, at_least: usize, alphabet: &Alphabet) -> String {
     format!("{} at least {at_least} times", token(state, alphabet))
+}
+
+pub(crate) fn between(
+    statistic: &Statistic,
+    least: usize,
+    most: Option<usize>,
+    alphabet: &Alphabet,
+) -> String {
+    let amount = match (least, most) {
+        (least, Some(most)) if least == most => format!("exactly {most}"),
+        (0, Some(most)) => format!("at most {most}"),
+        (least, Some(most)) => format!("{least} to {most}"),
+        (least, None) => format!("at least {least}"),
+    };
+    let plural = if most.unwrap_or(least) == 1 { "" } else { "s" };
+    let pattern = Gaps::ADJACENT.describe(statistic.symbols(), alphabet);
+    let pattern = if pattern.contains('→') { format!("({pattern})") } else { pattern };
+    let (from, to) = (least.saturating_add(1), most.map(|most| most.saturating_add(1)));
+    match (statistic, from, to) {
+        (Statistic::Length, ..) => format!("length {amount}"),
+        (Statistic::Count(_), ..) => format!("{pattern} {amount} time{plural}"),
+        (Statistic::Before(_), 1, Some(1)) => format!("{pattern} at the start"),
+        (Statistic::Before(_), 1, Some(to)) => format!("{pattern} by position {to}"),
+        (Statistic::Before(_), _, Some(to)) if from == to => {
+            format!("{pattern} first at position {to}")
+        }
+        (Statistic::Before(_), _, Some(to)) => {
+            format!("{pattern} first at position {from} to {to}")
+        }
+        (Statistic::Before(_), _, None) => format!("{pattern} first at position {from} or later"),
+        (Statistic::After(_), 1, Some(1)) => format!("{pattern} at the end"),
+        (Statistic::After(symbols), 1, Some(to)) => {
+            format!("{pattern} in the last {} tokens", to.saturating_add(symbols.len()) - 1)
+        }
+        (Statistic::After(_), ..) => format!("{amount} token{plural} after the last {pattern}"),
+    }
+}
+
+pub(crate) fn at(state: Symbol, place: usize, alphabet: &Alphabet) -> String {
+    format!("{} at position {}", token(state, alphabet), place.saturating_add(1))
 }
 
 pub(crate) fn any_of(symbols: &[Symbol], alphabet: &Alphabet) -> String {

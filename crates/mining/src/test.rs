@@ -1,9 +1,9 @@
 //! Yes-or-no questions about a row.
 
-use seqlore_core::{Alphabet, Symbol};
+use seqlore_core::{Alphabet, Examples, Symbol};
 use serde::{Deserialize, Serialize};
 
-use crate::{Gaps, notation};
+use crate::{Gaps, Statistic, notation};
 
 /// A question that a row passes or fails.
 ///
@@ -16,6 +16,7 @@ use crate::{Gaps, notation};
 /// assert_eq!(gapped.describe(&alphabet), "a … c");
 /// assert_eq!(adjacent.describe(&alphabet), "a → c");
 /// ```
+// Saved models know a variant by its place, so only append.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Test {
@@ -32,6 +33,23 @@ pub enum Test {
     },
     /// The row holds at least one of these symbols.
     AnyOf(Vec<Symbol>),
+    /// The row's length, its count of a symbol or the position of a pattern is in a range. A row
+    /// that lacks the pattern fails.
+    Between {
+        /// What is read from the row.
+        statistic: Statistic,
+        /// The smallest value that passes.
+        least: usize,
+        /// The largest value that passes, if there is one.
+        most: Option<usize>,
+    },
+    /// The row holds a state at one place.
+    At {
+        /// The symbol.
+        state: Symbol,
+        /// Its index in the row. Descriptions count positions from 1.
+        place: usize,
+    },
 }
 
 impl Test {
@@ -42,16 +60,30 @@ impl Test {
             Self::Contiguous(pattern) => Gaps::ADJACENT.matches(pattern, row),
             Self::AnyOf(symbols) => row.iter().any(|token| symbols.contains(token)),
             Self::Duration { state, at_least } => {
-                row.iter().filter(|&token| token == state).count() >= *at_least
+                Statistic::Count(*state).of(row) >= Some(*at_least)
             }
+            Self::Between { statistic, least, most } => statistic
+                .of(row)
+                .is_some_and(|value| value >= *least && most.is_none_or(|most| value <= most)),
+            Self::At { state, place } => row.get(*place) == Some(state),
         }
+    }
+
+    /// The weight of each label's rows that pass.
+    pub(crate) fn hits(&self, data: &Examples) -> Vec<f64> {
+        let mut hits = vec![0.0; data.classes];
+        for row in (0..data.rows.len()).filter(|&row| self.matches(&data.rows[row])) {
+            hits[data.labels[row]] += data.weights[row];
+        }
+        hits
     }
 
     /// The symbols that it names, in order.
     pub fn symbols(&self) -> &[Symbol] {
         match self {
             Self::Gapped(pattern) | Self::Contiguous(pattern) | Self::AnyOf(pattern) => pattern,
-            Self::Duration { state, .. } => std::slice::from_ref(state),
+            Self::Duration { state, .. } | Self::At { state, .. } => std::slice::from_ref(state),
+            Self::Between { statistic, .. } => statistic.symbols(),
         }
     }
 
@@ -62,6 +94,10 @@ impl Test {
             Self::Contiguous(pattern) => Gaps::ADJACENT.describe(pattern, alphabet),
             Self::AnyOf(symbols) => notation::any_of(symbols, alphabet),
             Self::Duration { state, at_least } => notation::duration(*state, *at_least, alphabet),
+            Self::Between { statistic, least, most } => {
+                notation::between(statistic, *least, *most, alphabet)
+            }
+            Self::At { state, place } => notation::at(*state, *place, alphabet),
         }
     }
 }

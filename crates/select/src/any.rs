@@ -33,7 +33,7 @@ impl FromStr for AnySelector {
             "all" => Ok(Self::All),
             "mht" => Ok(Self::Mht(Mht::default())),
             "gahc" => Ok(Self::Gahc(Gahc::default())),
-            _ => Err(Error::unknown_name("selector", name, Self::NAMES)),
+            _ => Err(Error::unknown_name("select", name, Self::NAMES)),
         }
     }
 }

@@ -29,11 +29,36 @@ pub struct ReferenceEncoder<S, M> {
 
 /// A fitted [`ReferenceEncoder`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked<S>")]
 pub struct ReferenceEncoderModel<S> {
     similarity: S,
     references: Sequences,
     lowest: Array1<f32>,
     scales: Array1<f32>,
+}
+
+#[derive(Deserialize)]
+struct Unchecked<S> {
+    similarity: S,
+    references: Sequences,
+    lowest: Array1<f32>,
+    scales: Array1<f32>,
+}
+
+impl<S> TryFrom<Unchecked<S>> for ReferenceEncoderModel<S> {
+    type Error = Error;
+
+    fn try_from(
+        Unchecked { similarity, references, lowest, scales }: Unchecked<S>,
+    ) -> Result<Self> {
+        let is_sound = |column: &Array1<f32>| {
+            column.len() == references.len() && column.iter().all(|value| value.is_finite())
+        };
+        if references.is_empty() || !is_sound(&lowest) || !is_sound(&scales) {
+            return Err(Error::data("the references' scales are damaged"));
+        }
+        Ok(Self { similarity, references, lowest, scales })
+    }
 }
 
 impl<S, M> ReferenceEncoder<S, M> {
@@ -95,7 +120,9 @@ impl<S: SelectReferences, M: Measure> ReferenceEncoder<S, M> {
         context: &Context,
     ) -> Result<(M::Fitted, References)> {
         let similarity = self.measure.fit(rows, weights)?;
-        let chosen = self.selector.select(rows, labels, weights, &similarity, context)?;
+        let mut chosen = self.selector.select(rows, labels, weights, &similarity, context)?;
+        let references = rows.numbering().translate(&chosen.sequences)?.into_owned();
+        chosen.sequences = references.with_numbering(rows.numbering().clone());
         let References { sequences, multiplicities } = &chosen;
         if sequences.is_empty() {
             return Err(Error::data("the selector chose no references, so there are no features"));
@@ -114,6 +141,7 @@ fn compare(
     rows: &Sequences,
     context: &Context,
 ) -> Result<Dense> {
+    let rows = &*references.numbering().translate(rows)?;
     if rows == references {
         pairwise::square_scores(similarity, rows, context)
     } else {

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 use seqlore_core::{
-    Context, Error, Examples, References, Result, SelectReferences, Sequences, Similarity, labels,
-    pairwise,
+    Context, Error, Examples, References, Result, SelectReferences, Sequences, Setting, Similarity,
+    labels, message, pairwise,
 };
 use seqlore_stats::{Alternative, RankTest};
 use serde::{Deserialize, Serialize};
@@ -65,11 +65,14 @@ impl SelectReferences for Mht {
         let passed = classes.flat_map(|class| &class[..self.passing(class, &p_values, &weights)]);
         let passed: Vec<usize> = passed.copied().collect();
         if passed.is_empty() {
-            return Err(Error::data(format!(
+            let cause = format!(
                 "no row tells its class from the others at a false discovery rate of {}, so there \
-                 are no references; select all rows instead, or raise alpha",
+                 are no references; give ",
                 self.alpha
-            )));
+            );
+            let advice =
+                message!(Setting::to("select", "all"), ", or raise ", Setting::named("alpha"));
+            return Err(Error::data(message!(cause, advice)));
         }
         rows::distinct(&rows.select(&passed), Some(&labels::select(&weights, &passed)))
     }
@@ -107,7 +110,12 @@ fn p_values(
         let scores = scores.as_standard_layout();
         let is_own = |row: usize| labels[row] == labels[candidate];
         ranks
-            .test(scores.as_slice().unwrap_or_default(), weights, is_own, Alternative::TwoSided)
+            .test(
+                scores.as_slice().expect("the layout is standard"),
+                weights,
+                is_own,
+                Alternative::TwoSided,
+            )
             .map(|test| test.p)
             .map_err(|error| Error::data(format!("the similarities cannot be tested: {error}")))
     });

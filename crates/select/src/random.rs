@@ -4,7 +4,8 @@ use rand::RngExt;
 use rand::seq::index;
 use seqlore_core::weights::Sampler;
 use seqlore_core::{
-    Context, Distinct, Error, References, Result, SelectReferences, Sequences, Similarity, Symbol,
+    Context, Distinct, Error, References, Result, SelectReferences, Sequences, Setting, Similarity,
+    Symbol, message,
 };
 
 /// Draws short subsequences from the rows: the random projection of *Interpretable Sequence
@@ -47,13 +48,14 @@ impl RandomSubsequences {
         let shortest = lengths.map(|(row, _)| row.len()).min().unwrap_or(0);
         let longest = self.max_length.unwrap_or(if shortest > 10 { shortest.min(64) } else { 5 });
         if self.draws == 0 || longest == 0 {
-            return Err(Error::parameter("projection", "draws and length must be at least 1"));
+            let name = if self.draws == 0 { "draws" } else { "max_length" };
+            return Err(Error::parameter(name, "must be at least 1"));
         }
         let symbols = self.draws.saturating_mul(longest.min(rows.max_len()) + 2);
         context.check_memory::<Symbol>(
             symbols,
             "the random projection",
-            "draw fewer subsequences",
+            message!("lower ", Setting::named("draws")),
         )?;
 
         // The empty row sorts first, and has nothing to give.
@@ -83,7 +85,8 @@ impl RandomSubsequences {
         }
         let mut drawn: Vec<&[Symbol]> = drawn.iter().collect();
         drawn.sort_unstable();
-        Ok(drawn.chunk_by(|a, b| a == b).map(|copies| copies[0]).collect())
+        drawn.dedup();
+        Ok(Sequences::from(drawn).with_numbering(rows.numbering().clone()))
     }
 }
 

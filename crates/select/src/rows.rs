@@ -1,7 +1,7 @@
 //! Selectors that take training rows as references, without looking at their labels.
 
-use rand::seq::index;
 use seqlore_cluster::Linkage;
+use seqlore_core::weights::Sample;
 use seqlore_core::{
     Context, Error, Examples, References, Result, SelectReferences, Sequences, Similarity, labels,
     pairwise,
@@ -144,8 +144,8 @@ impl<S: SelectReferences> SelectReferences for Sampled<S> {
         }
         let unlabelled = vec![0; rows.len()];
         let all = Examples::new(rows, labels.unwrap_or(&unlabelled), weights)?;
-        let (pool, mut rng) = (all.rows.len(), context.derive("landmarks", 0).rng());
-        let drawn = all.select(&index::sample(&mut rng, pool, self.count.min(pool)).into_vec());
+        let drawn = Sample::draw(&vec![1.0; all.rows.len()], self.count, context)?;
+        let drawn = all.select(&drawn.rows);
         let labels = labels.and(Some(&drawn.labels[..]));
         self.selector.select(&drawn.rows, labels, Some(&drawn.weights), similarity, context)
     }

@@ -155,6 +155,12 @@ impl Index {
         (&self.text[row.start as usize..row.end as usize], row.weight)
     }
 
+    /// The tokens of a cursor's row up to the end of its match. Only under limits on gaps does
+    /// the index keep them all.
+    pub(crate) fn tokens_up_to(&self, cursor: Cursor) -> usize {
+        (cursor.at - self.rows[cursor.row as usize].start) as usize
+    }
+
     /// The tokens that are left in a cursor's row.
     pub(crate) fn tokens_after(&self, cursor: Cursor) -> usize {
         (self.rows[cursor.row as usize].end - cursor.at) as usize

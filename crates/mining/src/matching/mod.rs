@@ -35,7 +35,8 @@ pub fn matching_rows(
     rows: &Sequences,
     context: &Context,
 ) -> Result<Vec<Vec<usize>>> {
-    map_matches(patterns, gaps, rows, context, |_, rows| rows.to_vec())
+    let rows = patterns.numbering().translate(rows)?;
+    map_matches(patterns, gaps, &rows, context, |_, rows| rows.to_vec())
 }
 
 /// For each pattern, what `summarise` makes of its number and of the rows that hold it. Only one

@@ -61,7 +61,8 @@ pub fn class_supports(
     let cells = patterns.len().saturating_mul(classes);
     context.check_memory::<f64>(cells, "the table of supports", "ask for fewer patterns")?;
     let mut table = Array2::zeros((patterns.len(), classes));
-    let parts = Parts::new(rows, labels, &weights);
+    let rows = patterns.numbering().translate(rows)?;
+    let parts = Parts::new(&rows, labels, &weights);
     let add = |cell: &mut f64, sums: Sums| *cell += sums.weight;
     parts.add_up(
         &Trie::new(patterns.iter()),

@@ -8,12 +8,17 @@ mod filter;
 mod meter;
 mod patterns;
 
+use std::hash::Hash;
+
 use seqlore_core::ndarray::Array2;
-use seqlore_core::{Context, Distinct, Error, Result, Sequences, Symbol, labels};
+use seqlore_core::{
+    AsTokens, Codebook, Context, Distinct, Error, Result, Sequences, Setting, Symbol, labels,
+    message,
+};
 
 use self::depth_first::Found;
 use self::meter::Meter;
-pub use self::patterns::{Pattern, Patterns};
+pub use self::patterns::{Pattern, Patterns, TokenPatterns};
 use crate::index::{Code, Index, frequent_symbols, symbol_supports};
 use crate::units::Units;
 use crate::{Gaps, class_supports};
@@ -116,6 +121,41 @@ impl Miner {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<Patterns> {
+        Ok(self.search(rows, weights, context)?.numbered_as(rows))
+    }
+
+    /// [`mine`](Self::mine) for strings, bytes or slices of any tokens.
+    ///
+    /// ```
+    /// use seqlore_mining::{Context, Miner};
+    ///
+    /// let (miner, context) = (Miner { min_length: 2, ..Miner::top(1) }, Context::default());
+    /// let visits = [vec!["look", "add", "pay"], vec!["look", "pay"]];
+    /// assert_eq!(miner.mine_tokens(&visits, None, &context)?.patterns[0].symbols, ["look", "pay"]);
+    /// assert_eq!(miner.mine_tokens(["día", "dra"], None, &context)?.patterns[0].symbols, ['d', 'a']);
+    /// # Ok::<(), seqlore_mining::Error>(())
+    /// ```
+    pub fn mine_tokens<T: Eq + Hash + Clone>(
+        &self,
+        rows: impl IntoIterator<Item = impl AsTokens<T>>,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<TokenPatterns<T>> {
+        let mut codebook = Codebook::new();
+        let found = self.mine(&codebook.encode(rows), weights, context)?;
+        let decode = |(symbols, support)| Pattern { symbols: codebook.decode(symbols), support };
+        Ok(TokenPatterns {
+            patterns: found.iter().map(decode).collect(),
+            truncated: found.truncated,
+        })
+    }
+
+    fn search(
+        &self,
+        rows: &Sequences,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Patterns> {
         if self.filters_afterwards() {
             return filter::mine(self, rows, weights, context);
         }
@@ -152,9 +192,10 @@ impl Miner {
             let (job, meter) = (self.job(rows, Some(labels), weights)?, self.meter(rows));
             if let Some(Found { patterns, by_class }) = depth_first::mine(&job, &meter, context)? {
                 let table = Array2::from_shape_vec((patterns.len(), job.classes), by_class);
-                return Ok((patterns, table.map_err(|error| Error::Other(error.into()))?));
+                let table = table.expect("each pattern has a support for each class");
+                return Ok((patterns.numbered_as(rows), table));
             }
-            job.cut_short(&meter, context)?
+            job.cut_short(&meter, context)?.numbered_as(rows)
         };
         let table = class_supports(&patterns.sequences, self.gaps, rows, labels, weights, context)?;
         Ok((patterns, table))
@@ -218,10 +259,13 @@ impl Miner {
     ) -> Result<Job> {
         let max_length = self.max_length.unwrap_or(usize::MAX);
         if max_length < self.min_length.max(1) {
-            return Err(Error::parameter("max-length", "it must be at least 1, and min-length"));
+            return Err(Error::parameter(
+                "max_length",
+                message!("it must be at least 1, and ", Setting::named("min_length")),
+            ));
         }
         if self.top == Some(0) || self.max_patterns == 0 {
-            let name = if self.max_patterns == 0 { "max-patterns" } else { "top" };
+            let name = if self.max_patterns == 0 { "max_patterns" } else { "top" };
             return Err(Error::parameter(name, "it must be at least 1"));
         }
         if self.effort.is_nan() || self.effort <= 0.0 {
@@ -238,11 +282,11 @@ impl Miner {
             Support::Count(count) if count >= 0.0 => count,
             Support::Share(share) if (0.0..=1.0).contains(&share) => share * units.total(),
             Support::Count(_) => {
-                return Err(Error::parameter("min-support", "a count is at least 0"));
+                return Err(Error::parameter("min_support", "a count is at least 0"));
             }
             Support::Share(share) => {
                 let reason = format!("a share is from 0 to 1, which is 100%, not {share}");
-                return Err(Error::parameter("min-support", reason));
+                return Err(Error::parameter("min_support", reason));
             }
         });
         let too_short = units.of_row.iter_mut().zip(rows.iter());

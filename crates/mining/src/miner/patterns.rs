@@ -4,11 +4,21 @@ use seqlore_core::{Sequences, Symbol, labels};
 
 /// A pattern with its support.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Pattern {
-    /// Its symbols.
-    pub symbols: Vec<Symbol>,
+pub struct Pattern<T = Symbol> {
+    /// Its symbols, or the caller's own tokens.
+    pub symbols: Vec<T>,
     /// The total weight of the rows that hold it.
     pub support: f64,
+}
+
+/// [`Patterns`] in the caller's own tokens.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TokenPatterns<T> {
+    /// By falling support, then length, then the order in which tokens were first met.
+    pub patterns: Vec<Pattern<T>>,
+    /// As [`Patterns::truncated`].
+    pub truncated: bool,
 }
 
 /// Patterns by falling support, then length, then symbols.
@@ -38,6 +48,11 @@ impl Patterns {
     /// The symbols and support of each, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&[Symbol], f64)> {
         self.sequences.iter().zip(self.supports.iter().copied())
+    }
+
+    /// The same patterns, known to be in the symbols of `rows`.
+    pub(super) fn numbered_as(self, rows: &Sequences) -> Self {
+        Self { sequences: self.sequences.with_numbering(rows.numbering().clone()), ..self }
     }
 
     pub(super) fn select(&self, kept: &[usize]) -> Self {

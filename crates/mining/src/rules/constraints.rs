@@ -1,6 +1,6 @@
 //! The constraints and discriminative functions of *Reference-Based Sequence Classification*.
 
-use seqlore_core::{Error, Result};
+use seqlore_core::{Error, Message, Result, Setting, message};
 use seqlore_stats::chi_squared;
 
 use super::Level;
@@ -50,14 +50,14 @@ impl Constraint {
     fn threshold(&self) -> Option<(&'static str, f64, f64)> {
         Some(match *self {
             Self::Unique | Self::NotRedundant | Self::Level => return None,
-            Self::Confidence(least) => ("min-confidence", least, 1.0),
-            Self::Interestingness(least) => ("min-interest", least, 1.0),
-            Self::FrequentOnlyInClass(share) => ("min-support", share, 1.0),
-            Self::RepeatedOnlyInClass(count) => ("min-count", count, f64::MAX),
-            Self::SupportDifference(least) => ("min-difference", least, 1.0),
-            Self::FRatio(least) => ("min-f-ratio", least, f64::MAX),
+            Self::Confidence(least) => ("min_confidence", least, 1.0),
+            Self::Interestingness(least) => ("min_interest", least, 1.0),
+            Self::FrequentOnlyInClass(share) => ("min_support", share, 1.0),
+            Self::RepeatedOnlyInClass(count) => ("min_count", count, f64::MAX),
+            Self::SupportDifference(least) => ("min_difference", least, 1.0),
+            Self::FRatio(least) => ("min_f_ratio", least, f64::MAX),
             Self::GrowthRate(min_growth) | Self::Conditional { min_growth, .. } => {
-                ("min-growth", min_growth, f64::MAX)
+                ("min_growth", min_growth, f64::MAX)
             }
             Self::ChiSquared(alpha) => ("alpha", alpha, 1.0),
         })
@@ -65,7 +65,7 @@ impl Constraint {
 
     pub(super) fn check(&self) -> Result<()> {
         let gain = match *self {
-            Self::Conditional { min_gain, .. } => Some(("min-gain", min_gain, f64::MAX)),
+            Self::Conditional { min_gain, .. } => Some(("min_gain", min_gain, f64::MAX)),
             _ => None,
         };
         for (name, value, most) in self.threshold().into_iter().chain(gain) {
@@ -78,15 +78,19 @@ impl Constraint {
     }
 
     /// What to change when no pattern gets past it.
-    pub(super) fn advice(&self) -> String {
+    pub(super) fn advice(&self) -> Message {
         let verb = match self {
             Self::ChiSquared(_) => "raise",
             Self::FrequentOnlyInClass(_) | Self::RepeatedOnlyInClass(_) => "change",
             _ => "lower",
         };
         match self.threshold() {
-            Some((name, value, _)) => format!("{verb} {name} from {value}, or raise max-length"),
-            None => "lower min-support".to_owned(),
+            Some((name, value, _)) => {
+                let rest =
+                    message!(format!(" from {value}, or raise "), Setting::named("max_length"));
+                message!(verb, " ", Setting::named(name), rest)
+            }
+            None => message!("lower ", Setting::named("min_support")),
         }
     }
 

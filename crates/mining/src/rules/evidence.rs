@@ -2,12 +2,11 @@
 
 use rayon::prelude::*;
 use seqlore_core::ndarray::{Array2, ArrayView1};
-use seqlore_core::{Context, Result, Sequences, Symbol};
+use seqlore_core::{Context, Examples, Result, Sequences, Symbol};
 
 use super::Rule;
 use crate::Gaps;
 use crate::matching::{Parts, Quantity, Sums, Trie};
-use crate::sample::Labelled;
 
 /// The most patterns, and pairs of a pattern and a class, that are weighed at a time.
 const BATCH_PATTERNS: usize = 1 << 14;
@@ -38,7 +37,7 @@ pub(super) fn map_holders<T: Send>(
     patterns: &Sequences,
     gaps: Gaps,
     needs: &[Quantity],
-    data: &Labelled,
+    data: &Examples,
     context: &Context,
     judge: impl Fn(usize, &Holders) -> T + Sync,
 ) -> Result<Vec<T>> {
@@ -46,7 +45,7 @@ pub(super) fn map_holders<T: Send>(
     passes.retain(|quantity| needs.contains(quantity));
     passes.extend(passes.is_empty().then_some(Quantity::Presence));
     let parts = Parts::new(&data.rows, &data.labels, &data.weights);
-    let (sizes, total) = (&data.sizes[..], data.total());
+    let (sizes, total) = (&data.sizes()[..], data.total());
     let size = (BATCH_CELLS / sizes.len()).clamp(1, BATCH_PATTERNS);
     let mut verdicts = Vec::with_capacity(patterns.len());
     for first in (0..patterns.len()).step_by(size) {

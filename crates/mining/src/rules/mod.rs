@@ -6,14 +6,17 @@ mod level;
 mod scip;
 
 use foldhash::HashMap;
-use seqlore_core::{Context, Distinct, Error, Result, Sequences, Symbol, labels};
+use seqlore_core::{
+    Context, Distinct, Error, Examples, Message, Result, Sequences, Setting, Symbol, labels,
+    message,
+};
 use serde::{Deserialize, Serialize};
 
 pub use self::constraints::Constraint;
 use self::evidence::map_holders;
 pub use self::level::Level;
 pub use self::scip::{Scip, ScipModel, ScipScore};
-use crate::sample::Labelled;
+use crate::sample::examples;
 use crate::{Gaps, Miner, map_matches};
 
 /// A pattern, and the class that it speaks for.
@@ -73,7 +76,7 @@ impl RuleMiner {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<Vec<Rule>> {
-        self.rules(&Labelled::new(rows, labels, weights)?, context)
+        self.rules(&examples(rows, labels, weights)?, context)
     }
 
     /// The patterns of the rules, each once, in the order of their symbols.
@@ -84,18 +87,30 @@ impl RuleMiner {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<Sequences> {
-        let data = Labelled::new(rows, labels, weights)?;
-        if self.constraints.is_empty() {
-            return Ok(self.candidates(&data, context)?.0);
-        }
-        let rules = self.rules(&data, context)?;
-        Ok(rules.chunk_by(|a, b| a.pattern == b.pattern).map(|same| &same[0].pattern).collect())
+        let data = examples(rows, labels, weights)?;
+        let patterns = if self.constraints.is_empty() {
+            self.candidates(&data, context)?.0
+        } else {
+            let rules = self.rules(&data, context)?;
+            rules.chunk_by(|a, b| a.pattern == b.pattern).map(|same| &same[0].pattern).collect()
+        };
+        Ok(patterns.with_numbering(rows.numbering().clone()))
     }
 
-    fn rules(&self, data: &Labelled, context: &Context) -> Result<Vec<Rule>> {
+    /// What to change when there are too many patterns.
+    pub fn advice_for_fewer() -> Message {
+        message!(
+            "raise ",
+            Setting::named("min_support"),
+            " or lower ",
+            Setting::named("max_length")
+        )
+    }
+
+    fn rules(&self, data: &Examples, context: &Context) -> Result<Vec<Rule>> {
         self.constraints.iter().try_for_each(Constraint::check)?;
         let (candidates, classes) = self.candidates(data, context)?;
-        let (gaps, level) = (self.miner.gaps, Level::of(&data.rows, &data.sizes));
+        let (gaps, level) = (self.miner.gaps, Level::of(&data.rows, &data.sizes()));
         let needs: Vec<_> = self.constraints.iter().filter_map(Constraint::needs).collect();
         let verdicts = map_holders(&candidates, gaps, &needs, data, context, |number, holders| {
             let (mut rules, mut hurdle) = (Vec::new(), None);
@@ -113,7 +128,7 @@ impl RuleMiner {
         if let (true, Some(hurdle)) = (rules.is_empty(), last_hurdle) {
             let (count, advice) = (candidates.len(), self.constraints[hurdle].advice());
             let reason = format!("none of the {count} frequent patterns meets every constraint");
-            return Err(Error::data(format!("{reason}; {advice}")));
+            return Err(Error::data(message!(reason, "; ", advice)));
         }
         for constraint in &self.constraints {
             if let Constraint::Conditional { min_gain, .. } = *constraint {
@@ -126,26 +141,28 @@ impl RuleMiner {
     /// The patterns that are frequent in some class, each with those classes in order.
     fn candidates(
         &self,
-        data: &Labelled,
+        data: &Examples,
         context: &Context,
     ) -> Result<(Sequences, Vec<Vec<usize>>)> {
         let (mut candidates, mut classes) = (Sequences::new(), Vec::new());
         for (class, members) in labels::members(&data.labels).iter().enumerate() {
-            let Labelled { rows, weights, .. } = data.select(members);
+            let Examples { rows, weights, .. } = data.select(members);
             let max_patterns = self.miner.max_patterns.saturating_sub(candidates.len()).max(1);
             let miner = Miner { max_patterns, ..self.miner.clone() };
             let Some(found) = miner.mine_in_full(&rows, Some(&weights), &context.silent())? else {
-                return Err(Error::data(format!(
-                    "the frequent patterns are over {}, or too much work to find; raise \
-                     min-support or lower max-length",
-                    self.miner.max_patterns
-                )));
+                let most = self.miner.max_patterns;
+                let cause =
+                    format!("the frequent patterns are over {most}, or too much work to find; ");
+                return Err(Error::data(message!(cause, Self::advice_for_fewer())));
             };
             candidates.extend(found.sequences.iter());
             classes.resize(candidates.len(), class);
         }
         if candidates.is_empty() {
-            return Err(Error::data("no pattern is frequent in any class; lower min-support"));
+            return Err(Error::data(message!(
+                "no pattern is frequent in any class; lower ",
+                Setting::named("min_support")
+            )));
         }
         let Distinct { rows: patterns, of_input, .. } = Distinct::new(&candidates, None)?;
         let mut of_pattern = vec![Vec::new(); patterns.len()];

@@ -1,14 +1,15 @@
 //! SCIP's two rule classifiers.
 
 use seqlore_core::{
-    Classifier, Context, Dense, Error, Predict, Result, Sequences, labels, pairwise,
+    Classifier, Context, Dense, Error, Examples, Numbering, Predict, Result, Sequences, Setting,
+    labels, message, pairwise,
 };
 use serde::{Deserialize, Serialize};
 
 use super::evidence::map_holders;
 use super::{Constraint, Rule, RuleMiner};
 use crate::matching::Quantity;
-use crate::sample::Labelled;
+use crate::sample::{examples, labels_present};
 use crate::{Gaps, Miner, PatternSimilarity, Support, map_matches};
 
 /// Rows whose matches of every rule are held at a time.
@@ -63,12 +64,39 @@ impl Default for Scip {
 
 /// A fitted [`Scip`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
 pub struct ScipModel {
     rules: Vec<Rule>,
     similarity: PatternSimilarity,
     voters: usize,
     /// The scores of a row that no rule matches: the class shares of such rows in training.
     fallback: Vec<f32>,
+    #[serde(skip)]
+    numbering: Numbering,
+}
+
+#[derive(Deserialize)]
+struct Unchecked {
+    rules: Vec<Rule>,
+    similarity: PatternSimilarity,
+    voters: usize,
+    fallback: Vec<f32>,
+}
+
+impl TryFrom<Unchecked> for ScipModel {
+    type Error = Error;
+
+    fn try_from(Unchecked { rules, similarity, voters, fallback }: Unchecked) -> Result<Self> {
+        let is_weight = |value: f64| (0.0..f64::INFINITY).contains(&value);
+        let is_sound = voters > 0
+            && !fallback.is_empty()
+            && fallback.iter().all(|&share| is_weight(share.into()))
+            && rules.iter().all(|rule| rule.class < fallback.len() && is_weight(rule.confidence));
+        if !is_sound {
+            return Err(Error::data("the classifier's rules are damaged"));
+        }
+        Ok(Self { rules, similarity, voters, fallback, numbering: Numbering::default() })
+    }
 }
 
 impl Classifier<Sequences> for Scip {
@@ -81,11 +109,13 @@ impl Classifier<Sequences> for Scip {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<ScipModel> {
-        if self.voters == 0 || self.coverage == 0 {
-            return Err(Error::parameter("voters and coverage", "they must be at least 1"));
+        for (name, value) in [("voters", self.voters), ("coverage", self.coverage)] {
+            if value == 0 {
+                return Err(Error::parameter(name, "it must be at least 1"));
+            }
         }
-        let (data, gaps) =
-            (Labelled::for_classifier(rows, labels, weights)?, self.rules.miner.gaps);
+        let (data, gaps) = (examples(rows, labels, weights)?, self.rules.miner.gaps);
+        labels::check_two_classes(&data.labels, &data.weights)?;
         let ranked = rank(self.rules.rules(&data, context)?, gaps, &data, context)?;
         let mut covers = vec![0; data.rows.len()];
         let mut rules = Vec::new();
@@ -101,8 +131,10 @@ impl Classifier<Sequences> for Scip {
             ScipScore::Confidence => PatternSimilarity::Presence(gaps),
             ScipScore::Cohesion => PatternSimilarity::Cohesion(gaps),
         };
-        let fallback = left.sizes.iter().map(|size| (size / left.total()) as f32).collect();
-        Ok(ScipModel { rules, similarity, voters: self.voters, fallback })
+        let total = left.total();
+        let fallback = left.sizes().iter().map(|size| (size / total) as f32).collect();
+        let numbering = rows.numbering().clone();
+        Ok(ScipModel { rules, similarity, voters: self.voters, fallback, numbering })
     }
 }
 
@@ -110,13 +142,17 @@ impl Classifier<Sequences> for Scip {
 fn rank(
     rules: Vec<Rule>,
     gaps: Gaps,
-    data: &Labelled,
+    data: &Examples,
     context: &Context,
 ) -> Result<impl Iterator<Item = (Rule, Vec<u32>)> + use<>> {
     let matches: f64 =
         (rules.iter().map(|rule| rule.support)).sum::<f64>() * data.rows.len() as f64;
-    let matches = matches as usize / data.labels_present();
-    context.check_memory::<u32>(matches, "the rules' matches", "raise min-support")?;
+    let matches = matches as usize / labels_present(data);
+    context.check_memory::<u32>(
+        matches,
+        "the rules' matches",
+        message!("raise ", Setting::named("min_support")),
+    )?;
     let patterns: Sequences = rules.iter().map(|rule| &rule.pattern).collect();
     let interests =
         map_holders(&patterns, gaps, &[Quantity::Window], data, context, |at, held| {
@@ -129,8 +165,9 @@ fn rank(
     let details = interests.into_iter().zip(own_rows);
     let mut ranked: Vec<_> = rules.into_iter().zip(details).collect();
     ranked.sort_by(|(a, (a_interest, _)), (b, (b_interest, _))| {
-        let by_merit = b.confidence.total_cmp(&a.confidence).then(b_interest.total_cmp(a_interest));
-        by_merit.then(b.pattern.len().cmp(&a.pattern.len()))
+        let by_strength =
+            b.confidence.total_cmp(&a.confidence).then(b_interest.total_cmp(a_interest));
+        by_strength.then(b.pattern.len().cmp(&a.pattern.len()))
     });
     Ok(ranked.into_iter().map(|(rule, (_, own_rows))| (rule, own_rows)))
 }
@@ -149,10 +186,7 @@ impl ScipModel {
 
 impl Predict<Sequences> for ScipModel {
     fn scores(&self, rows: &Sequences, context: &Context) -> Result<Dense> {
-        let classes: Vec<usize> = self.rules.iter().map(|rule| rule.class).collect();
-        if labels::count(&classes) > self.fallback.len() {
-            return Err(Error::data("the model has a rule for a class that it lacks"));
-        }
+        let rows = self.numbering.translate(rows)?;
         let cells = rows.len().saturating_mul(self.fallback.len());
         context.check_memory::<f32>(cells, "the table of scores", "use fewer rows at a time")?;
         let mut scores = Dense::zeros((rows.len(), self.fallback.len()));

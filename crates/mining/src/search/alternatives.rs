@@ -3,7 +3,9 @@
 
 use seqlore_core::Symbol;
 
-use super::{Holders, Search, Shortlists, Tally};
+use super::ranges::Observation;
+use super::rating::Tally;
+use super::{Search, Shortlists};
 use crate::Test;
 
 const MOST_TOKENS: usize = 8;
@@ -15,14 +17,12 @@ const FEWEST_ROWS: usize = 3;
 
 impl Search<'_> {
     /// For each of the most promising labels, the tokens that it gains most by, taken greedily.
-    pub(super) fn alternatives(&self, holders: &[Holders]) -> Shortlists {
-        let mut tally = Tally::new(self);
-        let mut by_label = vec![Vec::new(); self.data.sizes.len()];
+    pub(super) fn alternatives(&self, holders: &[Vec<Observation>]) -> Shortlists {
+        let mut tally = Tally::new(self.rater);
+        let mut by_label = vec![Vec::new(); self.rater.sizes.len()];
         for (token, rows) in (0..).zip(holders).filter(|(_, rows)| rows.len() >= FEWEST_ROWS) {
-            rows.iter().for_each(|holder| tally.add(holder.1 as usize));
-            let rating = tally.rate();
-            tally.clear();
-            by_label[rating.label].push((rating.merit, token));
+            let rating = tally.rate_rows(rows.iter().map(|holder| holder.row as usize));
+            by_label[rating.label].push((rating.quality, token));
         }
         by_label.retain(|tokens| tokens.len() > 1);
         by_label.iter_mut().for_each(|tokens| tokens.sort_by(|a, b| b.0.total_cmp(&a.0)));
@@ -36,12 +36,12 @@ impl Search<'_> {
         lists
     }
 
-    fn gather(&self, tokens: &[Symbol], holders: &[Holders], lists: &mut Shortlists) {
-        let (mut chosen, mut tally) = (Vec::new(), Tally::new(self));
-        let mut passes = vec![false; self.data.rows.len()];
+    fn gather(&self, tokens: &[Symbol], holders: &[Vec<Observation>], lists: &mut Shortlists) {
+        let (mut chosen, mut tally) = (Vec::new(), Tally::new(self.rater));
+        let mut passes = vec![false; self.rater.data.rows.len()];
         while chosen.len() < MOST_TOKENS {
             let rows_of =
-                |token: Symbol| holders[token as usize].iter().map(|holder| holder.1 as usize);
+                |token: Symbol| holders[token as usize].iter().map(|holder| holder.row as usize);
             let with = |&token: &Symbol| {
                 let mut wider = tally.clone();
                 let added =
@@ -49,18 +49,18 @@ impl Search<'_> {
                 (added >= FEWEST_ROWS).then(|| (wider.rate(), token, wider))
             };
             // Reversed, so that the first of equal tokens wins.
-            let best =
-                tokens.iter().rev().filter_map(with).max_by(|a, b| a.0.merit.total_cmp(&b.0.merit));
+            let best = tokens
+                .iter()
+                .rev()
+                .filter_map(with)
+                .max_by(|a, b| a.0.quality.total_cmp(&b.0.quality));
             let Some((rating, token, wider)) = best else { return };
             rows_of(token).for_each(|row| passes[row] = true);
             chosen.push(token);
             tally = wider;
             if chosen.len() > 1 {
                 let test = Test::AnyOf(chosen.clone());
-                let rows = || (0..passes.len()).filter(|&row| passes[row]).collect();
-                lists.offer(rating.label, rating.merit * self.goal.discount(&test), || {
-                    (test, rows())
-                });
+                lists.offer(rating.discounted(self.rater.goal.discount(&test)), || test);
             }
         }
     }

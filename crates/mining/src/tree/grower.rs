@@ -1,13 +1,13 @@
 //! Fits a pattern tree to given labels, best split first.
 
 use rayon::prelude::*;
-use seqlore_core::{Classifier, Context, Error, Result, Sequences, SplitScore, labels};
+use seqlore_core::{Classifier, Context, Error, Examples, Result, Sequences, SplitScore, labels};
 
 use super::scores::InformationGain;
 use super::{BuiltTree, Node, PatternTree, Split};
 use crate::Test;
-use crate::sample::Labelled;
-use crate::search::{Goal, Search};
+use crate::sample::{Budget, examples, labels_present};
+use crate::search::{Goal, Rater, Search};
 
 /// The tokens that the search at the root may read. A smaller node gets its share by weight.
 const ROOT_TOKENS: f64 = 600_000.0;
@@ -20,9 +20,10 @@ const PRUNING_Z: f64 = 0.6745;
 /// Fits a [`PatternTree`] to classes or clusters. It always splits the leaf whose best test gains
 /// the most information, until the leaves are pure or their budget is spent.
 ///
-/// A beam search finds each leaf's tests among gapped patterns, contiguous ones, durations and
-/// lists of alternative tokens. It reads a bounded sample, so beyond that sample the time is linear in the rows
-/// and in the depth. Pruning is that of C4.5 (Quinlan, 1993).
+/// A beam search finds each leaf's tests among gapped patterns, contiguous ones and their positions,
+/// durations, the length, and lists of alternative tokens. Unless the context is exact it reads a
+/// bounded sample, so beyond that sample the time is linear in the rows and in the depth. Pruning
+/// is that of C4.5 (Quinlan, 1993).
 ///
 /// ```
 /// use seqlore_mining::{Context, Sequences, TreeGrower};
@@ -51,7 +52,7 @@ impl Default for TreeGrower {
 /// A leaf that can be split.
 struct Open {
     node: usize,
-    data: Labelled,
+    data: Examples,
     test: Test,
     /// In bits, over all of its rows.
     gain: f64,
@@ -72,7 +73,7 @@ impl TreeGrower {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<BuiltTree> {
-        let tree = self.tree(Labelled::new(rows, labels, weights)?, context)?;
+        let tree = self.tree(examples(rows, labels, weights)?, context)?;
         let leaves = tree.leaves().count();
         let shortfall = self.max_leaves.filter(|&most| leaves < most && !self.prune).map(|most| {
             format!("the tree has {leaves} of {most} leaves: no test sorts a leaf's rows further")
@@ -80,14 +81,14 @@ impl TreeGrower {
         Ok(BuiltTree { labels: tree.labels_of(rows), tree, shortfall })
     }
 
-    fn tree(&self, data: Labelled, context: &Context) -> Result<PatternTree> {
-        let max_leaves = self.max_leaves.unwrap_or(64.max(2 * data.labels_present()));
+    fn tree(&self, data: Examples, context: &Context) -> Result<PatternTree> {
+        let max_leaves = self.max_leaves.unwrap_or(64.max(2 * labels_present(&data)));
         if max_leaves == 0 {
             return Err(Error::parameter("leaves", "a tree has at least 1"));
         }
-        let total = data.total();
+        let (total, numbering) = (data.total(), data.rows.numbering().clone());
         let stage = context.stage("growing the tree", max_leaves - 1);
-        let mut nodes = vec![Node::leaf(data.sizes.clone())];
+        let mut nodes = vec![Node::leaf(data.sizes())];
         let (mut fresh, mut open) = (vec![(0, data)], Vec::new());
         for _ in 1..max_leaves {
             let examine =
@@ -105,10 +106,10 @@ impl TreeGrower {
             let (yes, no) = (nodes.len(), nodes.len() + 1);
             nodes[node].split = Some(Split { test, yes, no });
             fresh = vec![(yes, data.select(&hits)), (no, data.select(&misses))];
-            nodes.extend(fresh.iter().map(|(_, data)| Node::leaf(data.sizes.clone())));
+            nodes.extend(fresh.iter().map(|(_, data)| Node::leaf(data.sizes())));
             stage.advance(1)?;
         }
-        Ok(PatternTree { nodes: if self.prune { pruned(nodes) } else { nodes } })
+        Ok(PatternTree { nodes: if self.prune { pruned(nodes) } else { nodes }, numbering })
     }
 }
 
@@ -122,32 +123,30 @@ impl Classifier<Sequences> for TreeGrower {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<PatternTree> {
-        self.tree(Labelled::for_classifier(rows, labels, weights)?, context)
+        let data = examples(rows, labels, weights)?;
+        labels::check_two_classes(&data.labels, &data.weights)?;
+        self.tree(data, context)
     }
 }
 
-fn best_split(node: usize, data: Labelled, total: f64, context: &Context) -> Result<Option<Open>> {
-    if data.labels_present() < 2 {
+fn best_split(node: usize, data: Examples, total: f64, context: &Context) -> Result<Option<Open>> {
+    if labels_present(&data) < 2 {
         return Ok(None);
     }
     let tokens = (ROOT_TOKENS * data.total() / total).max(FEWEST_TOKENS);
-    let sample = data.sample(tokens as usize, 8, usize::MAX, &mut context.rng());
+    let budget = Budget { tokens: tokens as usize, fewest_rows: 8, most_rows: usize::MAX };
+    let sample = budget.sample(&data, context);
     let search = Search {
-        data: &sample,
-        goal: Goal::Split,
+        rater: &Rater::new(&sample, Goal::Split),
         gapped_beam: 64,
         contiguous_beam: 4096,
         shortlist: FINALISTS,
     };
     let mut finalists = search.run(context)?;
     finalists.truncate(if sample.rows.len() < data.rows.len() { FINALISTS } else { 1 });
-    let gain_of = |test: &Test| {
-        let mut hits = vec![0.0; data.sizes.len()];
-        for row in (0..data.rows.len()).filter(|&row| test.matches(&data.rows[row])) {
-            hits[data.labels[row]] += data.weights[row];
-        }
-        InformationGain.score(&hits, &data.sizes) * Goal::Split.discount(test)
-    };
+    let sizes = data.sizes();
+    let gain_of =
+        |test: &Test| InformationGain.score(&test.hits(&data), &sizes) * Goal::Split.discount(test);
     let gains: Vec<f64> = finalists.par_iter().map(|finalist| gain_of(&finalist.test)).collect();
     let best = labels::argmax(&gains);
     Ok(gains.get(best).filter(|&&gain| gain > 1e-9).map(|gain| Open {

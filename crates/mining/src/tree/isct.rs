@@ -85,33 +85,27 @@ impl<G, S, T> IsctBuilder<G, S, T> {
 struct Rest {
     /// The place of each among all the distinct rows.
     places: Vec<usize>,
-    rows: Sequences,
-    weights: Vec<f64>,
-    clusters: Vec<usize>,
+    /// Labelled with the guide's clusters.
+    data: Examples,
 }
 
 impl Rest {
     fn select(&self, kept: &[usize]) -> Self {
-        Self {
-            places: labels::select(&self.places, kept),
-            rows: self.rows.select(kept),
-            weights: labels::select(&self.weights, kept),
-            clusters: labels::select(&self.clusters, kept),
-        }
+        Self { places: labels::select(&self.places, kept), data: self.data.select(kept) }
     }
 
     fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
-        self.select(&(0..self.rows.len()).filter(|&row| keep(row)).collect::<Vec<_>>())
+        self.select(&(0..self.data.rows.len()).filter(|&row| keep(row)).collect::<Vec<_>>())
     }
 
     fn leaf(&self) -> Node {
-        Node::leaf(vec![self.weights.iter().sum()])
+        Node::leaf(vec![self.data.total()])
     }
 
     /// Those of `rows` that hold `pattern`.
     fn holding(&self, pattern: &[Symbol], rows: &[usize]) -> Vec<usize> {
         let rows = rows.par_iter().with_min_len(256).copied();
-        rows.filter(|&row| Gaps::ANY.matches(pattern, &self.rows[row])).collect()
+        rows.filter(|&row| Gaps::ANY.matches(pattern, &self.data.rows[row])).collect()
     }
 }
 
@@ -138,12 +132,10 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> Clusterer<Sequences>
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<BuiltTree> {
-        let Examples { rows: distinct, labels: clusters, weights, .. } =
-            Examples::unlabelled(rows, weights)?;
-        let places = (0..distinct.len()).collect();
-        let mut rest = Rest { places, clusters, rows: distinct, weights };
-        if !(1..=rest.rows.len()).contains(&k) {
-            let most = rest.rows.len();
+        let data = Examples::unlabelled(rows, weights)?;
+        let mut rest = Rest { places: (0..data.rows.len()).collect(), data };
+        if !(1..=rest.data.rows.len()).contains(&k) {
+            let most = rest.data.rows.len();
             let reason = format!("it must be from 1 to the number of distinct rows, {most}");
             return Err(Error::parameter("k", reason));
         }
@@ -160,7 +152,7 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> Clusterer<Sequences>
                 }
             };
             let hits: Vec<bool> =
-                rest.rows.par_iter().with_max_len(1024).map(|row| test.matches(row)).collect();
+                rest.data.rows.par_iter().with_max_len(1024).map(|row| test.matches(row)).collect();
             let yes = nodes.len();
             nodes[yes - 1].split = Some(Split { test, yes, no: yes + 1 });
             nodes.push(rest.filter(|row| hits[row]).leaf());
@@ -168,7 +160,7 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> Clusterer<Sequences>
             nodes.push(rest.leaf());
             stage.advance(1)?;
         }
-        let tree = PatternTree { nodes }.leaves_as_clusters();
+        let tree = PatternTree { nodes, numbering: rows.numbering().clone() }.leaves_as_clusters();
         Ok(BuiltTree { labels: tree.labels_of(rows), tree, shortfall })
     }
 }
@@ -183,16 +175,16 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
         k: usize,
         context: &Context,
     ) -> Result<Result<Vec<Symbol>, String>> {
-        if rest.rows.len() == 1 {
+        if rest.data.rows.len() == 1 {
             return Ok(Err("the remaining rows are all equal".into()));
         }
-        if rest.weights.iter().sum::<f64>() < self.min_rows {
+        if rest.data.total() < self.min_rows {
             return Ok(Err(format!("fewer than {} rows remain", self.min_rows)));
         }
         if self.boosted || round == 0 {
-            let mut k = k.min(rest.rows.len());
-            rest.clusters = loop {
-                match self.guide.cluster(&rest.rows, k, Some(&rest.weights), context) {
+            let mut k = k.min(rest.data.rows.len());
+            rest.data.labels = loop {
+                match self.guide.cluster(&rest.data.rows, k, Some(&rest.data.weights), context) {
                     Ok(partition) => break partition.labels().to_vec(),
                     // Distinct rows can look alike to the guide, and two clusters are enough.
                     Err(Error::Data(_) | Error::Parameter { name: "k", .. }) if k > 2 => {
@@ -206,10 +198,15 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
                     Err(error) => return Err(error),
                 }
             };
-            Error::check_len("labels from the guide", rest.clusters.len(), rest.rows.len())?;
-            labels::check(&rest.clusters, rest.rows.len())?;
+            Error::check_len(
+                "labels from the guide",
+                rest.data.labels.len(),
+                rest.data.rows.len(),
+            )?;
+            labels::check(&rest.data.labels, rest.data.rows.len())?;
+            rest.data.classes = labels::count(&rest.data.labels);
         }
-        if rest.clusters.iter().all(|&cluster| cluster == rest.clusters[0]) {
+        if rest.data.labels.iter().all(|&cluster| cluster == rest.data.labels[0]) {
             return Ok(Err("the guide puts the remaining rows in one cluster".into()));
         }
         Ok(self.best_pattern(rest, mined, context)?.ok_or_else(|| {
@@ -226,9 +223,9 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
         mined: &mut Mined,
         context: &Context,
     ) -> Result<Option<Vec<Symbol>>> {
-        let members = labels::members(&rest.clusters);
+        let members = labels::members(&rest.data.labels);
         let clusters: Vec<Rest> = members.iter().map(|rows| rest.select(rows)).collect();
-        let mine = |Rest { places, rows, weights, .. }: &Rest| {
+        let mine = |Rest { places, data: Examples { rows, weights, .. } }: &Rest| {
             let patterns = match mined.get(places) {
                 Some(known) => known.clone(),
                 None => Miner::top(self.patterns).mine(rows, Some(weights), context)?.sequences,
@@ -239,10 +236,11 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
         let candidates: Sequences = mined.values().flat_map(Sequences::iter).collect();
         let candidates = Distinct::new(&candidates, None)?.rows;
 
-        let sizes = labels::sizes(&rest.clusters, &rest.weights);
-        let ratings = map_matches(&candidates, Gaps::ANY, &rest.rows, context, |number, rows| {
-            self.rate(number, rows, rest, &sizes)
-        })?;
+        let sizes = rest.data.sizes();
+        let ratings =
+            map_matches(&candidates, Gaps::ANY, &rest.data.rows, context, |number, rows| {
+                self.rate(number, rows, rest, &sizes)
+            })?;
         let ratings = ratings.into_iter().flatten().collect();
         let Some(mut best) = self.winner(ratings, &candidates, &clusters, context)? else {
             return Ok(None);
@@ -255,12 +253,12 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
 
         // A longer pattern in the same rows of the cluster is as frequent there. The miner cuts such
         // ties off by length, which on its own would leave a long motif's rule open to chance hits.
-        let mut hits: Vec<usize> = (0..rest.rows.len()).collect();
+        let mut hits: Vec<usize> = (0..rest.data.rows.len()).collect();
         loop {
             hits = rest.holding(&pattern, &hits);
             let own: Vec<&[Symbol]> =
-                (hits.iter().filter(|&&row| rest.clusters[row] == best.positive))
-                    .map(|&row| &rest.rows[row])
+                (hits.iter().filter(|&&row| rest.data.labels[row] == best.positive))
+                    .map(|&row| &rest.data.rows[row])
                     .collect();
             if own.len() == hits.len() {
                 break;
@@ -281,9 +279,9 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
     /// Rates the candidate that these `rows` hold, if it splits the rest.
     fn rate(&self, candidate: usize, rows: &[usize], rest: &Rest, sizes: &[f64]) -> Option<Rating> {
         let mut hits = vec![0.0; sizes.len()];
-        rows.iter().for_each(|&row| hits[rest.clusters[row]] += rest.weights[row]);
+        rows.iter().for_each(|&row| hits[rest.data.labels[row]] += rest.data.weights[row]);
         let score = self.score.score(&hits, sizes);
-        let splits = rows.len() < rest.rows.len() && !score.is_nan();
+        let splits = rows.len() < rest.data.rows.len() && !score.is_nan();
         splits.then(|| Rating { candidate, score, positive: positive_label(&hits, sizes) })
     }
 
@@ -303,7 +301,7 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
 
         let mut finalists = Vec::new();
         for same_cluster in tied.chunk_by(|a, b| a.positive == b.positive) {
-            let Rest { rows, weights, .. } = &clusters[same_cluster[0].positive];
+            let Examples { rows, weights, .. } = &clusters[same_cluster[0].positive].data;
             let size: f64 = weights.iter().sum();
             let patterns: Sequences =
                 same_cluster.iter().map(|rating| &candidates[rating.candidate]).collect();

@@ -6,7 +6,9 @@ mod isct;
 pub mod scores;
 
 use rayon::prelude::*;
-use seqlore_core::{Context, Dense, Error, Partition, Predict, Result, Sequences, Symbol, labels};
+use seqlore_core::{
+    Context, Dense, Error, Numbering, Partition, Predict, Result, Sequences, Symbol, labels,
+};
 use serde::{Deserialize, Serialize};
 
 pub use self::grower::TreeGrower;
@@ -57,6 +59,8 @@ impl Node {
 #[serde(try_from = "Unchecked")]
 pub struct PatternTree {
     nodes: Vec<Node>,
+    #[serde(skip)]
+    numbering: Numbering,
 }
 
 #[derive(Deserialize)]
@@ -74,13 +78,15 @@ impl TryFrom<Unchecked> for PatternTree {
 
 impl PatternTree {
     /// A tree of one's own. Every node but the first must be the child of one earlier node, and
-    /// all must weigh the same labels.
+    /// all must weigh the same labels, with weights that are finite and not negative.
     pub fn new(nodes: Vec<Node>) -> Result<Self> {
         let mut children = Vec::new();
         let mut is_sound = true;
         for (place, node) in nodes.iter().enumerate() {
             let labels = node.label_weights.len();
             is_sound &= node.label < labels && labels == nodes[0].label_weights.len();
+            let mut weights = node.label_weights.iter().chain([&node.weight]);
+            is_sound &= weights.all(|weight| (0.0..f64::INFINITY).contains(weight));
             if let Some(Split { yes, no, .. }) = node.split {
                 is_sound &= yes.min(no) > place;
                 children.extend([yes, no]);
@@ -88,7 +94,7 @@ impl PatternTree {
         }
         children.sort_unstable();
         if is_sound && !nodes.is_empty() && children.into_iter().eq(1..nodes.len()) {
-            return Ok(Self { nodes });
+            return Ok(Self { nodes, numbering: Numbering::default() });
         }
         Err(Error::data("the nodes do not form a pattern tree"))
     }
@@ -112,7 +118,8 @@ impl PatternTree {
         node
     }
 
-    /// The label of each row's leaf.
+    /// The label of each row's leaf, for rows in the tree's own symbols. [`predict`](Predict::predict)
+    /// takes any rows.
     pub fn labels_of(&self, rows: &Sequences) -> Vec<usize> {
         rows.par_iter().with_max_len(1024).map(|row| self.nodes[self.leaf_of(row)].label).collect()
     }
@@ -141,7 +148,7 @@ impl PatternTree {
             let node = Node::leaf((0..count).map(weight_of).collect());
             nodes[place] = Node { split: nodes[place].split.take(), ..node };
         }
-        Self { nodes }
+        Self { nodes, numbering: self.numbering.clone() }
     }
 
     /// The same tree with every label `old` replaced by `new[old]`, which must be a permutation.
@@ -156,13 +163,17 @@ impl PatternTree {
             label_weights: labels::select(&node.label_weights, &old),
             ..node.clone()
         };
-        Ok(Self { nodes: self.nodes.iter().map(relabel).collect() })
+        Ok(Self {
+            nodes: self.nodes.iter().map(relabel).collect(),
+            numbering: self.numbering.clone(),
+        })
     }
 }
 
 /// A row's scores are the shares of the labels in its leaf.
 impl Predict<Sequences> for PatternTree {
     fn scores(&self, rows: &Sequences, context: &Context) -> Result<Dense> {
+        let rows = self.numbering.translate(rows)?;
         let shape = (rows.len(), self.nodes[0].label_weights.len());
         let cells = shape.0.saturating_mul(shape.1);
         context.check_memory::<f32>(cells, "the table of scores", "use fewer rows at a time")?;
@@ -175,7 +186,8 @@ impl Predict<Sequences> for PatternTree {
     }
 
     fn predict(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>> {
-        context.check().map(|()| self.labels_of(rows))
+        context.check()?;
+        Ok(self.labels_of(&*self.numbering.translate(rows)?))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The mining crate through its public API, held to brute force.
 
+mod descriptions;
 mod matching;
 mod miner;
 mod oracle;

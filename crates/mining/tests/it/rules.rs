@@ -121,10 +121,10 @@ fn an_empty_or_oversized_result_names_the_threshold() {
     };
     let miner = Miner::frequent(Support::Count(1.0));
     let growth = vec![Constraint::Unique, Constraint::GrowthRate(3.0)];
-    assert!(fails(miner.clone(), growth).contains("lower min-growth from 3"));
+    assert!(fails(miner.clone(), growth).contains("lower min_growth from 3"));
     assert!(fails(miner.clone(), vec![Constraint::Confidence(f64::NAN)]).contains("from 0 to 1"));
-    assert!(fails(Miner { max_patterns: 20, ..miner }, vec![]).contains("raise min-support"));
-    assert!(fails(Miner::frequent(Support::Count(2.0)), vec![]).contains("lower min-support"));
+    assert!(fails(Miner { max_patterns: 20, ..miner }, vec![]).contains("raise min_support"));
+    assert!(fails(Miner::frequent(Support::Count(2.0)), vec![]).contains("lower min_support"));
 }
 
 #[test]

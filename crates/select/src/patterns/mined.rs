@@ -1,7 +1,7 @@
 //! Frequent patterns that meet constraints.
 
 use seqlore_core::{
-    Context, Error, References, Result, SelectReferences, Sequences, Similarity, labels,
+    Context, Error, References, Result, SelectReferences, Sequences, Similarity, labels, message,
 };
 use seqlore_mining::{Constraint, RuleMiner};
 
@@ -62,11 +62,9 @@ impl SelectReferences for MinedPatterns {
         }
         let patterns = miner.patterns(rows, labels, weights, context)?;
         if patterns.len() > self.max_patterns {
-            return Err(Error::data(format!(
-                "{} patterns pass, over the limit of {}; raise min-support or lower max-length",
-                patterns.len(),
-                self.max_patterns
-            )));
+            let (count, most) = (patterns.len(), self.max_patterns);
+            let cause = format!("{count} patterns pass, over the limit of {most}; ");
+            return Err(Error::data(message!(cause, RuleMiner::advice_for_fewer())));
         }
         Ok(patterns.into())
     }

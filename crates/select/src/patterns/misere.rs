@@ -1,9 +1,10 @@
 //! Random subsequences of positive level.
 
-use rand::RngExt;
 use rayon::prelude::*;
+use seqlore_core::weights::draw_order;
 use seqlore_core::{
-    Context, Error, Examples, References, Result, SelectReferences, Sequences, Similarity, labels,
+    Context, Error, Examples, References, Result, SelectReferences, Sequences, Setting, Similarity,
+    labels, message,
 };
 use seqlore_mining::{Gaps, Level, class_supports};
 
@@ -53,11 +54,8 @@ impl SelectReferences for Misere {
         context: &Context,
     ) -> Result<References> {
         let labels = labels.ok_or_else(|| Error::data("MiSeRe needs labels"))?;
-        if self.max_patterns.min(self.draws).min(self.max_length) == 0 {
-            return Err(Error::parameter(
-                "max-patterns, draws and max-length",
-                "they must be at least 1",
-            ));
+        if self.max_patterns == 0 {
+            return Err(Error::parameter("max_patterns", "must be at least 1"));
         }
         rows.check_symbols()?;
         let Examples { rows, labels: classes, weights, .. } = Examples::new(rows, labels, weights)?;
@@ -71,21 +69,20 @@ impl SelectReferences for Misere {
         let level = Level::of(&rows, &sizes);
         let hits =
             class_supports(&candidates, Gaps::ANY, &rows, &classes, Some(&weights), context)?;
-        let rate = |number| (level.rate(&candidates[number], &hits.row(number).to_vec()), number);
-        let rated = (0..candidates.len()).into_par_iter().map(rate);
-        let mut best: Vec<(f64, usize)> = rated.filter(|it| it.0 > 0.0).collect();
-        if best.is_empty() {
-            return Err(Error::data(
+        let rate = |number| level.rate(&candidates[number], &hits.row(number).to_vec());
+        let levels: Vec<f64> = (0..candidates.len()).into_par_iter().map(rate).collect();
+        let mut kept = draw_order(&levels, &context.derive("misere", 0));
+        if kept.is_empty() {
+            return Err(Error::data(message!(
                 "no pattern has a positive level: the rows are too few, or their classes too alike; \
-                 raise draws, or use a method with min-support",
-            ));
+                 raise ",
+                Setting::named("draws"),
+                ", or use a method with ",
+                Setting::named("min_support"),
+            )));
         }
-        // The smallest of these keys are a sample without replacement, in proportion to level.
-        let mut rng = context.derive("misere", 0).rng();
-        best.iter_mut().for_each(|(key, _)| *key = -rng.random::<f64>().ln() / *key);
-        best.sort_by(|a, b| a.0.total_cmp(&b.0));
-        best.truncate(self.max_patterns);
-        best.sort_unstable_by_key(|it| it.1);
-        Ok(best.iter().map(|it| &candidates[it.1]).collect::<Sequences>().into())
+        kept.truncate(self.max_patterns);
+        kept.sort_unstable();
+        Ok(candidates.select(&kept).with_numbering(rows.numbering().clone()).into())
     }
 }

@@ -8,7 +8,9 @@ use seqlore_core::{
     Similarity, Symbol, labels, pairwise,
 };
 use seqlore_kernels::LcsJaccard;
-use seqlore_select::{AllRows, AnySelector, Cached, Gahc, Mht, ReferenceEncoder, Sampled};
+use seqlore_select::{
+    AllRows, AnySelector, Cached, Gahc, Mht, ReferenceEncoder, ReferenceEncoderModel, Sampled,
+};
 
 #[derive(serde::Deserialize)]
 struct Stored {
@@ -132,4 +134,26 @@ fn the_cache_changes_no_score_and_asks_only_about_other_sequences() {
         assert_eq!(counted.0.load(Ordering::Relaxed) > 0, asks);
         assert_eq!(scores, pairwise::scores(&counted, references, sequences, &context).unwrap());
     }
+}
+
+#[test]
+fn new_rows_are_compared_with_the_references_by_their_tokens() {
+    let ((_, rows), context) = (Sequences::from_words(["cat dog", "red"]), Context::default());
+    let model =
+        ReferenceEncoder::new(AllRows, LcsJaccard).fit(&rows, None, None, &context).unwrap();
+    let (_, new) = Sequences::from_words(["ant bee", "red"]);
+    assert_eq!(new, rows, "the two have the same symbols");
+    assert_eq!(model.encode(&new, &context).unwrap(), array![[0.0, 0.0], [0.0, 1.0]]);
+}
+
+#[test]
+fn a_model_that_lacks_a_scale_is_refused() {
+    let ((_, rows), context) = (Sequences::from_chars(["ab", "c"]), Context::default());
+    let model =
+        ReferenceEncoder::new(AllRows, LcsJaccard).fit(&rows, None, None, &context).unwrap();
+    let mut saved = serde_json::to_value(&model).unwrap();
+    let load = serde_json::from_value::<ReferenceEncoderModel<LcsJaccard>>;
+    assert_eq!(load(saved.clone()).unwrap(), model);
+    saved["scales"] = serde_json::to_value(array![1.0]).unwrap();
+    assert!(load(saved).is_err());
 }
