@@ -42,7 +42,7 @@ pub(crate) struct InputArgs {
     /// Event log: column of case ids
     #[arg(long, value_name = "COL")]
     case: Option<String>,
-    /// Event log or spells: column of activities or states
+    /// Event log or spells: column of activities or states, or several as A,B
     #[arg(long, visible_alias = "state", value_name = "COL")]
     event: Option<String>,
     /// Event log: column of times to sort by, two as DATE,CLOCK, or none [default: file order]
@@ -97,6 +97,9 @@ struct RareArgs {
     /// Order of day, month and year in dates such as 01/02/2024
     #[arg(long, value_parser = one_of::<DateOrder>(DateOrder::NAMES), help_heading = RARE, hide_short_help = true)]
     dates: Option<DateOrder>,
+    /// How times are written, as for strptime, such as "%d.%m.%Y %H:%M"
+    #[arg(long, value_name = "FORMAT", help_heading = RARE, hide_short_help = true)]
+    time_format: Option<String>,
     /// Whether a spreadsheet swapped day and month in the dates that it converted
     #[arg(long, value_parser = one_of::<MixedDates>(MixedDates::NAMES), help_heading = RARE, hide_short_help = true)]
     mixed_dates: Option<MixedDates>,
@@ -124,7 +127,7 @@ struct RareArgs {
     /// Event log or spells: whether an id in several files is one case
     #[arg(long, value_parser = one_of::<Cases>(Cases::NAMES), help_heading = RARE, hide_short_help = true)]
     cases: Option<Cases>,
-    /// Simultaneous items become one token, or follow one another
+    /// Simultaneous items or events become one token, or follow one another
     #[arg(long, value_parser = one_of::<Itemsets>(Itemsets::NAMES), help_heading = RARE, hide_short_help = true)]
     itemsets: Option<Itemsets>,
     /// Event log: column that tells start events from complete ones
@@ -189,6 +192,7 @@ impl InputArgs {
             case: self.case.clone(),
             event: self.event.clone(),
             time: self.time.clone(),
+            time_format: rare.time_format.clone(),
             lifecycle: rare.lifecycle.clone(),
             all_events: rare.all_events,
             begin: self.begin.clone(),

@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::fmt::{Display, Write};
 use std::ops::Index;
 
-use seqlore_core::{Alphabet, Error, Note, Result, Sequences, labels, weights};
+use seqlore_core::{Alphabet, Error, Note, Result, Sequences, Setting, labels, message, weights};
 use serde::{Serialize, Serializer};
 
 use crate::Layout;
@@ -49,10 +49,13 @@ impl Data {
     /// The rows that a classifier can learn from. It fails if no row has a label.
     pub fn labelled(&self) -> Result<Labelled<'_>> {
         let given = self.labels.as_ref().ok_or_else(|| {
-            Error::data(
-                "no row has a class label; name their column with --label, or start each line \
-                 with its label and a tab",
-            )
+            let label = Setting::named("label");
+            let advice = ", or start each line with its label and a tab";
+            Error::data(message!(
+                "no row has a class label; name their column with ",
+                label,
+                advice
+            ))
         })?;
         let (places, labels) = given.known();
         let rows = match places.len() == self.sequences.len() {

@@ -1,30 +1,61 @@
 use std::path::Path;
 use std::{fmt, io};
 
-use seqlore_core::{Message, message};
+use seqlore_core::{Message, Setting, message};
 
 /// The result of reading or writing.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a file could not be read or written: the file, the line, the cause and what to do.
+///
+/// Where the input leaves something open, the error is a question, and has [`answers`](Self::answers).
 #[derive(Debug)]
 pub struct Error(Box<Details>);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Details {
     file: Option<String>,
     line: Option<u64>,
-    message: Message,
+    cause: Message,
+    answers: Vec<Answer>,
+    hint: Vec<Setting>,
     source: Option<io::Error>,
 }
 
+/// One way to settle a question.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The options to set.
+    pub settings: Vec<Setting>,
+    /// When to choose it, as in `to keep the row`. It is empty where the options say enough.
+    pub purpose: String,
+}
+
+/// An [`Error`] whose cause is formatted text.
+macro_rules! error {
+    ($($format:tt)+) => { $crate::Error::new(format!($($format)+)) };
+}
+pub(crate) use error;
+
 impl Error {
-    pub(crate) fn new(message: impl Into<Message>) -> Self {
-        Self(Box::new(Details { file: None, line: None, message: message.into(), source: None }))
+    pub(crate) fn new(cause: impl Into<Message>) -> Self {
+        Self(Box::new(Details { cause: cause.into(), ..Details::default() }))
     }
 
-    pub(crate) fn at(line: u64, message: impl Into<Message>) -> Self {
-        Self::new(message).on_line(line)
+    /// Adds the answer that sets the option `name` to `value`.
+    pub(crate) fn offer(self, name: &'static str, value: impl ToString, purpose: &str) -> Self {
+        self.offer_all([Setting::to(name, value)], purpose)
+    }
+
+    pub(crate) fn offer_all(mut self, settings: impl Into<Vec<Setting>>, purpose: &str) -> Self {
+        self.0.answers.push(Answer { settings: settings.into(), purpose: purpose.into() });
+        self
+    }
+
+    pub(crate) fn with_hint(mut self, hint: Vec<Setting>) -> Self {
+        self.0.hint = hint;
+        self
     }
 
     /// Not a `From`, which would make the version of `csv` part of the API.
@@ -36,13 +67,9 @@ impl Error {
         }
     }
 
-    pub(crate) fn on_line(mut self, line: u64) -> Self {
-        self.0.line.get_or_insert(line);
-        self
-    }
-
-    pub(crate) fn without_line(mut self) -> Self {
-        self.0.line = None;
+    /// Names the line, unless that is known already. The line 0 stands for none.
+    pub(crate) fn at(mut self, line: u64) -> Self {
+        self.0.line = self.0.line.or((line > 0).then_some(line));
         self
     }
 
@@ -57,6 +84,21 @@ impl Error {
         self.0.line
     }
 
+    /// Whether options can settle the matter, as opposed to a change in the file.
+    pub fn is_question(&self) -> bool {
+        !self.0.answers.is_empty()
+    }
+
+    /// The ways to settle a question.
+    pub fn answers(&self) -> &[Answer] {
+        &self.0.answers
+    }
+
+    /// Options under which the first rows gave sensible sequences, if any were found.
+    pub fn hint(&self) -> &[Setting] {
+        &self.0.hint
+    }
+
     /// The file, the line and the cause, with the options that it names kept apart.
     pub fn message(&self) -> Message {
         let place = match (&self.0.file, self.0.line) {
@@ -65,7 +107,16 @@ impl Error {
             (None, Some(line)) => format!("line {line}: "),
             (None, None) => String::new(),
         };
-        message!(place, self.0.message.clone())
+        let mut message = message!(place, self.0.cause.clone());
+        for (number, Answer { settings, purpose }) in self.answers().iter().enumerate() {
+            let lead = if number == 0 { "; give " } else { ", or " };
+            let space = if purpose.is_empty() { "" } else { " " };
+            message = message!(message, lead, Message::join(settings.clone(), " "), space, purpose);
+        }
+        if self.hint().is_empty() {
+            return message;
+        }
+        message!(message, "\nPerhaps: ", Message::join(self.hint().to_vec(), " "))
     }
 }
 
@@ -110,6 +161,7 @@ pub(crate) fn about<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<
 pub(crate) fn quoted(text: &str) -> String {
     match text.char_indices().nth(40) {
         Some((end, _)) => format!("{:?}…", &text[..end]),
+        None if text.is_empty() => "an empty cell".into(),
         None => format!("{text:?}"),
     }
 }
@@ -122,10 +174,4 @@ pub(crate) fn listed(texts: &[&str]) -> String {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
-}
-
-/// The question about a first line that is unlike the rest; the flag `keep` reads it as data.
-pub(crate) fn title_or_data(line: u64, keep: &str) -> Error {
-    let advice = format!("add --skip {line} to pass over it, or {keep} to keep it");
-    Error::at(line, format!("this could be a title, a comment or a sequence; {advice}"))
 }

@@ -2,19 +2,19 @@
 
 use std::collections::HashMap;
 
-use seqlore_core::{Alphabet, Note, Topic};
-use serde::{Deserialize, Serialize};
+use seqlore_core::{Alphabet, Note, Topic, saved};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::error::quoted;
-use crate::spelling::likeness;
-use crate::{Error, LetterCase, Options, Result, Splitter};
+use crate::cell::spelling::likeness;
+use crate::error::{error, quoted};
+use crate::{LetterCase, Options, Result, Splitter};
 
 /// How data was laid out and split. A model stores it, and hands it to [`Options::like`].
 ///
 /// It is saved as names and values, like its [`settings`](Self::settings), so
 /// a new option breaks no saved model.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(into = "Settings", try_from = "Settings")]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(into = "Settings")]
 pub struct Layout {
     pub(crate) options: Box<Options>,
     /// The names of a wide table's state columns, in order of time.
@@ -34,7 +34,8 @@ macro_rules! saved {
             values.into_iter().chain(switches).filter_map(|(name, value)| Some((name, value?)))
         }
 
-        fn set_plain(options: &mut Options, name: &str, value: &str) -> Option<()> {
+        /// Sets the option `name`, if it is one that is saved as plain text and `value` suits it.
+        pub(crate) fn set_plain(options: &mut Options, name: &str, value: &str) -> Option<()> {
             match name {
                 $(stringify!($value) => options.$value = Some(value.parse().ok()?),)*
                 $(stringify!($switch) => options.$switch = value.parse().ok()?,)*
@@ -48,7 +49,7 @@ macro_rules! saved {
 saved! {
     values: format, id, label, weight, sequence, states, case, event, time, lifecycle, begin, end,
         ends, runs, gaps, itemsets, header, dates, letter_case, cases, stray_rows, encoding, ties, unit, from,
-        first_year, zones;
+        first_year, zones, time_format;
     switches: all_events, collapse, keep_na
 }
 
@@ -60,7 +61,7 @@ impl Layout {
 
     /// `theirs`, with each state that `known` has only in another spelling spelled as it is there:
     /// `Part time` as `part-time`, or `1` as `01`. Words, single letters and data read with
-    /// `--letter-case keep` stay as they are.
+    /// [`LetterCase::Keep`] stay as they are.
     pub fn respell(&self, theirs: &Alphabet, known: &Alphabet) -> Alphabet {
         let is_known = |name: &String| known.symbol(name).is_some();
         if !self.options.has_named_states()
@@ -123,11 +124,32 @@ impl From<Layout> for Settings {
     }
 }
 
-impl TryFrom<Settings> for Layout {
-    type Error = Error;
+impl<'de> Deserialize<'de> for Layout {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let build = |settings| Ok(Self::from_settings(settings)?);
+        saved::deserialize(deserializer, |settings| Ok(v1::migrate(settings)), build)
+    }
+}
 
+mod v1 {
+    use super::Settings;
+
+    /// Version 1 saved two options even where its layouts took no notice of them.
+    pub(super) fn migrate(mut settings: Settings) -> Settings {
+        let format = settings.iter().find(|(name, _)| name == "format");
+        let ignored = match format.map(|(_, format)| format.as_str()) {
+            Some("events" | "xes") => "itemsets",
+            Some("spmf") => "missing",
+            _ => return settings,
+        };
+        settings.retain(|(name, _)| name != ignored);
+        settings
+    }
+}
+
+impl Layout {
     /// An unknown setting is an error: without it, new data would be read unlike the old.
-    fn try_from(settings: Settings) -> Result<Self> {
+    fn from_settings(settings: Settings) -> Result<Self> {
         let Self { mut options, mut columns, mut odd_names } = Self::default();
         for (name, value) in settings {
             match name.as_str() {
@@ -138,7 +160,7 @@ impl TryFrom<Settings> for Layout {
                 "odd_name" => odd_names.push(value),
                 _ => set_plain(&mut options, &name, &value).ok_or_else(|| {
                     let setting = quoted(&format!("{name} {value}"));
-                    Error::new(format!("its input setting {setting} needs a newer seqlore"))
+                    error!("its input setting {setting} needs a newer seqlore")
                 })?,
             }
         }

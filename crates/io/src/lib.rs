@@ -2,8 +2,11 @@
 //!
 //! [`read`] takes token lines, FASTA, SPMF, XES, and tables (CSV, TSV, xlsx) with a sequence
 //! column, a column for each position, a row for each event or a row for each spell. What a file
-//! leaves in doubt is an error that names the line and the option that settles it. [`Reader`]
-//! gives the same rows batch by batch.
+//! leaves in doubt is a question: an [`Error`] with the options that settle it. [`Reader`] gives
+//! the same rows batch by batch, and [`read_from`] takes streams and columns in memory.
+//!
+//! Every input passes three stages. `sniff` makes a plan from its first lines, `read` follows the
+//! plan and checks the rest against it, and `lint` asks about rows and names that look wrong.
 //!
 //! ```
 //! use seqlore_io::{Options, read};
@@ -19,34 +22,32 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod collector;
+mod cell;
 mod data;
 mod error;
-mod events;
+mod hint;
 mod layout;
 pub mod limits;
+mod lint;
 mod matrix;
 pub mod model;
-mod numbers;
 mod options;
+mod plan;
+mod read;
 mod reader;
-mod separator;
+mod report;
 mod sniff;
 mod source;
-mod spelling;
-mod split;
-mod table;
-mod text;
-mod tokens;
 mod write;
 
 pub use data::{Data, ExtraColumn, GAP, Labelled, Labels, Texts};
-pub use error::{Error, Result};
+pub use error::{Answer, Error, Result};
 pub use layout::Layout;
 pub use matrix::{Square, read_distances, read_square};
 pub use options::{
     Cases, DateOrder, Decimal, Ends, Format, InnerGaps, Itemsets, LetterCase, MixedDates, Options,
     Splitter, StrayRows, Ties, Unit,
 };
-pub use reader::{Paths, Reader, read};
+pub use reader::{Paths, Reader, read, read_from};
+pub use source::Input;
 pub use write::{CsvWriter, NpyWriter, Output, check_output, check_outputs};

@@ -38,5 +38,5 @@ pub(crate) fn expand(total: &mut u64, length: u64) -> crate::Result<()> {
     } else {
         return Ok(());
     };
-    Err(crate::Error::new(format!("{excess}; check the numbers, or count in a coarser unit")))
+    Err(crate::error::error!("{excess}; check the numbers, or count in a coarser unit"))
 }

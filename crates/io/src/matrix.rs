@@ -7,12 +7,12 @@ use std::path::Path;
 use seqlore_core::ndarray::Array2;
 use seqlore_core::{Condensed, Context};
 
-use crate::error::{about, quoted};
-use crate::numbers::{Numbers, is_number};
-use crate::source::Source;
-use crate::table::{Grid, Row};
-use crate::write::{NPY_MAGIC, NpyWriter, unguarded};
-use crate::{Error, Options, Result};
+use crate::cell::guard::unguarded;
+use crate::cell::number::{Numbers, is_number};
+use crate::error::{about, error, quoted};
+use crate::source::{Row, Source};
+use crate::write::{NPY_MAGIC, NpyWriter};
+use crate::{Input, Options, Result, sniff};
 
 /// How far the two halves of a distance table may differ, relative to their size.
 const ROUNDING: f64 = 1e-5;
@@ -45,11 +45,11 @@ pub fn read_square(path: impl AsRef<Path>) -> Result<Square> {
     let path = path.as_ref();
     about(path, || {
         let mut options = Options::default();
-        let mut grid = match Source::open(path, &options, false)? {
-            Source::Text(text) => Grid::text(text, &options)?,
-            Source::Workbook(bytes) => Grid::workbook(bytes, &options)?,
+        let mut grid = match Input::file(path).open(&options, false)? {
+            Source::Text(text) => sniff::grid(text, &options)?,
+            Source::Grid(grid) => grid,
         };
-        options.delimiter = grid.delimiter();
+        options.delimiter = grid.form.delimiter;
         let batches =
             std::iter::from_fn(|| grid.next_rows().transpose()).collect::<Result<Vec<_>>>()?;
         square(&batches.iter().flat_map(|rows| rows.iter()).collect::<Vec<_>>(), &options)
@@ -58,42 +58,35 @@ pub fn read_square(path: impl AsRef<Path>) -> Result<Square> {
 
 fn square(rows: &[Row], options: &Options) -> Result<Square> {
     let (&first, &last) =
-        rows.first().zip(rows.last()).ok_or_else(|| Error::new("the table is empty"))?;
+        rows.first().zip(rows.last()).ok_or_else(|| error!("the table is empty"))?;
     // Numbers can be names too, but then the corner is no number or the diagonal is not 0.
     let is_zero = |cell: &str| cell.replace(',', ".").parse() == Ok(0.0);
     let bare = rows.len() == last.len() && first.iter().all(is_number) && is_zero(first.get(0));
     let has_header = !bare && rows.len() >= last.len() && rows.len() > 1;
     let body = &rows[usize::from(has_header)..];
     let (size, margin) = (body.len(), usize::from(last.len() > body.len()));
-    if let Some(row) = body.iter().find(|row| row.len() != size + margin) {
-        let message = format!(
-            "the table is not square: it has {size} rows, and this one has {} cells",
-            row.len()
-        );
-        return Err(Error::at(row.line, message));
+    let not_square = |row: Row| {
+        error!("a square of {size} rows was expected, but this row has {} cells", row.len())
+            .at(row.line)
+    };
+    if let Some(&row) = body.iter().find(|row| row.len() != size + margin) {
+        return Err(not_square(row));
+    } else if has_header && !(size..=size + margin).contains(&first.len()) {
+        return Err(not_square(first));
     }
     let name = |cell: &str| unguarded(cell).trim_end_matches("->").trim_end().to_owned();
     let above = has_header
         .then(|| first.iter().skip(first.len().saturating_sub(size)).map(name).collect::<Vec<_>>());
     let before = (margin == 1).then(|| body.iter().map(|row| name(row.get(0))).collect::<Vec<_>>());
-    if has_header && !(size..=size + margin).contains(&first.len()) {
-        return Err(Error::at(
-            first.line,
-            format!("the table is not square: it has {size} rows, and {} names here", first.len()),
-        ));
-    }
     let mut body = body.to_vec();
     if let (Some(above), Some(before)) = (&above, &before)
         && above != before
     {
         let mut left: Vec<_> = before.iter().zip(body.drain(..)).collect();
         for name in above {
-            let place = left.iter().position(|(other, _)| *other == name).ok_or_else(|| {
-                Error::at(
-                    first.line,
-                    format!("the column {} has no row; name rows and columns alike", quoted(name)),
-                )
-            })?;
+            let place = left.iter().position(|(other, _)| *other == name);
+            let place =
+                place.ok_or_else(|| error!("no row is called {}", quoted(name)).at(first.line))?;
             body.push(left.remove(place).1);
         }
     }
@@ -102,9 +95,8 @@ fn square(rows: &[Row], options: &Options) -> Result<Square> {
     let mut values = Array2::zeros((size, size));
     for (row, values) in body.iter().zip(values.rows_mut()) {
         for (cell, value) in row.iter().skip(margin).zip(values) {
-            *value = numbers
-                .amount(cell, "cost or distance")
-                .map_err(|error| error.on_line(row.line))?;
+            *value =
+                numbers.amount(cell, "cost or distance").map_err(|error| error.at(row.line))?;
         }
     }
     Ok(Square { names: above.or(before), values })
@@ -134,19 +126,16 @@ fn condense(size: usize, value: impl Fn(usize, usize) -> f64) -> Result<Condense
         (value(i, j) - mirror).abs() > ROUNDING * mirror.max(1.0)
     };
     if let Some((i, j)) = (0..size).flat_map(|i| (i..size).map(move |j| (i, j))).find(is_odd) {
-        return Err(Error::new(format!(
-            "distances are symmetric with zeros on the diagonal, but not at row {}, column {}",
-            i + 1,
-            j + 1
-        )));
+        let place = format!("row {}, column {}", i + 1, j + 1);
+        return Err(error!(
+            "distances are symmetric with zeros on the diagonal, but not at {place}"
+        ));
     }
     Ok(Condensed::from_fn(size, |i, j| value(i, j) as f32)?)
 }
 
 fn read_npy(path: &Path, context: &Context) -> Result<Condensed> {
-    let wrong = |cause: &str| {
-        Error::new(format!("{cause}; save float32 or float64 distances with numpy.save"))
-    };
+    let wrong = |cause: &str| error!("{cause}; save float32 or float64 distances with numpy.save");
     let mut file = BufReader::new(File::open(path)?);
     let (width, shape) =
         npy_header(&mut file).ok_or_else(|| wrong("this is not an .npy array of floats"))?;

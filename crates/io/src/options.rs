@@ -3,6 +3,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::error::error;
 use crate::{Error, Layout};
 
 /// Defines an enum whose values have names on the command line.
@@ -24,7 +25,7 @@ macro_rules! choices {
             fn from_str(text: &str) -> Result<Self, Error> {
                 match text.to_ascii_lowercase().as_str() {
                     $($text => Ok(Self::$variant),)*
-                    _ => Err(Error::new(format!("choose one of {}", Self::NAMES.join(", ")))),
+                    _ => Err(error!("choose one of {}", Self::NAMES.join(", "))),
                 }
             }
         }
@@ -64,6 +65,10 @@ choices! {
 impl Format {
     pub(crate) fn is_table(self) -> bool {
         !matches!(self, Self::Lines | Self::Fasta | Self::Spmf | Self::Xes)
+    }
+
+    pub(crate) fn is_log(self) -> bool {
+        matches!(self, Self::Events | Self::Xes)
     }
 }
 
@@ -200,7 +205,7 @@ pub enum Splitter {
     Chars,
     /// At white space.
     Spaces,
-    /// As Python, JSON or R print a list: `['a', 'b']`, `[1 2]` or `c("a", "b")`.
+    /// As programs print a list: `['a', 'b']`, `[1 2]`, `{a,b}` or `c("a", "b")`.
     List,
     /// At this text; white space around a token is dropped.
     At(String),
@@ -254,7 +259,7 @@ impl fmt::Display for Splitter {
 
 /// How to read. What is left unset is worked out from the file, or refused if that is not safe.
 ///
-/// Each field is the command-line flag of the same name, which is how messages refer to it.
+/// Messages refer to a field by its name, which is also that of its command-line flag.
 /// A column is given by its name or by its number from 1.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -275,11 +280,14 @@ pub struct Options {
     pub states: Option<String>,
     /// The column of an event log that says which case an event belongs to.
     pub case: Option<String>,
-    /// The column or XES attribute that names an event, or the state of a spell.
+    /// The column or XES attribute that names an event, or the state of a spell. Several,
+    /// as `A,B` or the name of an XES classifier, are joined by `+`.
     pub event: Option<String>,
     /// The column or XES attribute by which events are sorted, or two columns as `DATE,CLOCK`.
     /// `none` stands for no column.
     pub time: Option<String>,
+    /// How times are written, in the notation of `strptime`, such as `%d.%m.%Y %H:%M`.
+    pub time_format: Option<String>,
     /// The order of events at the same time.
     pub ties: Option<Ties>,
     /// The column that tells start events from complete ones.
@@ -360,32 +368,27 @@ impl Options {
             || matches!(self.split, Some(Splitter::At(_) | Splitter::List))
     }
 
-    /// The columns that hold or arrange the tokens.
-    fn layout_columns(&self) -> [&Option<String>; 7] {
-        [&self.sequence, &self.states, &self.case, &self.event, &self.time, &self.begin, &self.end]
-    }
-
     pub(crate) fn names_a_layout(&self) -> bool {
-        self.layout_columns().iter().any(|column| column.is_some())
+        let Self { sequence, states, case, event, time, begin, end, .. } = self;
+        [sequence, states, case, event, time, begin, end].iter().any(|column| column.is_some())
     }
 
-    /// Every column that is named, with the ends of `states` apart.
+    /// The column of labels, unless `label` may stand for the file's name.
+    pub(crate) fn label_column(&self) -> Option<&str> {
+        self.label.as_deref().filter(|label| !is_file_label(label))
+    }
+
+    /// Every column that is given by its name, with ranges and lists taken apart.
     pub(crate) fn column_names(&self) -> Vec<&str> {
-        let ends = self
-            .states
-            .iter()
-            .flat_map(|range| range.split(if range.contains("..") { ".." } else { "," }));
-        let times = self.time.iter().flat_map(|both| both.split(',')).filter(|&one| one != "none");
-        let [sequence, _, case, event, _, begin, end] = self.layout_columns();
-        let others = [sequence, &self.id, &self.label, &self.weight, &self.lifecycle];
-        let names = others.into_iter().chain([case, event, begin, end]).flatten();
+        let Self { sequence, id, weight, lifecycle, case, begin, end, states, event, time, .. } =
+            self;
+        let single = [sequence, id, weight, lifecycle, case, begin, end].into_iter().flatten();
+        let mut names: Vec<&str> = single.map(String::as_str).chain(self.label_column()).collect();
+        for list in [states, event, time].into_iter().flatten() {
+            names.extend(list.split(if list.contains("..") { ".." } else { "," }).map(str::trim));
+        }
+        names.retain(|name| !matches!(*name, "" | NO_COLUMN) && name.parse::<usize>().is_err());
         names
-            .map(String::as_str)
-            .chain(times)
-            .chain(ends)
-            .map(str::trim)
-            .filter(|name| !name.is_empty())
-            .collect()
     }
 
     /// The table layout that the named columns stand for.
@@ -402,9 +405,7 @@ impl Options {
         let first = named.next().unwrap_or(Format::Table);
         match named.find(|&other| other != first) {
             None => Ok(first),
-            Some(other) => Err(Error::new(format!(
-                "the flags ask for two layouts, {first} and {other}; keep those of one"
-            ))),
+            Some(other) => Err(error!("the options ask for two layouts, {first} and {other}")),
         }
     }
 
@@ -415,7 +416,7 @@ impl Options {
         macro_rules! fill {
             ($($field:ident),*) => {{ $(filled.$field = filled.$field.or(earlier.$field.clone());)* }};
         }
-        fill!(gaps, itemsets, dates, first_year, zones, letter_case, cases, stray_rows);
+        fill!(gaps, dates, first_year, zones, letter_case, cases, stray_rows);
         filled.keep_na |= earlier.keep_na;
         filled.collapse |= earlier.collapse;
         filled.all_events |= earlier.all_events;
@@ -427,9 +428,21 @@ impl Options {
             asked == Some(Format::Table) && earlier.format.is_some_and(Format::is_table);
         if any_table || asked == earlier.format {
             fill!(sequence, states, case, event, time, begin, end, ends, unit, from, split, runs);
+            fill!(time_format, itemsets);
         } else if earlier.split == Some(Splitter::Chars) {
             fill!(split);
         }
+        // Items that are written as a set are one thing, and events at one time another.
+        if asked.is_some_and(Format::is_log) == earlier.format.is_some_and(Format::is_log) {
+            fill!(itemsets);
+        }
         filled
     }
+}
+
+/// Stands in [`Options::time`] for no column.
+pub(crate) const NO_COLUMN: &str = "none";
+
+pub(crate) fn is_file_label(label: &str) -> bool {
+    matches!(label, "file" | "file-prefix" | "folder")
 }

@@ -1,18 +1,14 @@
+//! Takes each input through the three stages: sniff, read and lint.
+
 use std::path::{Path, PathBuf};
 
-use seqlore_core::Note;
+use seqlore_core::{Note, Setting, message};
 
-use crate::collector::Collector;
-use crate::error::about;
+use crate::error::{about, error, quoted};
+use crate::read::Reading;
+use crate::sniff::{self, Known};
 use crate::source::{self, Source};
-use crate::table::{self, Grid};
-use crate::{Data, Error, Format, Options, Result, events, sniff, text};
-
-/// Reads one layout from one file.
-pub(crate) trait Parser: Send {
-    /// Adds some more whole rows to `out`, and says whether any input is left.
-    fn step(&mut self, out: &mut Collector) -> Result<bool>;
-}
+use crate::{Data, Error, Input, Options, Result, hint};
 
 /// One path, or a list of them: `"rows.txt"`, `&path` or `&["a.fa", "b.fa"]`.
 pub trait Paths {
@@ -43,33 +39,43 @@ impl_paths!(one: str, String, Path, PathBuf; many: [] [P], [] Vec<P>, [const N: 
 /// Time and memory are linear in the input, but for sorting each case's events. Input with no
 /// row, or with no token in any row, is an error.
 pub fn read(paths: &(impl Paths + ?Sized), options: &Options) -> Result<Data> {
-    let paths = paths.paths();
-    let mut reader = Reader::new(&paths, options, false)?;
+    read_from(files(paths)?, options)
+}
+
+/// As [`read`], for inputs that may also be streams or columns in memory.
+pub fn read_from(inputs: impl IntoIterator<Item = Input>, options: &Options) -> Result<Data> {
+    let mut reader = Reader { flowing: false, ..Reader::from_inputs(inputs, options)? };
+    let is_single = reader.inputs.len() == 1;
     while reader.step()? {}
-    let place = if paths.len() == 1 { paths[0] } else { Path::new("the input") };
-    let data = about(place, || reader.out.take())?;
-    if data.sequences.token_count() == 0 {
-        let Options { event, sequence, states, .. } = data.layout.options();
-        let columns = [("event", event), ("sequence", sequence), ("states", states)];
-        let advice = match columns.iter().find_map(|(flag, name)| Some((flag, name.as_ref()?))) {
-            Some((flag, name)) => format!(
-                "every sequence is empty, since {} holds only empty or missing cells; check --{flag}",
-                crate::error::quoted(name)
-            ),
-            None => {
-                "every sequence is empty; check the flags, and that no line ends in a stray tab"
-                    .into()
-            }
-        };
-        return Err(Error::new(advice).in_file(&reader.path));
+    let name = if is_single { &reader.name } else { Path::new("the input") };
+    let data = about(name, || reader.reading.out.take())?;
+    if data.sequences.token_count() > 0 {
+        return Ok(data);
     }
-    Ok(data)
+    let Options { event, sequence, states, .. } = data.layout.options();
+    let columns = [("event", event), ("sequence", sequence), ("states", states)];
+    let advice = match columns.into_iter().find_map(|(option, name)| Some((option, name.as_ref()?)))
+    {
+        Some((option, name)) => {
+            message!(format!("{} holds no state; check ", quoted(name)), Setting::named(option))
+        }
+        None => "check that no line ends in a stray tab".into(),
+    };
+    Err(Error::new(message!("every sequence is empty: ", advice)).in_file(&reader.name))
+}
+
+fn files(paths: &(impl Paths + ?Sized)) -> Result<Vec<Input>> {
+    let files = source::files(&paths.paths())?;
+    if files.iter().filter(|path| **path == Path::new("-")).count() > 1 {
+        return Err(error!("standard input can be read only once; give - once"));
+    }
+    Ok(files.into_iter().map(Input::file).collect())
 }
 
 /// The rows of [`read`] in batches, each a [`Data`] with its own alphabet and classes.
 ///
 /// Memory stays flat, and given [`Options::like`] a pipe's rows come as they arrive. Event
-/// tables, spells and workbooks come when they are whole, and text waits until its split is known.
+/// tables, spells and input whose look-alikes are merged come when they are whole.
 /// A batch has the unused columns of all files so far, and the notes so far.
 ///
 /// ```
@@ -84,66 +90,78 @@ pub fn read(paths: &(impl Paths + ?Sized), options: &Options) -> Result<Data> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Reader {
-    files: std::vec::IntoIter<PathBuf>,
-    path: PathBuf,
-    parser: Option<Box<dyn Parser>>,
+    inputs: std::vec::IntoIter<Input>,
+    /// The name of the current input.
+    name: PathBuf,
     options: Options,
     flowing: bool,
-    out: Collector,
-    ended: bool,
+    reading: Reading,
+    has_ended: bool,
 }
 
 impl Reader {
     /// Prepares to read `paths`; each is opened when its turn comes.
     pub fn open(paths: &(impl Paths + ?Sized), options: &Options) -> Result<Self> {
-        Self::new(&paths.paths(), options, true)
+        Self::from_inputs(files(paths)?, options)
+    }
+
+    /// As [`open`](Self::open), for inputs that may also be streams or columns in memory.
+    pub fn from_inputs(inputs: impl IntoIterator<Item = Input>, options: &Options) -> Result<Self> {
+        options.table_format()?;
+        let inputs = Vec::from_iter(inputs);
+        Ok(Self {
+            name: inputs.first().ok_or_else(|| error!("there is no file to read"))?.name.clone(),
+            inputs: inputs.into_iter(),
+            options: options.clone(),
+            flowing: true,
+            reading: Reading::default(),
+            has_ended: false,
+        })
     }
 
     /// What the user should hear about the rows so far.
     pub fn notes(&self) -> Vec<Note> {
-        self.out.notes()
-    }
-
-    fn new(paths: &[&Path], options: &Options, flowing: bool) -> Result<Self> {
-        options.table_format()?;
-        let files = source::files(paths)?;
-        if files.iter().filter(|path| **path == Path::new("-")).count() > 1 {
-            return Err(Error::new("standard input can be read only once; give - once"));
-        }
-        Ok(Self {
-            out: Collector::new(files.len() > 1),
-            path: files.first().cloned().ok_or_else(|| Error::new("there is no file to read"))?,
-            files: files.into_iter(),
-            parser: None,
-            options: options.clone(),
-            flowing,
-            ended: false,
-        })
+        self.reading.out.report.notes()
     }
 
     /// Reads on, and says whether any input is left.
     fn step(&mut self) -> Result<bool> {
-        let Self { files, path, parser, options, flowing, out, .. } = self;
-        if let Some(current) = parser {
-            if !about(path, || current.step(out))? {
-                about(path, || out.end_file())?;
-                *parser = None;
-            }
-        } else if let Some(next) = files.next() {
-            *path = next;
-            *parser = Some(about(path, || open(path, options, *flowing, out))?);
-        } else {
-            about(path, || out.end())?;
-            return Ok(false);
+        if about(&self.name, || self.reading.step())? {
+            return Ok(true);
         }
+        let Some(input) = self.inputs.next() else {
+            return self.reading.end_cases().map(|()| false);
+        };
+        self.name.clone_from(&input.name);
+        self.begin(input).map_err(|error| error.in_file(&self.name))?;
         Ok(true)
     }
 
+    fn begin(&mut self, input: Input) -> Result<()> {
+        let Self { name, options, reading, .. } = self;
+        let known = Known { given: options, cut: reading.cut.as_ref() };
+        let report = &mut reading.out.report;
+        let mut grid = match input.open(options, self.flowing)? {
+            Source::Grid(grid) => grid,
+            Source::Text(mut text) => match sniff::text(name, text.peek()?, &known, report)? {
+                Some(plan) => return reading.begin_text(name, text, plan),
+                None => sniff::grid(text, &options.filled_in(crate::Format::Table))?,
+            },
+        };
+        let first = grid.next_rows()?.ok_or_else(|| error!("the table is empty"))?;
+        let plan = sniff::table(&first, &grid.form, &known, report);
+        let plan = plan.map_err(|error| hint::add(error, &first, &grid.form, options))?;
+        reading.begin_table(name, first, grid, plan)
+    }
+
     fn batch(&mut self) -> Result<Option<Data>> {
-        while !self.ended && !self.out.is_ready() {
-            self.ended = !self.step()?;
+        while !self.has_ended
+            && (!self.reading.out.has_rows() || self.reading.out.needs_whole_input())
+        {
+            self.has_ended = !self.step()?;
         }
-        self.out.is_ready().then(|| about(&self.path, || self.out.take())).transpose()
+        let out = &mut self.reading.out;
+        out.has_rows().then(|| about(&self.name, || out.take())).transpose()
     }
 }
 
@@ -153,57 +171,8 @@ impl Iterator for Reader {
     fn next(&mut self) -> Option<Result<Data>> {
         let batch = self.batch();
         if batch.is_err() {
-            (self.ended, self.out) = (true, Collector::new(false));
+            (self.has_ended, self.reading) = (true, Reading::default());
         }
         batch.transpose()
     }
-}
-
-fn open(
-    path: &Path,
-    given: &Options,
-    flowing: bool,
-    out: &mut Collector,
-) -> Result<Box<dyn Parser>> {
-    let mut text = match Source::open(path, given, flowing)? {
-        Source::Text(text) => text,
-        Source::Workbook(bytes) => {
-            return table::open(path, Grid::workbook(bytes, given)?, given, flowing, out);
-        }
-    };
-    let head = text.first_block()?.ok_or_else(|| Error::new("the file is empty"))?;
-    let format = sniff::format(path, &head.text, given)?;
-    text.put_back(head);
-    let options = given.filled_in(format);
-    if format.is_table() {
-        return table::open(path, Grid::text(text, &options)?, given, flowing, out);
-    }
-    refuse_columns(given, format)?;
-    out.begin_file(path, Options { format: Some(format), ..options })?;
-    Ok(match format {
-        Format::Fasta => Box::new(text::Fasta::new(text, out)?),
-        Format::Spmf => Box::new(text::Spmf::new(text, out)),
-        Format::Xes => Box::new(events::Xes::new(text, out)),
-        _ => Box::new(text::Lines::new(text, given, out)),
-    })
-}
-
-/// A flag that would do nothing is a sign that the file is not what the user thinks.
-fn refuse_columns(given: &Options, format: Format) -> Result<()> {
-    let label = given.label.as_deref().filter(|label| !Collector::is_file_label(label));
-    let unusable = match format {
-        Format::Xes => given.sequence.is_some() || given.states.is_some(),
-        Format::Fasta => given.names_a_layout() || given.id.is_some() || given.weight.is_some(),
-        _ => {
-            given.names_a_layout()
-                || given.id.as_deref().or(given.weight.as_deref()).or(label).is_some()
-        }
-    };
-    if unusable {
-        return Err(Error::new(format!(
-            "the file was read as {format}, which has no columns; leave out the flags that name \
-             columns, or add --format table"
-        )));
-    }
-    Ok(())
 }

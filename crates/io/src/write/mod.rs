@@ -6,6 +6,5 @@ mod npy;
 
 pub use self::atomic::{Output, check_output, check_outputs};
 pub use self::csv::CsvWriter;
-pub(crate) use self::csv::unguarded;
 pub(crate) use self::npy::NPY_MAGIC;
 pub use self::npy::NpyWriter;

@@ -25,7 +25,7 @@ fn table(first: &str, prefix: &str, states: [&str; 2], last: &str) -> String {
 fn gaps_among_letters_are_asked_about() {
     for cells in [["ACG-TACGTA", "ACGTTAC-TA", "ACGTTACGTA"], ["--HHHH--EEE-", "-HHHHH-EE", "EEEE"]]
     {
-        assert_refused("a.csv", column(cells), "sequence=s", &["--split chars", "--split '-'"]);
+        assert_refused("a.csv", column(cells), "sequence=s", &["--split chars", "--split -"]);
     }
     assert_refused("a.txt", "GTATTCAC-AT\nCCGA-AGAA-CG\n", "", &["--split chars"]);
     assert_cut(&["P-P-L-LM", "P-L-LM-LMC", "L-LMC"], "-");
@@ -44,10 +44,10 @@ fn minus_signs_and_marks_inside_every_token_stay() {
 #[test]
 fn a_sign_that_may_be_a_token_is_asked_about() {
     for (cells, flag) in [
-        (["x + x", "y + y * y + x", "y + x + y"], "--split ' + '"),
-        (["x / x", "y / y * y / x", "y / x / y"], "--split ' / '"),
-        (["DH AH # K AE T", "DH AH # D AO G", "AH # K AE T"], "--split ' # '"),
-        (["DT NN , DT NN", "PRP VBD , DT NN", "RB , PRP VBD"], "--split ','"),
+        (["x + x", "y + y * y + x", "y + x + y"], "--split  + "),
+        (["x / x", "y / y * y / x", "y / x / y"], "--split  / "),
+        (["DH AH # K AE T", "DH AH # D AO G", "AH # K AE T"], "--split  # "),
+        (["DT NN , DT NN", "PRP VBD , DT NN", "RB , PRP VBD"], "--split ,"),
     ] {
         assert_refused("a.csv", column(cells), "sequence=s", &[flag, "--split spaces"]);
     }
@@ -88,7 +88,7 @@ fn a_word_for_a_total_does_not_drop_a_row_by_itself() {
 fn a_second_series_of_like_states_is_asked_about() {
     let game = "white1,black1,white2\ne4,e5,Nf3\nd4,d5,c4\n";
     for flags in ["states=white1..white2", "states=1..3 header=true"] {
-        assert_refused("a.csv", game, flags, &["'white1,white2'", "--states 1,2,3"]);
+        assert_refused("a.csv", game, flags, &["--states white1,white2", "--states 1,2,3"]);
     }
     assert_rows("a.csv", "job1,pay1,job2\na,100,b\n", "states=job1..job2", &["a|b"]);
     assert_rows("a.csv", "m1,city2,m2,m3\na,Oslo,b,a\n", "states=m1..m3", &["a|b|a"]);
@@ -97,7 +97,7 @@ fn a_second_series_of_like_states_is_asked_about() {
 #[test]
 fn starts_and_ends_that_do_not_pair_up_are_asked_about() {
     let log = "c,e,t,phase\n1,a,1,start\n1,b,2,start\n1,a,3,end\n1,a,4,end\n";
-    assert_refused("a.csv", log, LOG, &["\"phase\"", "--lifecycle 4", "--all-events"]);
+    assert_refused("a.csv", log, LOG, &["--lifecycle 4", "--all-events"]);
     assert_rows("a.csv", log, &format!("{LOG} all-events"), &["a|b|a|a"]);
     assert_rows("a.csv", log, &format!("{LOG} lifecycle=4"), &["b|a|a"]);
 }

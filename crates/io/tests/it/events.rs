@@ -53,7 +53,7 @@ fn doubtful_times_are_asked_about() {
     assert_rows("a.csv", &doubtful, &format!("{LOG} dates=dmy"), &["b|a"]);
     assert_rows("a.csv", &doubtful, &format!("{LOG} dates=mdy"), &["a|b"]);
     assert_rows("a.csv", log(&["01/02/2024 10:00", "01/02/2024 09:00"]), LOG, &["b|a"]);
-    assert_refused("a.csv", log(&["24-01-02"]), LOG, &["--dates"]);
+    assert_refused("a.csv", log(&["24-01-02", "23-01-03"]), LOG, &["--dates"]);
     for second in
         ["1/13/2024", "30/02/2024", "", "45000", "2024-01-01T00:00Z", "2024-01-01 10:00 CST"]
     {

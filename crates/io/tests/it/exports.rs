@@ -2,7 +2,7 @@
 
 use seqlore_io::{Data, Result};
 
-use crate::{assert_refused, assert_rows, options, read, rows};
+use crate::{assert_refused, assert_rows, options, read, rows, worded};
 
 const LOG: &str = "case=c event=e time=t";
 
@@ -39,12 +39,12 @@ fn marks_of_missing_values_are_empty_cells() {
 
 #[test]
 fn a_mark_that_could_be_a_name_is_asked_about() {
-    assert!(classes("EU,NA,APAC", "").unwrap_err().to_string().contains("--keep-na"));
+    assert!(classes("EU,NA,APAC", "").map_err(worded).unwrap_err().contains("--keep-na"));
     assert_eq!(classes("EU,NA", "keep-na").unwrap(), ["EU", "NA"]);
     assert_eq!(classes("EU,NA", "missing=NA").unwrap(), ["EU"]);
     assert_rows("a.csv", "t1,t2,t3\nEM,FE,NA\n", "", &["EM|FE"]);
     assert_refused("a.csv", "t1,t2,t3\nEU,NA,SA\n", "", &["--keep-na"]);
-    assert_refused("a.csv", "t1,t2,t3\n+,*,/\n", "", &["--missing '*'"]);
+    assert_refused("a.csv", "t1,t2,t3\n+,*,/\n", "", &["--missing *"]);
     assert_refused("a.csv", "s\nMKNA\nNA\n", "sequence=s", &["--keep-na"]);
     assert_refused("a.txt", "a b a\nb NA NA\n", "", &["--keep-na"]);
     assert_rows("a.txt", "a b a\nb NA NA\n", "missing=NA", &["a|b|a", "b"]);
@@ -61,7 +61,7 @@ fn words_letters_and_fasta_headers_hold_no_marks() {
 #[test]
 fn stray_spaces_merge_and_letter_case_is_asked_about() {
     assert_eq!(classes("at work, at  work ,at\u{a0}work", "").unwrap(), ["at work"]);
-    assert!(classes("m,M,f", "").unwrap_err().to_string().contains("--letter-case"));
+    assert!(classes("m,M,f", "").map_err(worded).unwrap_err().contains("--letter-case"));
     assert_eq!(classes("Ill,ill", "letter-case=lower").unwrap(), ["ill"]);
     assert_eq!(classes("Aa,AA", "letter-case=keep").unwrap(), ["AA", "Aa"]);
     let log = "c,e,t\n1,Pay  up,1\n1,Pay up,2\n";
@@ -102,7 +102,7 @@ fn cases_go_on_in_the_next_file() {
 fn logs_that_may_each_number_their_cases_are_asked_about() {
     let parts = ["c,e,t\n1,a,1\n2,b,1\n", "c,e,t\n1,c,2\n2,d,2\n"];
     let with = |flag: &str| read_parts(&parts, &format!("{LOG} {flag}"));
-    assert!(with("").unwrap_err().to_string().contains("--cases join"));
+    assert!(with("").map_err(worded).unwrap_err().contains("--cases join"));
     assert_eq!(rows(&with("cases=join").unwrap()), ["a|c", "b|d"]);
     assert_eq!(rows(&with("cases=apart").unwrap()), ["a", "b", "c", "d"]);
     assert_eq!(with("label=file").unwrap().labels.unwrap().known().1, [0, 0, 1, 1]);
@@ -168,8 +168,8 @@ fn formats_of_other_tools_are_named() {
 
 #[test]
 fn slips_of_the_hand_or_of_a_formula_are_no_class() {
-    for (labels, words) in [("late,late.", "look alike"), ("late,#REF!", "--missing '#REF!'")] {
-        assert!(classes(labels, "").unwrap_err().to_string().contains(words), "{labels}");
+    for (labels, words) in [("late,late.", "look alike"), ("late,#REF!", "--missing #REF!")] {
+        assert!(classes(labels, "").map_err(worded).unwrap_err().contains(words), "{labels}");
     }
 }
 
@@ -178,7 +178,12 @@ fn columns_out_of_order_are_refused() {
     let under = |header: &str| header.to_owned() + &"\na,b,a\nb,a,b".repeat(2);
     assert_refused("a.csv", under("t1,t10,t2"), "", &["--states t1..t10"]);
     assert_refused("a.csv", under("t3,t2,t1"), "", &["--states t1..t3"]);
-    assert_refused("a.csv", under("t3,t2,t1"), "states=t3..t1", &["'t1..t3'", "'t3,t2,t1'"]);
+    assert_refused(
+        "a.csv",
+        under("t3,t2,t1"),
+        "states=t3..t1",
+        &["--states t1..t3", "--states t3,t2,t1"],
+    );
     assert_rows("a.csv", "t3,t2,t1\na,b,b\n", "states=t3,t2,t1", &["a|b|b"]);
     let swapped = "a b\tx\nb a\tx\na a b\tx\n";
     assert_refused("a.txt", swapped, "", &["--sequence 1 --label 2"]);

@@ -4,7 +4,10 @@ mod clean;
 mod damage;
 mod events;
 mod exports;
+mod fit;
+mod inputs;
 mod layouts;
+mod round_trip;
 mod streaming;
 mod tables;
 mod text;
@@ -13,54 +16,36 @@ mod writing;
 
 use std::path::{Path, PathBuf};
 
-use seqlore_io::{Data, Options, Result};
+use seqlore_core::SettingValue;
+use seqlore_io::{Data, Error, Options, Result};
+use serde_json::{Value, json};
 
-/// Options from flags written as `name=value`, with spaces between them.
+/// Options from flags written as `name=value`, with spaces between them. `␣` stands for a space.
 fn options(flags: &str) -> Options {
-    let mut options = Options::default();
+    let mut fields = json!({});
     for flag in flags.split_whitespace() {
-        let (name, value) = flag.split_once('=').unwrap_or((flag, ""));
-        let text = Some(value.to_owned());
-        match name {
-            "id" => options.id = text,
-            "label" => options.label = text,
-            "weight" => options.weight = text,
-            "sequence" => options.sequence = text,
-            "states" => options.states = text,
-            "case" => options.case = text,
-            "event" => options.event = text,
-            "time" => options.time = text,
-            "lifecycle" => options.lifecycle = text,
-            "begin" => options.begin = text,
-            "end" => options.end = text,
-            "from" => options.from = text,
-            "until" => options.until = text,
-            "zones" => options.zones = text,
-            "ties" => options.ties = Some(value.parse().unwrap()),
-            "unit" => options.unit = Some(value.parse().unwrap()),
-            "mixed-dates" => options.mixed_dates = Some(value.parse().unwrap()),
-            "first-year" => options.first_year = Some(value.parse().unwrap()),
-            "encoding" => options.encoding = text,
-            "missing" => options.missing.extend(text),
-            "format" => options.format = Some(value.parse().unwrap()),
-            "split" => options.split = Some(value.parse().unwrap()),
-            "gaps" => options.gaps = Some(value.parse().unwrap()),
-            "dates" => options.dates = Some(value.parse().unwrap()),
-            "decimal" => options.decimal = Some(value.parse().unwrap()),
-            "itemsets" => options.itemsets = Some(value.parse().unwrap()),
-            "header" => options.header = Some(value.parse().unwrap()),
-            "runs" => options.runs = Some(value.parse().unwrap()),
-            "skip" => options.skip = value.parse().unwrap(),
-            "letter-case" => options.letter_case = Some(value.parse().unwrap()),
-            "cases" => options.cases = Some(value.parse().unwrap()),
-            "stray-rows" => options.stray_rows = Some(value.parse().unwrap()),
-            "keep-na" => options.keep_na = true,
-            "collapse" => options.collapse = true,
-            "all-events" => options.all_events = true,
-            other => panic!("no flag {other}"),
-        }
+        let (name, value) = flag.split_once('=').unwrap_or((flag, "true"));
+        fields[name.replace('-', "_")] = match name {
+            "missing" => json!([value]),
+            "header" | "runs" | "skip" | "first-year" | "keep-na" | "collapse" | "all-events" => {
+                value.parse::<Value>().unwrap()
+            }
+            _ => json!(value.replace('␣', " ")),
+        };
     }
-    options
+    serde_json::from_value(fields).unwrap()
+}
+
+/// The error with its options as flags.
+fn worded(error: Error) -> String {
+    error.message().spelled(|setting| {
+        let name = setting.name.replace('_', "-");
+        match &setting.value {
+            SettingValue::Text(value) => format!("--{name} {value}"),
+            SettingValue::Switch(false) => format!("--no-{name}"),
+            _ => format!("--{name}"),
+        }
+    })
 }
 
 fn fixture(name: &str) -> PathBuf {
@@ -86,13 +71,13 @@ fn rows(data: &Data) -> Vec<String> {
 
 #[track_caller]
 fn assert_rows(name: &str, bytes: impl AsRef<[u8]>, flags: &str, expected: &[&str]) -> Data {
-    let data = read(name, bytes, flags).map_err(|error| error.to_string()).unwrap();
+    let data = read(name, bytes, flags).map_err(worded).unwrap();
     assert_eq!(rows(&data), expected);
     data
 }
 
 #[track_caller]
 fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, flags: &str, words: &[&str]) {
-    let message = read(name, bytes, flags).map(|data| rows(&data)).unwrap_err().to_string();
+    let message = worded(read(name, bytes, flags).map(|data| rows(&data)).unwrap_err());
     assert!(words.iter().chain([&name]).all(|word| message.contains(word)), "{message}");
 }

@@ -3,7 +3,7 @@
 use seqlore_io::model::{from_bytes, to_bytes};
 use seqlore_io::{Data, Layout, Options, Reader, Result};
 
-use crate::{options, read, rows, with_file};
+use crate::{options, read, rows, with_file, worded};
 
 fn try_like(earlier: &Data, name: &str, text: impl AsRef<[u8]>, flags: &str) -> Result<Data> {
     let bytes = to_bytes(&earlier.layout).unwrap();
@@ -18,7 +18,7 @@ fn read_like(earlier: &Data, name: &str, text: &str, flags: &str) -> Data {
 
 #[track_caller]
 fn refusal(earlier: &Data, name: &str, text: &str) -> String {
-    try_like(earlier, name, text, "").map(|data| rows(&data)).unwrap_err().to_string()
+    try_like(earlier, name, text, "").map(|data| rows(&data)).map_err(worded).unwrap_err()
 }
 
 #[test]

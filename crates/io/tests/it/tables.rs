@@ -34,7 +34,7 @@ fn gaps_are_kept_and_padding_is_not() {
     assert_rows("a.csv", text, "", &["(gap)|0|None", "0|(gap)|(gap)|0"]);
     assert_rows("a.csv", text, "keep-na", &["(gap)|0|None", "0|(gap)|NA|0"]);
     assert_rows("a.csv", text, "gaps=drop missing=NA", &["0|None", "0|0"]);
-    assert_refused("a.csv", text, "gaps=refuse", &["line 2", "gap"]);
+    assert_refused("a.csv", text, "gaps=refuse", &["row \"1\"", "gap"]);
     assert_rows("a.csv", "1,2,1.0\n2,1,2.0\n2,2,\n", "", &["1|2|1", "2|1|2", "2|2"]);
 }
 
@@ -52,11 +52,11 @@ fn ids_and_other_columns_travel() {
 fn an_id_column_is_never_a_state() {
     assert_refused("a.csv", "id,t1,t2\n1,a,b\n2,b,a\n", "", &["\"t2\"", "--states t1..t2 --id id"]);
     assert_refused("a.csv", "1,1,2,2\n2,2,3,1\n3,3,1,1\n", "", &["ids"]);
-    assert_refused("a.csv", "ann,a,b,a\nbo,b,a,a\n", "", &["--states 2..4"]);
+    assert_refused("a.csv", "ann,a,b,a\nbo,b,a,a\n", "", &["--states 2.. --id 1"]);
     assert_refused("a.csv", "sex,t1,t2\n0,0,1\n1,1,0\n", "", &["\"sex\""]);
     assert_refused(
         "a.csv",
-        "case,activity,time\n1,a,5\n",
+        "case,activity,time\n1,a,5\n1,b,6\n",
         "",
         &["--case case --event activity --time time"],
     );
@@ -147,7 +147,10 @@ fn titles_and_totals_do_not_become_sequences() {
     assert_refused("a.csv", "id,w,s\ntotal,2,a b\nTotal,2,\n", flags, &["--stray-rows"]);
     let text = "id,w,s\ntotal,2,a b\nada,2,a b\nbo,2,a b\ncy,2,a b\nTotal,8,\n";
     let data = assert_rows("a.csv", text, flags, &["a|b"; 4]);
-    assert_eq!(data.notes[0].to_string(), "rows of totals that were passed over: 1");
+    assert_eq!(
+        data.notes[0].to_string(),
+        "totals, footers and other rows without a sequence that were passed over: 1"
+    );
 }
 
 #[test]

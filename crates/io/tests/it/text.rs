@@ -33,10 +33,10 @@ fn a_label_alone_is_an_empty_sequence_and_no_label_loses_no_row() {
 }
 
 #[test]
-fn one_separator_anywhere_decides_for_the_whole_input() {
+fn a_separator_that_shows_late_or_seldom_is_asked_about() {
     assert_rows("a.txt", "abc\nba\n", "", &["a|b|c", "b|a"]);
-    let data = read("a.txt", "home\n".repeat(300_000) + "home work\n", "").unwrap();
-    assert_eq!(data.alphabet.tokens(), ["home", "work"]);
+    let late = "home\n".repeat(300_000) + "home work\n";
+    assert_refused("a.txt", late, "", &["line 300001", "--split spaces"]);
     let stray = "ACGTACGT\nACGTTCGT\nACGAACGT\nACGT ACGA\n";
     assert_refused("a.txt", stray, "", &["--split chars"]);
     assert_eq!(read("a.txt", stray, "split=chars").unwrap().alphabet.len(), 4);

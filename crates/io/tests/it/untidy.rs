@@ -44,7 +44,7 @@ fn words_are_not_cut_into_letters() {
     let paths = column(["home/search/cart", "home/help", "home/search/search"]);
     let expected = ["home|search|cart", "home|help", "home|search|search"];
     assert_rows("a.csv", &paths, "sequence=s", &expected);
-    assert_refused("a.csv", paths.replace('/', "_"), "sequence=s", &["--split '_'"]);
+    assert_refused("a.csv", paths.replace('/', "_"), "sequence=s", &["--split _"]);
     let steps = column(["home", "search", "home", "cart"]);
     assert_refused("a.csv", steps, "sequence=s", &["--split spaces"]);
     for letters in [["acdeh", "abdeg", "acdeh", "acdeh"], ["MKVLE", "MKVLE", "ACDW", "ACDW"]] {
@@ -135,15 +135,15 @@ fn doubtful_columns_are_asked_about() {
     assert_refused("a.csv", "m3,m2,m1\na,b,c\n", "states=1.. header=true", &["--states m1..m3"]);
     assert_refused("a.csv", "m1,m2,m3\na,b,c\n", "states=m3..m1", &["swap them"]);
     assert_refused("a.csv", "t1,t10,t2\na,b,c\n", "states=t1..t2", &["not in order"]);
-    assert_refused("a.csv", "m1,p1,m2\na,a,b\n", "states=m1..m2", &["'m1,m2'", "1,2,3"]);
+    assert_refused("a.csv", "m1,p1,m2\na,a,b\n", "states=m1..m2", &["--states m1,m2", "1,2,3"]);
     assert_refused("a.csv", panel("", ""), "label=gruop", &["did you mean \"group\""]);
 }
 
 #[test]
 fn typed_marks_and_near_spellings_are_merged_or_asked_about() {
     let wide = |cells: &str| format!("t1,t2,t3\n{cells}\n");
-    assert_refused("a.csv", wide("home,n.a.,-"), "", &["--missing '-' --missing 'n.a.'"]);
-    assert_refused("a.csv", wide("A,B,-"), "", &["--missing '-'"]);
+    assert_refused("a.csv", wide("home,n.a.,-"), "", &["--missing - --missing n.a."]);
+    assert_refused("a.csv", wide("A,B,-"), "", &["--missing -"]);
     assert_rows("a.csv", wide("A,B,-"), "missing=-", &["A|B"]);
     for names in ["+,0,-", "A,-,C", "Na,Cl,K", "1-2,12,A-"] {
         assert_rows("a.csv", wide(names), "", &[&names.replace(',', "|")]);
@@ -151,7 +151,7 @@ fn typed_marks_and_near_spellings_are_merged_or_asked_about() {
     let twins = wide("part-time,Part time,part_time");
     assert_refused("a.csv", &twins, "", &["--letter-case merge"]);
     assert_rows("a.csv", &twins, "letter-case=merge", &["part_time|part_time|part_time"]);
-    assert_refused("a.txt", "ill\ta b\n?\tb a\n", "", &["--missing '?'"]);
+    assert_refused("a.txt", "ill\ta b\n?\tb a\n", "", &["--missing ?"]);
     let labels = read("a.txt", "1\ta b\n1.0\ta\n2.0\tb\n", "").unwrap().labels.unwrap();
     assert_eq!((labels.known().1, labels.classes), (vec![0, 0, 1], vec!["1".into(), "2.0".into()]));
 }

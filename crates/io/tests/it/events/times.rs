@@ -5,7 +5,7 @@ use std::path::Path;
 use seqlore_io::{Data, Options, Result};
 
 use super::{LOG, log};
-use crate::{assert_refused, assert_rows, options, rows, with_file};
+use crate::{assert_refused, assert_rows, options, rows, with_file, worded};
 
 /// Reads `text` as new data for a model of `earlier`.
 pub(super) fn read_like(earlier: &Data, text: &str) -> Result<Vec<String>> {
@@ -41,7 +41,7 @@ fn a_log_out_of_order_needs_its_time() {
         "case,activity,Created\n1,a,2026-01-02 08:00\n2,a,2026-01-01 08:00\n1,b,2026-01-01 09:00\n";
     let flags = "case=case event=activity";
     assert_refused("a.csv", text, "", &["--time Created"]);
-    assert_refused("a.csv", text, flags, &["line 4", "--time Created", "--time none"]);
+    assert_refused("a.csv", text, flags, &["case \"1\"", "--time Created", "--time none"]);
     assert_rows("a.csv", text, &format!("{flags} time=none"), &["a|b", "a"]);
     assert_rows("a.csv", text.replace("01-01 09", "01-03 09"), flags, &["a|b", "a"]);
     let with_due = "c,e,due,at\n1,a,2026-05-01,2026-01-01\n1,b,2026-04-01,2026-01-02\n";
@@ -100,7 +100,7 @@ fn a_workbooks_cells_are_read_as_they_show() {
         |flags: &str| seqlore_io::read(&[&path], &options(&format!("case=c event=e {flags}")));
     let data = read("time=time").unwrap();
     assert_eq!((&data.ids[0], rows(&data)), ("00007", vec!["b|c|a".to_owned()]));
-    assert!(read("time=swapped,none").unwrap_err().to_string().contains("--mixed-dates"));
+    assert!(read("time=swapped,none").map_err(worded).unwrap_err().contains("--mixed-dates"));
     assert_eq!(rows(&read("time=swapped,none mixed-dates=swap").unwrap()), ["b|c|a"]);
     assert_eq!(rows(&read("time=swapped,none mixed-dates=keep").unwrap()), ["c|a|b"]);
     let formulas = seqlore_io::read(&[&path], &options("states=m1..m2")).unwrap_err();

@@ -1,0 +1,165 @@
+//! Suggests the layout of a table, once the first rows have read well in it.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use seqlore_core::Setting;
+
+use crate::cell::names::{self, is_one_of};
+use crate::cell::number::is_number;
+use crate::cell::series;
+use crate::cell::split::has_separator;
+use crate::layout::set_plain;
+use crate::read::Reading;
+use crate::sniff::{self, Head, Known, SAMPLE_ROWS, likely_times};
+use crate::source::{Form, Grid, Row, Rows};
+use crate::{Data, Error, ExtraColumn, Options, Result};
+
+/// Among fewer tokens than this, none need recur.
+const FEW_TOKENS: usize = 12;
+
+/// Options, each with the column or columns that it names.
+type Proposal = Vec<(&'static str, String)>;
+
+/// Adds a hint to `error`, if that asks for the layout of the table that begins with `first`.
+pub(crate) fn add(error: Error, first: &Rows, form: &Form, given: &Options) -> Error {
+    let layout = [Setting::to_some("sequence", "COL")];
+    let sample: Vec<Row> = first.iter().take(SAMPLE_ROWS).collect();
+    let Ok(head) = Head::find(&sample, given) else { return error };
+    if error.answers().first().is_none_or(|answer| answer.settings != layout) {
+        return error;
+    }
+    let label = named(&head, names::LABELS).map(|place| ("label", head.name(place)));
+    for proposal in proposals(&head) {
+        for proposal in [proposal.iter().cloned().chain(label.clone()).collect(), proposal] {
+            if trial(&proposal, first, form, given).is_ok_and(|data| is_sensible(&data)) {
+                return error.with_hint(
+                    proposal.into_iter().map(|(name, value)| Setting::to(name, value)).collect(),
+                );
+            }
+        }
+    }
+    error
+}
+
+fn trial(proposal: &Proposal, first: &Rows, form: &Form, given: &Options) -> Result<Data> {
+    let Options { delimiter, header, .. } = *given;
+    let mut options = Options {
+        delimiter,
+        header,
+        missing: given.missing.clone(),
+        keep_na: given.keep_na,
+        ..Options::default()
+    };
+    proposal.iter().for_each(|(name, value)| _ = set_plain(&mut options, name, value));
+    let mut reading = Reading::default();
+    let plan =
+        sniff::table(first, form, &Known { given: &options, cut: None }, &mut reading.out.report)?;
+    reading.begin_table(Path::new(""), first.clone(), Grid::of(String::new(), Vec::new()), plan)?;
+    while reading.step()? {}
+    reading.end_cases()?;
+    reading.out.take()
+}
+
+/// Whether the rows are sequences of tokens that recur, and no column of states was left out.
+fn is_sensible(data: &Data) -> bool {
+    let tokens = data.sequences.token_count();
+    let holds_states = |column: &ExtraColumn| {
+        let values = || column.values.iter().filter(|value| !value.is_empty());
+        // Numbers are shared by chance.
+        let is_state = |value: &&str| data.alphabet.symbol(value).is_some() && !is_number(value);
+        2 * values().filter(is_state).count() > values().count()
+    };
+    tokens > data.sequences.len()
+        && (tokens < FEW_TOKENS || 4 * data.alphabet.len() < 3 * tokens)
+        && !data.columns.iter().any(holds_states)
+}
+
+fn named(head: &Head, usual: &str) -> Option<usize> {
+    head.header?.iter().position(|name| is_one_of(name, usual))
+}
+
+/// The layouts that the names and values of the columns point to, the likeliest first.
+fn proposals(head: &Head) -> Vec<Proposal> {
+    let first = usize::from(head.has_row_names());
+    let is_unique = head.values(0).collect::<HashSet<_>>().len() == head.body.len();
+    let id = (first..head.width.min(3)).find(|&place| head.holds_ids(place));
+    let id = id.or(named(head, names::IDS)).or((is_unique && first == 0).then_some(0));
+    let id = id.filter(|&id| Some(id) != named(head, names::LABELS));
+    let with_id = |option, column: String| {
+        let id = id.map(|id| head.name(id)).filter(|id| *id != column);
+        [(option, column)].into_iter().chain(id.map(|id| ("id", id))).collect()
+    };
+    let times: Vec<usize> = likely_times(head, |_| false).iter().map(|stamp| stamp.time).collect();
+    let is_split = |place: &usize| {
+        let split = head.values(*place).filter(|cell| has_separator(cell));
+        2 * split.count() > head.body.len() && !times.contains(place)
+    };
+    let split: Vec<usize> = (0..head.width).filter(is_split).collect();
+    let is_counter =
+        |place: &usize| head.values(*place).all(|cell| cell.len() < 5 && is_number(cell));
+    let sequence = named(head, names::SEQUENCES).filter(|place| !is_counter(place));
+    let others = [id, named(head, names::LABELS), (first == 1).then_some(0)];
+    let proposals = [
+        sequence.map(|place| with_id("sequence", head.name(place))),
+        by_case(head, named(head, names::CASES).or(id).unwrap_or(first)),
+        states(head, &others).map(|range| with_id("states", range)),
+        (split.len() == 1).then(|| with_id("sequence", head.name(split[0]))),
+    ];
+    proposals.into_iter().flatten().collect()
+}
+
+/// Spells or events with their cases in the column `case`.
+fn by_case(head: &Head, case: usize) -> Option<Proposal> {
+    let span = named(head, names::BEGINS).zip(named(head, names::ENDS));
+    let time = likely_times(head, |place| place == case).into_iter().next();
+    // Without a usual name, the events are in the one column of words.
+    let has_words =
+        |&place: &usize| head.values(place).any(|cell| cell.starts_with(char::is_alphabetic));
+    let words: Vec<usize> =
+        (0..head.width).filter(|&place| place != case).filter(has_words).collect();
+    let event =
+        named(head, names::EVENTS).or(words.first().copied().filter(|_| words.len() == 1))?;
+    let [case, event] = [case, event].map(|place| head.name(place));
+    // Activities that last some minutes are events, and not spells.
+    if let Some((begin, end)) =
+        span.filter(|&(begin, _)| !head.values(begin).any(|cell| cell.contains(':')))
+    {
+        return Some(vec![
+            ("id", case),
+            ("begin", head.name(begin)),
+            ("end", head.name(end)),
+            ("event", event),
+        ]);
+    }
+    // Any other column of numbers might be the order.
+    let time = time
+        .map(|stamp| stamp.choice)
+        .or(named(head, names::COUNTERS).map(|place| head.name(place)));
+    let is_all =
+        time.is_some() || head.width == 2 + usize::from(named(head, names::LABELS).is_some());
+    is_all.then(|| {
+        [("case", case), ("event", event)]
+            .into_iter()
+            .chain(time.map(|time| ("time", time)))
+            .collect()
+    })
+}
+
+/// The longest series of names, or else all columns but those of `others`, if they are side by side.
+fn states(head: &Head, others: &[Option<usize>]) -> Option<String> {
+    let family = |place: &usize| series::family(head.title(*place));
+    let places: Vec<usize> =
+        (0..head.width).filter(|place| !others.contains(&Some(*place))).collect();
+    let runs = places.chunk_by(|a, b| family(a) == family(b)).filter(|run| run.len() > 1);
+    let series = runs.filter(|run| family(&run[0]).is_some()).max_by_key(|run| run.len());
+    let run = series.or_else(|| sniff::apart(head, &places).is_empty().then_some(&places[..]))?;
+    let titles = head.titles(run);
+    let (first, last) = match series::in_order(&titles).filter(|_| !series::rises(&titles)) {
+        Some(order) => (run[order[0]], run[order[order.len() - 1]]),
+        None => (*run.first()?, *run.last()?),
+    };
+    // Without a header, later rows may be longer.
+    let last = if head.header.is_some() { head.name(last) } else { String::new() };
+    Some(format!("{}..{last}", head.name(first)))
+}

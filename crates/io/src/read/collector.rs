@@ -1,0 +1,198 @@
+//! Gathers the rows that any parser finds, and turns them into [`Data`].
+
+use std::collections::HashMap;
+use std::mem::take;
+use std::path::Path;
+
+use seqlore_core::{Alphabet, Setting, Symbol, message};
+
+use super::names;
+use super::tokens::Tokens;
+use crate::cell::guard::unguarded;
+use crate::error::{error, quoted};
+use crate::lint::Lint;
+use crate::plan::ColumnName;
+use crate::report::Report;
+use crate::source::unpacked_name;
+use crate::{
+    Data, ExtraColumn, Format, GAP, InnerGaps, Layout, LetterCase, Options, Result, Texts,
+};
+
+#[derive(Default)]
+pub(crate) struct Collector {
+    /// The current file's options, with what has been worked out.
+    pub(super) options: Options,
+    pub(crate) report: Report,
+    pub(super) lint: Lint,
+    pub(super) tokens: Tokens,
+    ids: Texts,
+    /// The labels as they are written, and each row's.
+    classes: Alphabet,
+    labels: Vec<Symbol>,
+    /// The label that the file's name gives to all of its rows.
+    pub(super) file_label: Option<String>,
+    pub(super) weights: Vec<f64>,
+    pub(super) columns: Vec<ExtraColumn>,
+    column_places: HashMap<ColumnName, usize>,
+    pub(super) label_column: Option<String>,
+    pub(super) weight_column: Option<String>,
+    /// The names of a wide table's state columns, and whether an earlier file had others.
+    state_columns: Vec<String>,
+    state_columns_vary: bool,
+    rows: usize,
+    rows_before_file: usize,
+    unlabelled: usize,
+    has_labels: bool,
+    /// The tokens that the file's runs have stood for.
+    pub(super) expanded: u64,
+}
+
+/// The label that the options take from `path`, if they do.
+pub(super) fn file_label(path: &Path, options: &Options) -> Result<Option<String>> {
+    let stem = unpacked_name(path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(match options.label.as_deref() {
+        Some("file") => Some(stem),
+        Some("file-prefix") => stem.split('_').next().map(str::to_owned),
+        Some("folder") => (std::path::absolute(path)?.parent().and_then(Path::file_name))
+            .map(|name| name.to_string_lossy().into_owned()),
+        _ => None,
+    })
+}
+
+impl Collector {
+    pub(super) fn begin_file(&mut self, label: Option<String>, options: Options) {
+        self.file_label = label;
+        self.options = options;
+        self.rows_before_file = self.rows;
+        self.expanded = 0;
+    }
+
+    pub(super) fn end_file(&mut self) -> Result<()> {
+        self.columns.iter_mut().for_each(|column| column.values.pad(self.ids.len()));
+        match self.rows == self.rows_before_file {
+            true => Err(error!("the file holds no sequences")),
+            false => Ok(()),
+        }
+    }
+
+    pub(super) fn name_state_columns(&mut self, names: &[String]) {
+        self.state_columns_vary |= self.rows > 0 && names != self.state_columns;
+        self.state_columns = names.to_vec();
+    }
+
+    /// The values of an unused column, filled up to the current row.
+    pub(super) fn column(&mut self, name: &ColumnName) -> &mut Texts {
+        let place = *self.column_places.entry(name.clone()).or_insert(self.columns.len());
+        if place == self.columns.len() {
+            self.columns.push(ExtraColumn { name: name.0.clone(), values: Texts::default() });
+        }
+        self.columns[place].values.pad(self.ids.len());
+        &mut self.columns[place].values
+    }
+
+    /// Gives the next row a value in the unused column `name`, unless it has one.
+    pub(super) fn set(&mut self, name: &str, value: &str) {
+        let (rows, values) = (self.ids.len(), self.column(&(name.to_owned(), 0)));
+        if values.len() == rows {
+            values.push(value);
+        }
+    }
+
+    /// Begins a row, whose tokens follow before the next batch is taken.
+    #[inline]
+    pub(super) fn row(&mut self, id: Option<&str>, label: &str) {
+        self.rows += 1;
+        match id {
+            Some(id) => self.ids.push(unguarded(id)),
+            None => self.ids.push_shown(self.rows),
+        }
+        self.labels
+            .push(self.classes.intern(self.file_label.as_deref().unwrap_or(unguarded(label))));
+    }
+
+    pub(crate) fn has_rows(&self) -> bool {
+        !self.ids.is_empty()
+    }
+
+    /// Whether only the whole input shows which spelling look-alikes get. A model's states keep its own.
+    pub(crate) fn needs_whole_input(&self) -> bool {
+        self.options.letter_case == Some(LetterCase::Merge)
+            && !(self.options.like.is_some() && self.options.has_named_states())
+    }
+
+    /// The rows since the last call.
+    pub(crate) fn take(&mut self) -> Result<Data> {
+        let Self { options, lint, ids, .. } = self;
+        let (alphabet, sequences, gaps) =
+            names::states(take(&mut self.tokens), ids, options, &mut lint.marks)?;
+        // Nothing fills the names of files or FASTA headers with markers.
+        let are_cells = self.file_label.is_none() && options.format != Some(Format::Fasta);
+        let marks = are_cells.then_some(&mut lint.marks);
+        let labels =
+            names::labels(&take(&mut self.classes), &take(&mut self.labels), options, marks);
+        let odd_names = lint.check(&alphabet, &sequences, &labels.classes, options)?;
+
+        self.unlabelled += labels.of_row.iter().filter(|label| label.is_none()).count();
+        self.has_labels |= !labels.classes.is_empty();
+        self.report_on(sequences.iter().filter(|row| row.is_empty()).count(), gaps);
+        let mut columns = Vec::new();
+        for ExtraColumn { name, values } in &mut self.columns {
+            values.pad(self.ids.len());
+            columns.push(ExtraColumn { name: name.clone(), values: take(values) });
+        }
+        let have_moved = self.options.collapse || self.options.gaps == Some(InnerGaps::Drop);
+        let has_positions = !have_moved && !self.state_columns_vary;
+        Ok(Data {
+            alphabet,
+            sequences,
+            // A weight column that only some of the files have is of no use.
+            weights: Some(take(&mut self.weights)).filter(|all| all.len() == self.ids.len()),
+            ids: take(&mut self.ids),
+            labels: Some(labels).filter(|labels| !labels.classes.is_empty()),
+            columns,
+            label_column: self.label_column.clone(),
+            weight_column: self.weight_column.clone(),
+            positions: if has_positions { self.state_columns.clone() } else { Vec::new() },
+            layout: Layout {
+                options: Box::new(Options { like: None, ..self.options.clone() }),
+                columns: self.state_columns.clone(),
+                odd_names,
+            },
+            description: self.report.description.clone(),
+            notes: self.report.notes(),
+        })
+    }
+
+    fn report_on(&mut self, empty_rows: usize, gaps: usize) {
+        let (options, report) = (&self.options, &mut self.report);
+        report.count("empty sequences", empty_rows);
+        for marker in self.lint.marks.all() {
+            let text = format!("{marker:?} is read as an empty cell; ");
+            report.note(message!(text, Setting::on("keep_na"), " makes it a name"));
+        }
+        if self.has_labels || options.label.is_some() {
+            report.count("rows without a label", take(&mut self.unlabelled));
+        }
+        if options.gaps.is_none() {
+            let drop = Setting::to("gaps", InnerGaps::Drop);
+            report.count(
+                message!(format!("gaps kept as the token {GAP} ("), drop, " leaves them out)"),
+                gaps,
+            );
+        }
+        let has_gaps = gaps > 0 || matches!(options.format, Some(Format::Wide | Format::Spells));
+        let phrases = [
+            options.split.as_ref().map(ToString::to_string),
+            (options.runs == Some(true)).then(|| "run lengths are expanded".into()),
+            options.itemsets.map(|how| format!("simultaneous items: {how}")),
+            has_gaps.then(|| match options.gaps.unwrap_or(InnerGaps::Keep) {
+                InnerGaps::Keep => format!("a gap is the token {GAP}"),
+                InnerGaps::Drop => "gaps are left out".into(),
+                InnerGaps::Refuse => "gaps are refused".into(),
+            }),
+            options.collapse.then(|| "repeats are collapsed".into()),
+            options.label.as_ref().map(|label| format!("labels from {}", quoted(label))),
+        ];
+        phrases.into_iter().flatten().for_each(|phrase| report.describe(phrase));
+    }
+}

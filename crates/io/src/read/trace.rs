@@ -1,0 +1,115 @@
+//! Turns the events of one case into tokens.
+
+use std::collections::VecDeque;
+use std::mem::take;
+
+use seqlore_core::{Alphabet, Setting, Symbol, message};
+
+use super::collector::Collector;
+use crate::cell::calendar::Time;
+use crate::cell::stage::Stage;
+use crate::{Itemsets, Result, Ties};
+
+#[derive(Clone, Copy)]
+pub(super) struct Event {
+    pub(super) time: Time,
+    pub(super) activity: Symbol,
+    pub(super) stage: Stage,
+}
+
+/// Puts a case's events, which are in file order, in order of time.
+pub(super) fn sort(events: &mut [Event], ties: Option<Ties>) {
+    if ties == Some(Ties::Reverse) {
+        events.reverse();
+    }
+    events.sort_by_key(|event| event.time);
+}
+
+/// Writes cases as rows, and counts what the user should hear of.
+#[derive(Default)]
+pub(super) struct Traces {
+    pub(super) activities: Alphabet,
+    /// The events that share their time with another activity just before them.
+    pub(super) ties: usize,
+    /// The events that gave no token of their own.
+    pub(super) merged: usize,
+    /// The starts that an end closed.
+    pub(super) pairs: usize,
+}
+
+impl Traces {
+    /// Adds the tokens of one case, whose events are in order.
+    pub(super) fn push(
+        &mut self,
+        events: &mut Vec<Event>,
+        is_timed: bool,
+        out: &mut Collector,
+    ) -> Result<()> {
+        if !out.options.all_events && events.iter().any(|event| event.stage != Stage::Complete) {
+            self.keep_one_each(events, is_timed);
+        }
+        let name = |event: &Event| self.activities.token(event.activity);
+        if is_timed && out.options.itemsets == Some(Itemsets::Join) {
+            for set in events.chunk_by(|a, b| a.time == b.time) {
+                out.tokens.push_set(&mut set.iter().map(name).collect(), out.options.itemsets)?;
+            }
+        } else {
+            events.iter().for_each(|event| out.tokens.push(name(event)));
+            let is_tie = |pair: &&[Event]| {
+                pair[0].time == pair[1].time && pair[0].activity != pair[1].activity
+            };
+            self.ties += if is_timed { events.windows(2).filter(is_tie).count() } else { 0 };
+        }
+        out.tokens.end_row();
+        Ok(())
+    }
+
+    /// Keeps the complete events, the starts that none of them closes, and the last event of an
+    /// activity that has neither. An end closes the earliest start that is still open.
+    fn keep_one_each(&mut self, events: &mut Vec<Event>, is_timed: bool) {
+        let mut places: Vec<usize> = (0..events.len()).collect();
+        places.sort_by_key(|&place| events[place].activity);
+        let mut is_kept = vec![false; events.len()];
+        let (mut open, mut lone_ends) = (VecDeque::new(), Vec::new());
+        for life in places.chunk_by(|&a, &b| events[a].activity == events[b].activity) {
+            open.clear();
+            lone_ends.clear();
+            for &place in life {
+                let Event { time, stage, .. } = events[place];
+                is_kept[place] = stage == Stage::Complete;
+                match stage {
+                    Stage::Complete if let Some(start) = open.pop_front() => {
+                        is_kept[start] = false;
+                        self.pairs += 1;
+                    }
+                    Stage::Complete => lone_ends.push(time),
+                    // An activity that takes no time may have its end listed first.
+                    Stage::Start if is_timed && lone_ends.pop_if(|end| *end == time).is_some() => {
+                        self.pairs += 1
+                    }
+                    Stage::Start => {
+                        open.push_back(place);
+                        is_kept[place] = true;
+                    }
+                    Stage::Abort => drop(open.pop_front()),
+                    Stage::Other => {}
+                }
+            }
+            is_kept[life[life.len() - 1]] |= !life.iter().any(|&place| is_kept[place]);
+        }
+        let mut is_kept = is_kept.into_iter();
+        events.retain(|_| is_kept.next() == Some(true));
+        self.merged += places.len() - events.len();
+    }
+
+    pub(super) fn report(&mut self, ties: Option<Ties>, out: &mut Collector) {
+        let merged = "start and other lifecycle events merged into their activity (";
+        out.report.count(
+            message!(merged, Setting::on("all_events"), " keeps them)"),
+            take(&mut self.merged),
+        );
+        let order = if ties == Some(Ties::Reverse) { "put in reverse" } else { "kept in file" };
+        let tied = format!("events at the same time as the one before, {order} order");
+        out.report.count(tied, take(&mut self.ties));
+    }
+}

@@ -1,0 +1,173 @@
+//! Tells a file's format from its name and its first lines.
+
+use std::path::Path;
+
+use super::cut;
+use crate::cell::is_digits;
+use crate::cell::names::{is_usual_name, name_two_columns};
+use crate::cell::split::inside_list;
+use crate::error::error;
+use crate::source::{extension, unpacked_name};
+use crate::{Format, Options, Result, Splitter};
+
+pub(super) const SAMPLE_LINES: usize = 200;
+
+/// How the files of other tools begin, and the format to convert them to.
+const FOREIGN: [(&[&str], &str, &str); 7] = [
+    (&["{\"", "[[", "[{", "[\""], "JSON", "CSV"),
+    (&["```"], "Markdown", "plain text"),
+    (&["@relation", "@RELATION"], "ARFF", "CSV"),
+    (&["LOCUS  "], "GenBank", "FASTA"),
+    (&["ID   "], "EMBL or UniProt text", "FASTA"),
+    (
+        &["CLUSTAL", "MUSCLE (", "# STOCKHOLM", "#NEXUS", "#MEGA", "#mega", "!!"],
+        "an alignment",
+        "FASTA",
+    ),
+    (&["@HD\t", "@SQ\t", "##fileformat=", "##gff", "##maf"], "SAM, VCF, GFF or MAF", "FASTA"),
+];
+
+pub(super) fn of(path: &Path, lines: &[&str], options: &Options) -> Result<Format> {
+    let extension = extension(&unpacked_name(path));
+    let earlier = options.earlier().and_then(|earlier| earlier.format);
+    if let Some(format) = options.format {
+        return Ok(format);
+    } else if let Some(format) = by_signature(&extension, lines, options)? {
+        return Ok(format);
+    }
+    let Options { id, weight, delimiter, header, .. } = options;
+    let names_columns = options.names_a_layout()
+        || options.label_column().or(id.as_deref()).or(weight.as_deref()).is_some()
+        || delimiter.is_some()
+        || header.is_some();
+    let is_table = match earlier {
+        _ if names_columns || extension == "csv" || has_two_names(lines) => true,
+        Some(Format::Lines) => extension == "tsv" && has_tab_columns(lines),
+        Some(_) => has_earlier_columns(lines, options) || looks_like_table(lines)?,
+        None => options.split.is_none() && looks_like_table(lines)?,
+    };
+    Ok(if is_table { Format::Table } else { Format::Lines })
+}
+
+fn by_signature(extension: &str, lines: &[&str], options: &Options) -> Result<Option<Format>> {
+    let without = |comments: &[char]| -> Vec<&str> {
+        lines.iter().map(|line| line.trim()).filter(|line| !line.starts_with(comments)).collect()
+    };
+    let first = lines.first().map_or("", |line| line.trim_start());
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| first.starts_with(prefix));
+    let is_fasta = matches!(extension, "fa" | "fasta" | "fna" | "faa" | "fas" | "ffn")
+        || !matches!(extension, "csv" | "tsv")
+            && without(&[';', '#']).first().is_some_and(|line| line.starts_with('>'));
+    if is_fasta {
+        return Ok(Some(Format::Fasta));
+    } else if extension == "xes" || starts(&["<?xml", "<log>", "<log ", "<!--", "<!DOCTYPE"]) {
+        return Ok(Some(Format::Xes));
+    } else if extension == "spmf" || is_spmf(&without(&['@', '#', '%']), options)? {
+        return Ok(Some(Format::Spmf));
+    }
+    let (name, better) = match FOREIGN.iter().find(|(prefixes, ..)| starts(prefixes)) {
+        Some(&(_, name, better)) if !options.names_a_layout() => (name, better),
+        _ if extension.starts_with("json") => ("JSON", "CSV"),
+        _ if starts(&["@"]) && lines.get(2).is_some_and(|line| line.starts_with('+')) => {
+            ("FASTQ", "FASTA")
+        }
+        _ => return Ok(None),
+    };
+    let question = error!("this looks like {name}, which must first be converted to {better}");
+    Err(question.offer("format", Format::Lines, "if it holds a sequence on each line"))
+}
+
+/// Whether negative numbers only end itemsets and sequences, as they do in SPMF.
+fn is_spmf(lines: &[&str], options: &Options) -> Result<bool> {
+    let first = lines.first().copied().unwrap_or("");
+    if first.split_whitespace().rev().take(2).eq(["-2", "-1"]) && !first.contains('\t') {
+        return Ok(true);
+    } else if options.split.is_some()
+        || options.earlier().is_some_and(|earlier| earlier.format == Some(Format::Lines))
+    {
+        return Ok(false);
+    }
+    let (mut ended, mut has_itemset) = (0, false);
+    for line in lines {
+        let mut words: Vec<&str> = line.rsplit('\t').next().unwrap_or(line).split(' ').collect();
+        let notes = words.iter().position(|word| word.contains(':'));
+        words.truncate(notes.unwrap_or(words.len()));
+        let is_ended = words.pop_if(|last| *last == "-2").is_some();
+        let is_item =
+            |word: &&str| is_digits(word.trim_matches(['<', '>']).split('[').next().unwrap_or(""));
+        let is_itemset = |items: &[&str]| !items.is_empty() && items.iter().all(is_item);
+        let is_closed = words.pop_if(|last| *last == "-1").is_some() || is_ended;
+        if !is_closed || !words.is_empty() && !words.split(|word| *word == "-1").all(is_itemset) {
+            return Ok(false);
+        }
+        ended += usize::from(is_ended);
+        has_itemset |= line.contains(" -1 ");
+    }
+    if has_itemset && ended < lines.len() {
+        let question = error!("-1 could end an itemset or be a token");
+        return Err(question.offer("format", Format::Spmf, "").offer("format", Format::Lines, ""));
+    }
+    Ok(has_itemset)
+}
+
+/// Whether records are in the form of PIR: `>P1;name`, a description, and letters that end in `*`.
+pub(super) fn is_pir(lines: &[&str]) -> bool {
+    let mut headers = lines.iter().filter_map(|line| line.strip_prefix('>')?.get(..3));
+    headers.clone().next().is_some()
+        && headers.all(|kind| {
+            ["P1;", "F1;", "DL;", "DC;", "RL;", "RC;", "N1;", "N3;", "XX;"].contains(&kind)
+        })
+}
+
+fn has_earlier_columns(lines: &[&str], options: &Options) -> bool {
+    let names = options.earlier().map(Options::column_names).unwrap_or_default();
+    let mut cells = lines.iter().take(1).flat_map(|line| line.split([',', ';', '\t', '|']));
+    cells.any(|cell| names.contains(&cell.trim_matches([' ', '"'])))
+}
+
+/// Whether the first line names two columns, with words that no later line has in their place.
+fn has_two_names(lines: &[&str]) -> bool {
+    let Some((one, other)) = lines.first().and_then(|line| line.split_once('\t')) else {
+        return false;
+    };
+    let mut rows = lines[1..].iter().filter_map(|line| line.split_once('\t'));
+    name_two_columns(one, other) && rows.all(|row| row.0 != one && row.1 != other)
+}
+
+/// More than the one tab that follows a label, or a header.
+fn has_tab_columns(lines: &[&str]) -> bool {
+    let is_header = |line: &&str| {
+        line.trim().split('\t').all(is_usual_name)
+            && (line.contains('\t') || line.to_lowercase().contains("seq"))
+    };
+    lines.iter().any(|line| line.matches('\t').nth(1).is_some())
+        || lines.first().is_some_and(is_header)
+}
+
+/// Whether the first line is words in quotes, as R's `write.table` begins.
+pub(super) fn has_quoted_words(text: &str) -> bool {
+    let line = text.lines().next().unwrap_or("");
+    let inside = line.strip_prefix('"').and_then(|line| line.strip_suffix('"'));
+    inside.is_some_and(|names| names.contains("\" \"") && !names.replace("\" \"", "").contains('"'))
+}
+
+fn looks_like_table(lines: &[&str]) -> Result<bool> {
+    let first = lines.first().copied().unwrap_or("");
+    if has_tab_columns(lines) || first.starts_with("sep=") || has_quoted_words(first) {
+        return Ok(true);
+    }
+    let fields = |line: &&str| line.matches([',', ';']).count();
+    if lines.iter().any(|line| line.contains('\t'))
+        || 2 * lines.iter().filter(|line| fields(line) > 0).count() < lines.len()
+        || lines.iter().all(|line| line.starts_with('(') || inside_list(line).is_some())
+    {
+        return Ok(false);
+    }
+    let mut names = first.split([',', ';']).map(|cell| cell.trim_matches([' ', '"']));
+    let is_header = fields(&first) > 0 && (names.any(is_usual_name) || first.contains("\",\""));
+    let is_tight = lines.iter().all(|line| !line.contains(", ") && !line.contains("; "));
+    let is_even = lines.len() > 2 && lines.iter().all(|line| fields(line) == fields(&first));
+    Ok(is_header
+        || is_tight && is_even
+        || matches!(cut::splitter(lines, !is_tight)?, Splitter::At(mark) if mark == "," || mark == ";"))
+}

@@ -1,0 +1,389 @@
+//! Finds the state columns of a wide table, in order of time.
+
+use std::collections::{HashMap, HashSet};
+
+use seqlore_core::{Setting, message};
+
+use super::header::Head;
+use crate::cell::names::{folded, same_name};
+use crate::cell::number::whole_number;
+use crate::cell::series;
+use crate::error::{error, listed, quoted};
+use crate::plan::{Roles, States};
+use crate::report::Report;
+use crate::{Error, Format, Layout, Options, Result};
+
+/// Below this many rows, a table laid out as a model's was is not doubted for its values.
+const FEW_ROWS: usize = 8;
+
+/// Columns that may be the states.
+#[derive(Default)]
+struct Found {
+    places: Vec<usize>,
+    reach: usize,
+    /// The columns among them that are not of their series.
+    left_out: Vec<usize>,
+    /// What to ask, unless a model knows the order.
+    question: Option<Error>,
+}
+
+impl From<Vec<usize>> for Found {
+    fn from(places: Vec<usize>) -> Self {
+        Self { places, ..Self::default() }
+    }
+}
+
+/// The state columns. Where no option names them, they are the `free` ones, if those fit.
+pub(super) fn find(
+    head: &Head,
+    roles: &Roles,
+    free: &[usize],
+    given: &Options,
+    options: &Options,
+    report: &mut Report,
+) -> Result<States> {
+    let own = || match &options.states {
+        Some(text) => named(head, text, roles),
+        None => unnamed(head, roles, free, options),
+    };
+    let found = match &options.like {
+        None => own()?,
+        Some(like) if given.states.is_none() => match remembered(head, like)? {
+            Some(places) => places.into(),
+            None => own().and_then(|found| check_like(head, found, like))?,
+        },
+        Some(like) => match (own()?, remembered(head, like)) {
+            (found, Ok(Some(known)))
+                if known.len() == found.places.len() && holds_all(&known, &found.places) =>
+            {
+                if known != found.places {
+                    report.note("the state columns were read in the model's order");
+                }
+                Found { places: known, question: None, ..found }
+            }
+            (found, _) => found,
+        },
+    };
+    let Found { places, reach, left_out, question } = found;
+    if let Some(question) = question {
+        return Err(question);
+    } else if !left_out.is_empty() {
+        let names = listed(&head.titles(&left_out));
+        report.note(format!(
+            "columns among the states that are not of their series were left out: {names}"
+        ));
+    }
+    let by_name = places_by_name(head);
+    let has_own_name = |&place: &usize| by_name.get(&key(head.title(place))) == Some(&Some(place));
+    let names = head.titles(if places.iter().all(has_own_name) { &places } else { &[] });
+    Ok(States { names: names.into_iter().map(str::to_owned).collect(), places, reach })
+}
+
+/// All `free` columns, if nothing speaks against their being states.
+fn unnamed(head: &Head, roles: &Roles, free: &[usize], options: &Options) -> Result<Found> {
+    let ([first, .., last] | [first @ last]) = *free else {
+        return Err(head.refusal("no column is left for the sequences"));
+    };
+    let was_wide = options.earlier().is_some_and(|earlier| earlier.format == Some(Format::Wide));
+    let is_trusted = options.format == Some(Format::Wide)
+        || was_wide && head.header.is_none() && head.body.len() < FEW_ROWS;
+    let (place, doubt) = if let Some(id) =
+        [first, last].into_iter().find(|&place| head.holds_ids(place))
+    {
+        (id, "looks like ids, not states")
+    } else if !is_trusted && let Some(odd) = odd_column(head, free) {
+        (odd, "does not look like one of a series of states")
+    } else {
+        return by_place(head, first, if head.header.is_some() { last } else { usize::MAX }, roles);
+    };
+    Err(head.refusal(format!("column {} {doubt}", head.shown(&[place]))))
+}
+
+/// The first of `columns` that does not look like one of the states.
+fn odd_column(head: &Head, columns: &[usize]) -> Option<usize> {
+    if head.header.is_some() {
+        let family = |place: usize| series::family(head.title(place));
+        let middle = family(columns[columns.len() / 2]);
+        let mut names = head.titles(columns);
+        if let Some(&odd) =
+            columns.iter().find(|&&place| middle.is_none() || family(place) != middle)
+        {
+            return Some(odd);
+        } else if series::counts_up(&names) {
+            return None;
+        }
+        names.reverse();
+        if series::counts_up(&names) {
+            return Some(columns[1]);
+        }
+    }
+    // Late columns hold a few long rows, whose states may well be rare.
+    let is_full = |place: &usize| 2 * head.values(*place).count() > head.body.len().max(2);
+    apart(head, columns).into_iter().find(is_full)
+}
+
+/// Those of `columns` that share few of their values with the others.
+pub(crate) fn apart(head: &Head, columns: &[usize]) -> Vec<usize> {
+    let values = |place: usize| head.values(place).map(whole_number);
+    // The only column that holds each value, or `None` if several do.
+    let mut homes: HashMap<&str, Option<usize>> = HashMap::new();
+    for &place in columns {
+        for value in values(place) {
+            let home = homes.entry(value).or_insert(Some(place));
+            *home = home.filter(|&home| home == place);
+        }
+    }
+    let own = |place: usize| values(place).filter(|value| homes[value].is_some()).count();
+    columns.iter().copied().filter(|&place| 4 * own(place) > 3 * values(place).count()).collect()
+}
+
+/// A name without its letter case and punctuation, but for that between two numbers.
+fn key(name: &str) -> (String, Option<String>) {
+    (folded(name).collect(), series::family(name))
+}
+
+/// The place of each name, or `None` if it has several.
+fn places_by_name(head: &Head) -> HashMap<(String, Option<String>), Option<usize>> {
+    let mut places = HashMap::new();
+    for (place, name) in head.header.iter().flat_map(|header| header.filled()) {
+        places.entry(key(name)).and_modify(|one| *one = None).or_insert(Some(place));
+    }
+    places
+}
+
+/// The question about columns that are not in order of time.
+fn disorder(head: &Head, problem: String, places: &[usize]) -> Error {
+    let names = head.titles(places);
+    let mut question = Error::new(problem).at(head.header.map_or(1, |header| header.line));
+    if let Some(order) = series::in_order(&names) {
+        let (first, last) = (names[order[0]], names[order[order.len() - 1]]);
+        question =
+            question.offer("states", format!("{first}..{last}"), "for the order of their names");
+    }
+    question.offer("states", names.join(","), "for this order")
+}
+
+/// The columns that the option names, as a range or a list.
+fn named(head: &Head, text: &str, roles: &Roles) -> Result<Found> {
+    if !text.contains("..") && text.contains(',') {
+        return head.several("states", text).map(Found::from);
+    }
+    let (from, to, by_name) = head.range(text)?;
+    if by_name && let Some(found) = series_between(head, from, to, roles)? {
+        return Ok(found);
+    } else if from > to {
+        let problem = format!("column {} comes after {}", head.shown(&[from]), head.shown(&[to]));
+        let advice = ", or list the columns in order of time";
+        return Err(Error::new(message!(
+            problem,
+            "; swap them in ",
+            Setting::named("states"),
+            advice
+        )));
+    }
+    by_place(head, from, to, roles)
+}
+
+/// The columns from one place to another, of which `usize::MAX` is the end of the row.
+fn by_place(head: &Head, from: usize, to: usize, roles: &Roles) -> Result<Found> {
+    let reach = to.saturating_add(1);
+    let mut places: Vec<usize> =
+        (from..head.width.min(reach)).filter(|&place| !roles.takes(place)).collect();
+    if head.header.is_none() {
+        return Ok(Found { reach, ..places.into() });
+    }
+    places.retain(|&place| !head.is_blank(place));
+    let stem = places.first().and_then(|&place| series::stem(head.title(place)));
+    let (members, others): (Vec<usize>, Vec<usize>) =
+        places.iter().partition(|&&place| series::stem(head.title(place)) == stem);
+    let names = head.titles(&members);
+    // A last column that was asked for is a state, whatever it holds.
+    let ends_in_series = to == usize::MAX || members.last() == places.last();
+    // Times before an event count down to it: t-2, t-1, t0.
+    let is_signed = !others.is_empty() && stem.is_some_and(|stem| stem.contains('-'));
+    if members.len() < 2 || !ends_in_series || is_signed || !series::is_series(&names) {
+        Ok(places.into())
+    } else if !series::rises(&names) {
+        Err(disorder(
+            head,
+            format!("the columns from {} are not in order", quoted(names[0])),
+            &members,
+        ))
+    } else if series::is_even(&names) && first_like_states(head, &members, &others).is_none() {
+        without(head, members, others, None)
+    } else {
+        Ok(places.into())
+    }
+}
+
+/// The first of `others` that mostly holds the states of `members`.
+fn first_like_states(head: &Head, members: &[usize], others: &[usize]) -> Option<usize> {
+    if others.is_empty() {
+        return None;
+    }
+    let values = |place: usize| head.values(place).map(whole_number);
+    let states: HashSet<&str> = members.iter().flat_map(|&place| values(place)).collect();
+    others.iter().copied().find(|&place| {
+        2 * values(place).filter(|value| states.contains(value)).count() > values(place).count()
+    })
+}
+
+/// The first of `others` in a series that alternates with `members`, and whose values are mostly
+/// written as their states are: the moves of `black1` between `white1` and `white2`.
+fn first_of_like_series(head: &Head, members: &[usize], others: &[usize]) -> Option<usize> {
+    let stem = |place: usize| series::stem(&head.name(place));
+    let mut sizes: HashMap<String, usize> = HashMap::new();
+    others
+        .iter()
+        .filter_map(|&place| stem(place))
+        .for_each(|stem| *sizes.entry(stem).or_default() += 1);
+    sizes.retain(|_, size| *size + 1 >= members.len());
+    let alternates = |place: &usize| stem(*place).is_some_and(|stem| sizes.contains_key(&stem));
+    let mut numbered = others.iter().copied().filter(alternates).peekable();
+    numbered.peek()?;
+    let kind = |value: &str| [char::is_alphabetic, char::is_numeric].map(|is| value.contains(is));
+    let kinds: HashSet<_> =
+        members.iter().flat_map(|&place| head.values(place)).map(kind).collect();
+    numbered.find(|&place| {
+        let alike = head.values(place).filter(|value| kinds.contains(&kind(value)));
+        2 * alike.count() > head.values(place).count()
+    })
+}
+
+/// The `members` of a series without the `others` among them, unless one of those is `doubtful`.
+fn without(
+    head: &Head,
+    members: Vec<usize>,
+    others: Vec<usize>,
+    doubtful: Option<usize>,
+) -> Result<Found> {
+    let Some(place) = doubtful.or_else(|| first_of_like_series(head, &members, &others)) else {
+        return Ok(Found { left_out: others, ..members.into() });
+    };
+    let mut all = [&members[..], &others].concat();
+    all.sort_unstable();
+    let all: Vec<String> = all.iter().map(|place| (place + 1).to_string()).collect();
+    let question = error!(
+        "column {} stands among the states but is not of their series",
+        head.shown(&[place])
+    );
+    let question = question.offer("states", head.titles(&members).join(","), "to leave it out");
+    Err(question.offer("states", all.join(","), "to take every column"))
+}
+
+/// The series from one name to another, wherever its columns stand, if the two are of one.
+fn series_between(head: &Head, from: usize, to: usize, roles: &Roles) -> Result<Option<Found>> {
+    let is_member =
+        |place: &usize| series::stem(head.title(*place)) == series::stem(head.title(from));
+    let Some(stem) = series::stem(head.title(from)) else { return Ok(None) };
+    if from == to || !is_member(&to) || roles.takes(from) || roles.takes(to) {
+        return Ok(None);
+    }
+    let span = from.min(to)..=from.max(to);
+    let free = (0..head.width).filter(|&place| !roles.takes(place) && !head.is_blank(place));
+    let (mut all, mut others): (Vec<usize>, Vec<usize>) = free.partition(is_member);
+    others.retain(|place| span.contains(place));
+    if !series::is_series(&head.titles(&all)) {
+        all.retain(|place| span.contains(place));
+    }
+    if from > to {
+        all.reverse();
+    }
+    let names = head.titles(&all);
+    if !series::is_series(&names) {
+        return Ok(None);
+    }
+    let mut members: Vec<usize> =
+        all.iter().copied().filter(|place| span.contains(place)).collect();
+    let ends = format!("from {} to {}", head.shown(&[from]), head.shown(&[to]));
+    let mut question = None;
+    if !series::rises(&names) {
+        let order: Vec<usize> =
+            series::in_order(&names).into_iter().flatten().map(|rank| all[rank]).collect();
+        let rank = |end: usize| order.iter().position(|&place| place == end);
+        match rank(from).zip(rank(to)) {
+            Some((first, last)) if first < last && holds_all(&order[first..=last], &members) => {
+                members = order[first..=last].to_vec();
+            }
+            Some((first, last)) if first > last && from > to => return Ok(None),
+            Some((first, last))
+                if first > last && order[last..=first].iter().rev().eq(&members) =>
+            {
+                // Lags and times before an event do count down.
+                let is_usual = stem.contains('-') || stem.contains("lag");
+                question = (!is_usual)
+                    .then(|| disorder(head, format!("the columns count down {ends}"), &members));
+            }
+            None if series::rises(&head.titles(&members)) => {}
+            _ => {
+                return Err(disorder(
+                    head,
+                    format!("the columns {ends} are not in order"),
+                    &members,
+                ));
+            }
+        }
+    }
+    let is_even = series::is_even(&head.titles(&members));
+    let doubtful = match first_like_states(head, &members, &others) {
+        Some(_) if !is_even => return Ok(None),
+        None if !is_even && members.len() == 2 && !others.is_empty() => return Ok(None),
+        None if !is_even => others.first().copied(),
+        like_states => like_states,
+    };
+    Ok(Some(Found { question, ..without(head, members, others, doubtful)? }))
+}
+
+fn holds_all(places: &[usize], wanted: &[usize]) -> bool {
+    let places: HashSet<&usize> = places.iter().collect();
+    wanted.iter().all(|place| places.contains(place))
+}
+
+/// The columns that a model's states came from, unless the file names its columns otherwise and
+/// the model took them by their place.
+fn remembered(head: &Head, layout: &Layout) -> Result<Option<Vec<usize>>> {
+    let (Some(header), Some(last)) = (head.header, layout.columns.last()) else { return Ok(None) };
+    let places = places_by_name(head);
+    let found: Vec<Option<usize>> =
+        layout.columns.iter().map(|name| places.get(&key(name)).copied().flatten()).collect();
+    let range = layout.options.states.as_deref().unwrap_or("..");
+    let is_open = range.ends_with("..");
+    let is_by_name = range.rsplit_once("..").is_none_or(|(_, end)| same_name(end, last));
+    let mut states: Vec<usize> = found.iter().map_while(|&place| place).collect();
+    let present = found.iter().flatten().count();
+    if states.len() == found.len() || is_open && present > 0 && states.len() == present {
+        // An open range takes in the times that have been added since.
+        let mut longer = states.clone();
+        let later = states.iter().max().map_or(0, |last| last + 1)..head.width;
+        longer.extend(later.filter(|&place| series::stem(header.get(place)) == series::stem(last)));
+        if is_open && series::rises(&head.titles(&longer)) {
+            states = longer;
+        }
+        return Ok(Some(states));
+    }
+    let stretches = found.chunk_by(|a, b| a.is_some() == b.is_some());
+    if !is_by_name && found[0].is_none() && stretches.count() <= 2 {
+        return Ok(None);
+    }
+    let absent = layout.columns.iter().zip(&found).filter(|(_, place)| place.is_none());
+    let absent: Vec<&str> = absent.map(|(name, _)| name.as_str()).collect();
+    let (first, last, absent) = (quoted(&layout.columns[0]), quoted(last), listed(&absent));
+    let question =
+        error!("of the model's columns {first} to {last}, this file lacks or repeats {absent}");
+    Err(question
+        .offer_all([Setting::to_some("states", "FIRST..LAST")], "to name its own")
+        .at(header.line))
+}
+
+/// Fails if columns that a model took by their place were a series, and these are not.
+fn check_like(head: &Head, found: Found, layout: &Layout) -> Result<Found> {
+    let earlier: Vec<&str> = layout.columns.iter().map(String::as_str).collect();
+    if head.header.is_some()
+        && series::is_series(&earlier)
+        && !series::is_series(&head.titles(&found.places))
+    {
+        return Err(head
+            .refusal(format!("there is no column {} for the model's states", quoted(earlier[0]))));
+    }
+    Ok(found)
+}

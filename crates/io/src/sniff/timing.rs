@@ -1,0 +1,215 @@
+//! Finds how times are written, the columns by which a log is sorted, and those by which it
+//! perhaps should be.
+
+use super::header::Head;
+use crate::cell::calendar::{DAY_SECONDS, Scale};
+use crate::cell::is_digits;
+use crate::cell::names::{self, is_one_of};
+use crate::cell::number::whole_number;
+use crate::cell::times::{Notation, Times, as_dates};
+use crate::error::{error, quoted};
+use crate::options::NO_COLUMN;
+use crate::plan::{Lack, Stamp, Timing};
+use crate::{DateOrder, Options, Result, Unit};
+
+const SAMPLE_CELLS: usize = 50;
+
+/// Each rival costs as much memory as the log's own times.
+const MOST_RIVALS: usize = 4;
+
+const DATE_WORDS: [&str; 6] = ["date", "datum", "day", "tag", "fecha", "data"];
+const CLOCK_WORDS: [&str; 7] = ["time", "uhrzeit", "zeit", "clock", "hour", "heure", "hora"];
+
+/// How the times of a column are written. Numbers are dates if all of the sample fits that.
+pub(super) fn notation(head: &Head, place: usize, options: &Options) -> Result<Notation> {
+    let cells: Vec<&str> = head.values(place).map(whole_number).collect();
+    let are_digits = cells.iter().all(|cell| is_digits(cell));
+    let longest = cells.iter().map(|cell| cell.len()).max().unwrap_or(0);
+    let readings = |notation: &Notation| as_dates(&cells, notation, options);
+    if let Some(format) = &options.time_format {
+        return Ok(Notation::Format(format.clone()));
+    } else if options.unit == Some(Unit::Number) || !(6..=8).contains(&longest) {
+        return Ok(Notation::Plain);
+    } else if !are_digits || longest > 6 {
+        let is_packed = (are_digits && cells.iter().all(|cell| cell.len() > 6)
+            || are_dotted_months(&cells))
+            && readings(&Notation::Packed).is_some();
+        // Where only the order matters, it is that of the numbers if the year comes first.
+        let sorts =
+            options.begin.is_none() && readings(&Notation::Format("%Y%m%d".into())).is_some();
+        return Ok(if is_packed && !(are_digits && sorts) {
+            Notation::Packed
+        } else {
+            Notation::Plain
+        });
+    }
+    let [months, weeks] = ["%Y%m", "%G%V"].map(|format| Notation::Format(format.into()));
+    let fits = |notation: &Notation| {
+        cells.iter().all(|cell| cell.len() == 6) && readings(notation).is_some()
+    };
+    let period = match readings(&Notation::Packed).as_deref() {
+        _ if fits(&months) && options.unit != Some(Unit::Week) => months,
+        Some(_) if options.dates.is_some() => return Ok(Notation::Packed),
+        _ if fits(&weeks) => weeks,
+        Some([only]) if only.order == Some(DateOrder::Ymd) => return Ok(Notation::Packed),
+        Some(readings) => {
+            let question = error!("{} could be a date or a number", quoted(cells[0]));
+            let orders = readings.iter().filter_map(|reading| reading.order);
+            let question = orders.fold(question, |so_far, order| so_far.offer("dates", order, ""));
+            return Err(question.offer("unit", Unit::Number, ""));
+        }
+        None => Notation::Plain,
+    };
+    Ok(if options.begin.is_some() { period } else { Notation::Plain })
+}
+
+/// Whether points stand between years and months. No number is written `2026.10` beside `2026.9`,
+/// while `2026.1` beside `2026.09` has only lost its zero.
+fn are_dotted_months(cells: &[&str]) -> bool {
+    let lasts: Option<Vec<&str>> = cells.iter().map(|cell| Some(cell.split_once('.')?.1)).collect();
+    lasts.is_some_and(|lasts| {
+        lasts.iter().all(|last| is_digits(last))
+            && (lasts.contains(&"10") || lasts.iter().all(|last| last.len() > 1))
+    })
+}
+
+/// How a log is sorted. The columns that are `taken` have another role.
+pub(super) fn of(head: &Head, options: &Options, taken: impl Fn(usize) -> bool) -> Result<Timing> {
+    let settled = |key| Ok(Timing { key, lacks: None, rivals: Vec::new() });
+    let Some(given) = &options.time else {
+        let mut rivals = likely_times(head, taken);
+        rivals.truncate(MOST_RIVALS);
+        return Ok(Timing { key: None, lacks: Some(Lack::Time), rivals });
+    };
+    let Some(place) = head.column(given)? else {
+        let names = given.splitn(2, ',').filter(|name| name.trim() != NO_COLUMN);
+        let mut places = names.map(|name| head.needed("time", name)).collect::<Result<Vec<_>>>()?;
+        places.sort_by_key(|&place| Holds::of(head, place) == Some(Holds::Clocks));
+        let key = places.first().map(|&time| stamp(head, time, places.get(1).copied(), options));
+        return settled(key.transpose()?);
+    };
+    let columns = Columns::new(head, taken);
+    let halves: Vec<_> =
+        columns.pairs().filter(|&(date, clock)| place == date || place == clock).collect();
+    let is_sure = |pair: &&(usize, usize)| {
+        columns.holds[pair.1] == Some(Holds::Clocks) && columns.are_twins(**pair)
+    };
+    if let Some(&(date, clock)) =
+        halves.iter().find(is_sure).filter(|_| options.time_format.is_none())
+    {
+        return settled(Some(stamp(head, date, Some(clock), options)?));
+    }
+    let is_clock =
+        columns.holds[place] == Some(Holds::Clocks) || halves.iter().any(|pair| pair.1 == place);
+    let rival = |&(date, clock): &(usize, usize)| {
+        let both = stamp(head, date, Some(clock), &Options::default()).ok()?;
+        Some(Stamp { clock: both.clock.filter(|_| !is_clock), ..both })
+    };
+    Ok(Timing {
+        key: Some(stamp(head, place, None, options)?),
+        lacks: Some(if is_clock { Lack::Date } else { Lack::Clock }),
+        rivals: halves.iter().filter_map(rival).take(MOST_RIVALS).collect(),
+    })
+}
+
+fn stamp(head: &Head, time: usize, clock: Option<usize>, options: &Options) -> Result<Stamp> {
+    let choice =
+        head.name(time) + &clock.map_or(String::new(), |clock| format!(",{}", head.name(clock)));
+    Ok(Stamp { time, clock, notation: notation(head, time, options)?, choice })
+}
+
+/// The times that a log could be sorted by, the likeliest first.
+pub(crate) fn likely_times(head: &Head, taken: impl Fn(usize) -> bool) -> Vec<Stamp> {
+    let columns = Columns::new(head, taken);
+    let twins: Vec<(usize, usize)> =
+        columns.pairs().filter(|&pair| columns.are_twins(pair)).collect();
+    let is_named = |place: usize| is_one_of(head.title(place), names::TIMES);
+    let is_single = |&place: &usize| match columns.holds[place] {
+        _ if twins.iter().any(|pair| place == pair.0 || place == pair.1) => false,
+        Some(Holds::Numbers) => is_named(place),
+        holds => holds.is_some(),
+    };
+    let mut found: Vec<_> = twins.iter().map(|&(date, clock)| (date, Some(clock))).collect();
+    found.extend((0..head.width).filter(is_single).map(|time| (time, None)));
+    found.sort_by_key(|&(time, clock)| {
+        (clock.is_none() && columns.holds[time] != Some(Holds::Moments), !is_named(time))
+    });
+    found
+        .into_iter()
+        .filter_map(|(time, clock)| stamp(head, time, clock, &Options::default()).ok())
+        .collect()
+}
+
+/// What a column's cells are, as far as they could be times.
+#[derive(Clone, Copy, PartialEq)]
+enum Holds {
+    Moments,
+    Dates,
+    Clocks,
+    Numbers,
+}
+
+impl Holds {
+    /// What nearly all of the column's first cells are.
+    fn of(head: &Head, place: usize) -> Option<Self> {
+        let options = Options { mixed_dates: Some(crate::MixedDates::Keep), ..Options::default() };
+        let mut times = Times::new(&notation(head, place, &options).unwrap_or_default(), &options);
+        let cells = || head.values(place).take(SAMPLE_CELLS);
+        times.look_ahead(cells());
+        let (mut misfits, most) = (0, cells().count() / 10);
+        for cell in cells() {
+            misfits += usize::from(times.push(cell, 0).is_err());
+            if misfits > most {
+                return None;
+            }
+        }
+        Some(match times.scale()? {
+            Scale::Number => Self::Numbers,
+            Scale::Clock => Self::Clocks,
+            Scale::Local if times.so_far().iter().all(|time| time.whole % DAY_SECONDS == 0) => {
+                Self::Dates
+            }
+            _ => Self::Moments,
+        })
+    }
+}
+
+struct Columns<'a> {
+    head: &'a Head<'a>,
+    holds: Vec<Option<Holds>>,
+}
+
+impl<'a> Columns<'a> {
+    fn new(head: &'a Head<'a>, taken: impl Fn(usize) -> bool) -> Self {
+        let holds = |place| if taken(place) { None } else { Holds::of(head, place) };
+        Self { head, holds: (0..head.width).map(holds).collect() }
+    }
+
+    /// The column's name without the first of `words` that it holds.
+    fn name_without(&self, place: usize, words: &[&str]) -> Option<String> {
+        let name: String = names::folded(self.head.title(place)).collect();
+        words.iter().find(|word| name.contains(*word)).map(|word| name.replacen(word, "", 1))
+    }
+
+    /// Whether the names differ only as `start date` and `start time` do.
+    fn are_twins(&self, (date, clock): (usize, usize)) -> bool {
+        let rest = self.name_without(date, &DATE_WORDS);
+        date != clock && rest.is_some() && rest == self.name_without(clock, &CLOCK_WORDS)
+    }
+
+    /// The dates and clocks that could belong together. Numbers need names that say so.
+    fn pairs(&self) -> impl Iterator<Item = (usize, usize)> {
+        let places = || 0..self.holds.len();
+        let is_date = |&place: &usize| match self.holds[place] {
+            Some(Holds::Numbers) => self.name_without(place, &["dat"]).is_some(),
+            holds => holds == Some(Holds::Dates),
+        };
+        let pairs =
+            places().filter(is_date).flat_map(move |date| places().map(move |clock| (date, clock)));
+        pairs.filter(|&(date, clock)| match (self.holds[date], self.holds[clock]) {
+            (Some(Holds::Dates), Some(Holds::Clocks)) => true,
+            (_, Some(Holds::Clocks | Holds::Numbers)) => self.are_twins((date, clock)),
+            _ => false,
+        })
+    }
+}
