@@ -7,7 +7,7 @@ use seqlore_core::sprs::TriMatI;
 use seqlore_core::{Context, Encode, Encoder, Result, Sequences, Sparse};
 use seqlore_segment::grams::Grams;
 
-use super::Halves;
+use super::Tested;
 
 /// Tokens are discrete, and the gaps between rows one edit apart are no valleys. So each row takes
 /// a random step of up to this many times what one token can add to its place.
@@ -52,7 +52,7 @@ impl fmt::Display for View {
 
 /// The rows in one view.
 pub(super) struct Axes<'a> {
-    halves: &'a Halves,
+    sample: &'a Tested,
     /// Each row's features. The view of length has none.
     counts: Option<Sparse>,
 }
@@ -67,8 +67,8 @@ enum Axis<'a> {
 }
 
 impl<'a> Axes<'a> {
-    pub(super) fn new(view: View, halves: &'a Halves, context: &Context) -> Result<Self> {
-        let rows = &halves.rows;
+    pub(super) fn new(view: View, sample: &'a Tested, context: &Context) -> Result<Self> {
+        let rows = &sample.rows;
         let counts = match view {
             View::Ngrams(n) => {
                 let grams = Grams::ngrams(n).with_min_rows(2).fit(rows, None, None, context)?;
@@ -77,25 +77,28 @@ impl<'a> Axes<'a> {
             View::Timing => Some(lateness(rows)),
             View::Length => None,
         };
-        Ok(Self { halves, counts })
+        Ok(Self { sample, counts })
     }
 
     /// The place of each row on the axis that the other half gives. Each half's median is at 0.
-    pub(super) fn places(&self, cluster: usize, context: &Context) -> Vec<f64> {
-        let Halves { rows, labels, .. } = self.halves;
+    pub(super) fn places(
+        &self,
+        cluster: usize,
+        halves: &[Vec<usize>; 2],
+        context: &Context,
+    ) -> Vec<f64> {
+        let Tested { rows, labels, .. } = self.sample;
         let mut rng = context.derive("jitter", cluster).rng();
         let mut places = vec![0.0; rows.len()];
-        for half in 0..2 {
-            let training = (1 - half..rows.len()).step_by(2);
-            let (members, others): (Vec<_>, Vec<_>) =
-                training.partition(|&row| labels[row] == cluster);
+        for (training, held_out) in halves.iter().zip(halves.iter().rev()) {
+            let (members, others) =
+                training.iter().partition::<Vec<usize>, _>(|&&row| labels[row] == cluster);
             let axis = self.axis(&members, &others);
-            let held_out = (half..rows.len()).step_by(2);
             let scores =
-                Vec::from_iter(held_out.clone().map(|row| axis.score(row, rows[row].len())));
+                Vec::from_iter(held_out.iter().map(|&row| axis.score(row, rows[row].len())));
             let median = *scores.clone().select_nth_unstable_by(scores.len() / 2, f64::total_cmp).1;
             let step = JITTER * axis.largest_weight();
-            for (row, score) in held_out.zip(scores) {
+            for (&row, score) in held_out.iter().zip(scores) {
                 let triangular = rng.random::<f64>() - rng.random::<f64>();
                 places[row] = score - median + triangular * step / rows[row].len().max(1) as f64;
             }
@@ -104,7 +107,7 @@ impl<'a> Axes<'a> {
     }
 
     fn axis(&self, members: &[usize], others: &[usize]) -> Axis<'_> {
-        let length = |row: usize| self.halves.rows[row].len();
+        let length = |row: usize| self.sample.rows[row].len();
         let Some(counts) = &self.counts else {
             let mean = |rows: &[usize]| {
                 rows.iter().map(|&row| log_length(length(row))).sum::<f64>() / rows.len() as f64

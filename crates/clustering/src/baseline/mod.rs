@@ -27,10 +27,14 @@ const MOST_TESTED: usize = 24;
 const TRIMMED: f64 = 0.09;
 
 /// A valley has at most this share of the density on either side.
-const DEPTH: f64 = 0.7;
+const DEPTH: f64 = 0.75;
 
 /// The p-value below which a valley counts. It is strict, as many places and views are searched.
 const LEVEL: f64 = 1e-3;
+
+/// A view whose first p-value is above this is given up. Otherwise the rows are dealt twice more,
+/// and the median decides, so that the verdict does not hang on one deal.
+const PROMISING: f64 = 0.03;
 
 /// Whether a valley parts some cluster from the other rows.
 ///
@@ -66,8 +70,8 @@ pub struct Baseline {
     pub rows: usize,
 }
 
-/// Rows to test, by cluster. Those at even places are one half, and those at odd places the other.
-struct Halves {
+/// The rows that are tested, in the order of their clusters.
+struct Tested {
     rows: Sequences,
     labels: Vec<usize>,
     distinct: usize,
@@ -86,22 +90,32 @@ impl Baseline {
         rows.check_symbols()?;
         let stage = context.stage("looking for valleys", VIEWS.len());
         let context = &context.derive("baseline", 0).silent();
-        let halves = Halves::deal(rows, clusters, &or_ones(weights, rows.len())?, context)?;
-        let tested = halves.largest_clusters();
+        let sample = Tested::draw(rows, clusters, &or_ones(weights, rows.len())?, context)?;
+        let tested = sample.largest_clusters();
         let mut least = 1.0;
         for &view in VIEWS.iter().filter(|_| !tested.is_empty()) {
-            let axes = Axes::new(view, &halves, context)?;
-            let places: Vec<_> =
-                tested.par_iter().map(|&cluster| axes.places(cluster, context)).collect();
-            let p_value = least_p_value(&places, &tested, &halves.labels)?;
+            let axes = Axes::new(view, &sample, context)?;
+            let of_deal = |deal: usize| {
+                let context = &context.derive("deal", deal);
+                let halves = sample.deal(context);
+                let places =
+                    tested.par_iter().map(|&cluster| axes.places(cluster, &halves, context));
+                least_p_value(&places.collect::<Vec<_>>(), &tested, &sample.labels)
+            };
+            let mut p_value = of_deal(0)?;
+            if p_value < PROMISING {
+                let mut three = [p_value, of_deal(1)?, of_deal(2)?];
+                three.sort_unstable_by(f64::total_cmp);
+                p_value = three[1];
+            }
             if p_value < LEVEL {
                 let view = Some(view.to_string());
-                return Ok(Self { has_structure: true, view, p_value, rows: halves.distinct });
+                return Ok(Self { has_structure: true, view, p_value, rows: sample.distinct });
             }
             least = p_value.min(least);
             stage.advance(1)?;
         }
-        Ok(Self { has_structure: false, view: None, p_value: least, rows: halves.distinct })
+        Ok(Self { has_structure: false, view: None, p_value: least, rows: sample.distinct })
     }
 }
 
@@ -134,8 +148,8 @@ fn valley_below(mut members: Vec<f64>, all: &[f64]) -> Result<f64> {
     seqlore_stats::valley(all, low..=high, DEPTH).map_err(|error| Error::Other(error.into()))
 }
 
-impl Halves {
-    fn deal(
+impl Tested {
+    fn draw(
         rows: &Sequences,
         clusters: &[usize],
         weights: &[f64],
@@ -149,8 +163,6 @@ impl Halves {
             let copies = weights[row].min(weights[row] / total * WEIGHT_PARTS) as usize;
             order.extend(std::iter::repeat_n(row, copies.max(1)));
         }
-        // Dealing in turn, cluster by cluster, halves even the smallest.
-        order.shuffle(&mut context.rng());
         order.sort_by_key(|&row| clusters[row]);
 
         let longest = if affordable < drawn.len() { MOST_TOKENS / drawn.len() } else { usize::MAX };
@@ -161,11 +173,20 @@ impl Halves {
         })
     }
 
+    /// Deals the rows in turn, cluster by cluster, which halves even the smallest.
+    fn deal(&self, context: &Context) -> [Vec<usize>; 2] {
+        let mut order = Vec::from_iter(0..self.labels.len());
+        order.shuffle(&mut context.rng());
+        order.sort_by_key(|&row| self.labels[row]);
+        [0, 1].map(|half| order.iter().copied().skip(half).step_by(2).collect())
+    }
+
     /// The largest clusters that have a row in each half, and others in each to be set against.
     fn largest_clusters(&self) -> Vec<usize> {
         let mut clusters: Vec<&[usize]> = self.labels.chunk_by(usize::eq).collect();
-        clusters
-            .retain(|rows| rows[0] != NOISE && rows.len().min(self.labels.len() - rows.len()) >= 2);
+        clusters.retain(|rows| {
+            rows[0] != NOISE && rows.len() >= 2 && self.labels.len() - rows.len() >= 3
+        });
         clusters.sort_by_key(|rows| std::cmp::Reverse(rows.len()));
         clusters.iter().take(MOST_TESTED).map(|rows| rows[0]).collect()
     }

@@ -191,7 +191,7 @@ where
             return Ok(None);
         }
         match Cached::new(self.measure.fit(&rows, None)?, &rows, context) {
-            Err(Error::TooLarge { .. }) => Ok(None),
+            Err(Error::TooLarge { .. } | Error::OutOfMemory { .. }) => Ok(None),
             cached => cached.map(Some),
         }
     }

@@ -7,7 +7,7 @@ use seqlore::{Alphabet, Error, Result, io};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::{component, renamed};
+use super::component;
 use crate::data::refuse_both;
 use crate::options::{Usage, Value, options};
 use crate::{Group, Options};
@@ -129,16 +129,6 @@ impl MeasureOptions {
                 .map(|how| component("normalise", how))
                 .transpose()?,
         };
-        let costs = if self.costs.is_some() { "costs" } else { "substitution" };
-        let options = [
-            ("k", "kmer"),
-            ("n", "ssk_length"),
-            ("max_gap", "kmer_gap"),
-            ("scale", "raw"),
-            ("normalisation", "normalise"),
-            ("costs", costs),
-            ("substitution costs", costs),
-        ];
-        measure.with(parameters).map_err(|error| renamed(error, &options))
+        measure.with(parameters)
     }
 }
