@@ -49,13 +49,8 @@ impl Data {
     /// The rows that a classifier can learn from. It fails if no row has a label.
     pub fn labelled(&self) -> Result<Labelled<'_>> {
         let given = self.labels.as_ref().ok_or_else(|| {
-            let label = Setting::named("label");
-            let advice = ", or start each line with its label and a tab";
-            Error::data(message!(
-                "no row has a class label; name their column with ",
-                label,
-                advice
-            ))
+            let advice = "; start each line with its label and a tab, or name their column with ";
+            Error::data(message!("no row has a class label", advice, Setting::named("label")))
         })?;
         let (places, labels) = given.known();
         let rows = match places.len() == self.sequences.len() {

@@ -32,24 +32,43 @@ pub struct Answer {
     pub purpose: String,
 }
 
-/// An [`Error`] whose cause is formatted text.
+/// An [`Error`] with formatted text. After a semicolon come the answers that make it a question:
+/// each is one or more [`Setting`]s, and perhaps its purpose.
 macro_rules! error {
-    ($($format:tt)+) => { $crate::Error::new(format!($($format)+)) };
+    (at $line:expr, $($rest:tt)+) => { error!($($rest)+).at($line) };
+    ($text:literal $(, $part:expr)* $(; $($($kind:ident $of:tt)and+ $(=> $why:expr)?),+)?) => {
+        $crate::Error::new(format!($text $(, $part)*))
+            $($(.offer([$(seqlore_core::Setting::$kind $of),+], &["" $(, $why)?].concat()))+)?
+    };
 }
-pub(crate) use error;
+
+/// Returns such an error.
+macro_rules! bail {
+    ($($error:tt)+) => { return Err(error!($($error)+)) };
+}
 
 impl Error {
     pub(crate) fn new(cause: impl Into<Message>) -> Self {
         Self(Box::new(Details { cause: cause.into(), ..Details::default() }))
     }
 
-    /// Adds the answer that sets the option `name` to `value`.
-    pub(crate) fn offer(self, name: &'static str, value: impl ToString, purpose: &str) -> Self {
-        self.offer_all([Setting::to(name, value)], purpose)
+    pub(crate) fn offer(mut self, settings: impl IntoIterator<Item = Setting>, why: &str) -> Self {
+        self.0.answers.push(Answer { settings: Vec::from_iter(settings), purpose: why.into() });
+        self
     }
 
-    pub(crate) fn offer_all(mut self, settings: impl Into<Vec<Setting>>, purpose: &str) -> Self {
-        self.0.answers.push(Answer { settings: settings.into(), purpose: purpose.into() });
+    /// Adds an answer for `all` these values of the option `name`.
+    pub(crate) fn offer_each(self, name: &'static str, all: impl Iterator<Item = String>) -> Self {
+        all.fold(self, |so_far, value| so_far.offer([Setting::to(name, value)], ""))
+    }
+
+    /// Ends the cause with the name of an option.
+    pub(crate) fn naming(self, option: &'static str) -> Self {
+        self.then(Setting::named(option))
+    }
+
+    pub(crate) fn then(mut self, more: impl Into<Message>) -> Self {
+        self.0.cause = std::mem::take(&mut self.0.cause).then(more);
         self
     }
 

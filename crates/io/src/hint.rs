@@ -11,8 +11,8 @@ use crate::cell::series;
 use crate::cell::split::has_separator;
 use crate::layout::set_plain;
 use crate::read::Reading;
-use crate::sniff::{self, Head, Known, SAMPLE_ROWS, likely_times};
-use crate::source::{Form, Grid, Row, Rows};
+use crate::sniff::{self, Head, Sniffer, likely_times};
+use crate::source::{Form, Grid, Rows};
 use crate::{Data, Error, ExtraColumn, Options, Result};
 
 /// Among fewer tokens than this, none need recur.
@@ -24,8 +24,7 @@ type Proposal = Vec<(&'static str, String)>;
 /// Adds a hint to `error`, if that asks for the layout of the table that begins with `first`.
 pub(crate) fn add(error: Error, first: &Rows, form: &Form, given: &Options) -> Error {
     let layout = [Setting::to_some("sequence", "COL")];
-    let sample: Vec<Row> = first.iter().take(SAMPLE_ROWS).collect();
-    let Ok(head) = Head::find(&sample, given) else { return error };
+    let Ok(head) = Head::find(first, given) else { return error };
     if error.answers().first().is_none_or(|answer| answer.settings != layout) {
         return error;
     }
@@ -33,9 +32,8 @@ pub(crate) fn add(error: Error, first: &Rows, form: &Form, given: &Options) -> E
     for proposal in proposals(&head) {
         for proposal in [proposal.iter().cloned().chain(label.clone()).collect(), proposal] {
             if trial(&proposal, first, form, given).is_ok_and(|data| is_sensible(&data)) {
-                return error.with_hint(
-                    proposal.into_iter().map(|(name, value)| Setting::to(name, value)).collect(),
-                );
+                let settings = proposal.into_iter().map(|(name, value)| Setting::to(name, value));
+                return error.with_hint(settings.collect());
             }
         }
     }
@@ -43,19 +41,12 @@ pub(crate) fn add(error: Error, first: &Rows, form: &Form, given: &Options) -> E
 }
 
 fn trial(proposal: &Proposal, first: &Rows, form: &Form, given: &Options) -> Result<Data> {
-    let Options { delimiter, header, .. } = *given;
-    let mut options = Options {
-        delimiter,
-        header,
-        missing: given.missing.clone(),
-        keep_na: given.keep_na,
-        ..Options::default()
-    };
+    let Options { header, keep_na, missing, .. } = given.clone();
+    let mut options = Options { header, keep_na, missing, ..Options::default() };
     proposal.iter().for_each(|(name, value)| _ = set_plain(&mut options, name, value));
     let mut reading = Reading::default();
-    let plan =
-        sniff::table(first, form, &Known { given: &options, cut: None }, &mut reading.out.report)?;
-    reading.begin_table(Path::new(""), first.clone(), Grid::of(String::new(), Vec::new()), plan)?;
+    let plan = Sniffer::new(&options, None, &mut reading.out.report).table(first, form)?;
+    reading.begin_table(Path::new(""), Grid::of(String::new(), vec![first.clone()]), plan)?;
     while reading.step()? {}
     reading.end_cases()?;
     reading.out.take()
@@ -96,8 +87,7 @@ fn proposals(head: &Head) -> Vec<Proposal> {
         2 * split.count() > head.body.len() && !times.contains(place)
     };
     let split: Vec<usize> = (0..head.width).filter(is_split).collect();
-    let is_counter =
-        |place: &usize| head.values(*place).all(|cell| cell.len() < 5 && is_number(cell));
+    let is_counter = |&it: &usize| head.values(it).all(|cell| cell.len() < 5 && is_number(cell));
     let sequence = named(head, names::SEQUENCES).filter(|place| !is_counter(place));
     let others = [id, named(head, names::LABELS), (first == 1).then_some(0)];
     let proposals = [
@@ -111,46 +101,33 @@ fn proposals(head: &Head) -> Vec<Proposal> {
 
 /// Spells or events with their cases in the column `case`.
 fn by_case(head: &Head, case: usize) -> Option<Proposal> {
-    let span = named(head, names::BEGINS).zip(named(head, names::ENDS));
-    let time = likely_times(head, |place| place == case).into_iter().next();
+    let holds = |place: usize, test: fn(&str) -> bool| head.values(place).any(test);
     // Without a usual name, the events are in the one column of words.
-    let has_words =
-        |&place: &usize| head.values(place).any(|cell| cell.starts_with(char::is_alphabetic));
-    let words: Vec<usize> =
-        (0..head.width).filter(|&place| place != case).filter(has_words).collect();
-    let event =
-        named(head, names::EVENTS).or(words.first().copied().filter(|_| words.len() == 1))?;
+    let has_words = |&it: &usize| it != case && holds(it, |it| it.starts_with(char::is_alphabetic));
+    let words = Vec::from_iter((0..head.width).filter(has_words));
+    let event = named(head, names::EVENTS).or((words.len() == 1).then(|| words[0]))?;
+    let times = likely_times(head, |place| place == case);
     let [case, event] = [case, event].map(|place| head.name(place));
     // Activities that last some minutes are events, and not spells.
-    if let Some((begin, end)) =
-        span.filter(|&(begin, _)| !head.values(begin).any(|cell| cell.contains(':')))
-    {
-        return Some(vec![
-            ("id", case),
-            ("begin", head.name(begin)),
-            ("end", head.name(end)),
-            ("event", event),
-        ]);
+    let has_clock =
+        times.iter().any(|it| it.clock.is_some() || holds(it.time, |it| it.contains(':')));
+    let span = [names::BEGINS, names::ENDS].map(|usual| Some(head.name(named(head, usual)?)));
+    if let ([Some(begin), Some(end)], false) = (span, has_clock) {
+        return Some(vec![("id", case), ("begin", begin), ("end", end), ("event", event)]);
     }
-    // Any other column of numbers might be the order.
-    let time = time
-        .map(|stamp| stamp.choice)
-        .or(named(head, names::COUNTERS).map(|place| head.name(place)));
-    let is_all =
-        time.is_some() || head.width == 2 + usize::from(named(head, names::LABELS).is_some());
-    is_all.then(|| {
-        [("case", case), ("event", event)]
-            .into_iter()
-            .chain(time.map(|time| ("time", time)))
-            .collect()
-    })
+    let counter = named(head, names::COUNTERS).map(|place| head.name(place));
+    let time = times.first().map(|stamp| stamp.choice.clone()).or(counter);
+    // Two dates may be a spell, and any unknown column may be the order.
+    let is_bare = head.width == 2 + usize::from(named(head, names::LABELS).is_some());
+    let is_plain = (has_clock || times.len() < 2) && (time.is_some() || is_bare);
+    let columns = [("case", case), ("event", event)].into_iter();
+    is_plain.then(|| columns.chain(time.map(|time| ("time", time))).collect())
 }
 
-/// The longest series of names, or else all columns but those of `others`, if they are side by side.
+/// The longest series of names, or else all columns but the `others`, if they share their values.
 fn states(head: &Head, others: &[Option<usize>]) -> Option<String> {
     let family = |place: &usize| series::family(head.title(*place));
-    let places: Vec<usize> =
-        (0..head.width).filter(|place| !others.contains(&Some(*place))).collect();
+    let places = Vec::from_iter((0..head.width).filter(|place| !others.contains(&Some(*place))));
     let runs = places.chunk_by(|a, b| family(a) == family(b)).filter(|run| run.len() > 1);
     let series = runs.filter(|run| family(&run[0]).is_some()).max_by_key(|run| run.len());
     let run = series.or_else(|| sniff::apart(head, &places).is_empty().then_some(&places[..]))?;

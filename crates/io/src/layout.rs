@@ -6,7 +6,7 @@ use seqlore_core::{Alphabet, Note, Topic, saved};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::cell::spelling::likeness;
-use crate::error::{error, quoted};
+use crate::error::quoted;
 use crate::{LetterCase, Options, Result, Splitter};
 
 /// How data was laid out and split. A model stores it, and hands it to [`Options::like`].
@@ -79,11 +79,9 @@ impl Layout {
         for name in known.tokens() {
             alike.entry(key(name)).and_modify(|one| *one = None).or_insert(Some(name));
         }
-        let respelled = theirs
-            .tokens()
-            .iter()
-            .map(|name| alike.get(&key(name)).copied().flatten().unwrap_or(name).clone());
-        respelled.collect::<Vec<_>>().into()
+        let respelled =
+            |name: &String| alike.get(&key(name)).copied().flatten().unwrap_or(name).clone();
+        Vec::from_iter(theirs.tokens().iter().map(respelled)).into()
     }
 
     /// A note for each state of `theirs` that [`respell`](Self::respell) changes.
@@ -91,11 +89,8 @@ impl Layout {
         let respelled = self.respell(theirs, known);
         let pairs = theirs.tokens().iter().zip(respelled.tokens());
         let note = |(written, read): (&String, &String)| {
-            let (written, read) = (quoted(written), quoted(read));
-            Note::new(
-                Topic::Input,
-                format!("{written} was read as {read}, which is spelled nearly alike"),
-            )
+            let text = format!("{written:?} was read as {read:?}, which is spelled nearly alike");
+            Note::new(Topic::Input, text)
         };
         pairs.filter(|(written, read)| written != read).map(note).collect()
     }
@@ -104,10 +99,8 @@ impl Layout {
     /// to one file, such as its delimiter, are left out.
     pub fn settings(&self) -> Vec<(String, String)> {
         let split = self.options.split.as_ref().map(|split| match split {
-            Splitter::Chars => ("split", "chars".to_owned()),
-            Splitter::Spaces => ("split", "spaces".to_owned()),
-            Splitter::List => ("split", "list".to_owned()),
             Splitter::At(separator) => ("separator", separator.clone()),
+            other => ("split", other.name()),
         });
         let missing = self.options.missing.iter().map(|text| ("missing", text.clone()));
         let all = plain_settings(&self.options).chain(split).chain(missing);

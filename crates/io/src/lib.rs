@@ -22,9 +22,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod cell;
-mod data;
+#[macro_use]
 mod error;
+
+mod cell;
+mod choices;
+mod data;
 mod hint;
 mod layout;
 pub mod limits;
@@ -40,14 +43,15 @@ mod sniff;
 mod source;
 mod write;
 
+pub use choices::{
+    Cases, DateOrder, Decimal, Ends, Format, InnerGaps, Itemsets, LetterCase, MixedDates, Splitter,
+    StrayRows, Ties, Unit,
+};
 pub use data::{Data, ExtraColumn, GAP, Labelled, Labels, Texts};
 pub use error::{Answer, Error, Result};
 pub use layout::Layout;
 pub use matrix::{Square, read_distances, read_square};
-pub use options::{
-    Cases, DateOrder, Decimal, Ends, Format, InnerGaps, Itemsets, LetterCase, MixedDates, Options,
-    Splitter, StrayRows, Ties, Unit,
-};
+pub use options::Options;
 pub use reader::{Paths, Reader, read, read_from};
 pub use source::Input;
 pub use write::{CsvWriter, NpyWriter, Output, check_output, check_outputs};

@@ -29,7 +29,7 @@ pub(crate) fn unpacks_too_far(packed: u64, unpacked: u64) -> bool {
 }
 
 /// Adds a run or spell of `length` tokens to `total`, if both stay within their limits.
-pub(crate) fn expand(total: &mut u64, length: u64) -> crate::Result<()> {
+pub(crate) fn expand(total: &mut u64, length: u64, line: u64) -> crate::Result<()> {
     *total = total.saturating_add(length);
     let excess = if length > RUN_TOKENS {
         format!("a stretch of {length} tokens is over the limit of {RUN_TOKENS}")
@@ -38,5 +38,5 @@ pub(crate) fn expand(total: &mut u64, length: u64) -> crate::Result<()> {
     } else {
         return Ok(());
     };
-    Err(crate::error::error!("{excess}; check the numbers, or count in a coarser unit"))
+    bail!(at line, "{excess}; check the numbers, or count in a coarser unit")
 }

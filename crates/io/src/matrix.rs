@@ -9,7 +9,7 @@ use seqlore_core::{Condensed, Context};
 
 use crate::cell::guard::unguarded;
 use crate::cell::number::{Numbers, is_number};
-use crate::error::{about, error, quoted};
+use crate::error::{about, quoted};
 use crate::source::{Row, Source};
 use crate::write::{NPY_MAGIC, NpyWriter};
 use crate::{Input, Options, Result, sniff};
@@ -127,9 +127,7 @@ fn condense(size: usize, value: impl Fn(usize, usize) -> f64) -> Result<Condense
     };
     if let Some((i, j)) = (0..size).flat_map(|i| (i..size).map(move |j| (i, j))).find(is_odd) {
         let place = format!("row {}, column {}", i + 1, j + 1);
-        return Err(error!(
-            "distances are symmetric with zeros on the diagonal, but not at {place}"
-        ));
+        bail!("distances are symmetric with zeros on the diagonal, but not at {place}");
     }
     Ok(Condensed::from_fn(size, |i, j| value(i, j) as f32)?)
 }

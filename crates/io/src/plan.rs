@@ -1,5 +1,7 @@
 //! How to read one input. `sniff` makes a plan from a sample, and `read` follows it.
 
+use std::collections::BTreeSet;
+
 use crate::cell::times::Notation;
 use crate::source::Row;
 use crate::{Options, Splitter};
@@ -10,6 +12,9 @@ pub(crate) struct Plan<Shape> {
     /// The options as they were given or worked out. They are what a model stores.
     pub(crate) options: Options,
 }
+
+pub(crate) type TextPlan = Plan<TextShape>;
+pub(crate) type TablePlan = Plan<TableShape>;
 
 /// The layouts that are no tables.
 pub(crate) enum TextShape {
@@ -24,8 +29,8 @@ pub(crate) enum TextShape {
 pub(crate) struct Cut {
     pub(crate) split: Splitter,
     pub(crate) has_runs: bool,
-    /// If the split was sniffed: the separators that the sample held. Any other casts doubt on it.
-    pub(crate) sampled: Option<Vec<char>>,
+    /// If the split was sniffed: the separators inside the sample's tokens. Any other casts doubt on it.
+    pub(crate) sampled: Option<BTreeSet<char>>,
 }
 
 /// The places of a table's rows and columns.
@@ -159,10 +164,7 @@ impl TableShape {
                 (&places[..places.partition_point(|&place| place < row.len())], *reach)
             }
         };
-        places
-            .iter()
-            .copied()
-            .chain(self.width..row.len().min(reach))
-            .map(move |place| row.get(place))
+        let beyond = self.width..row.len().min(reach);
+        places.iter().copied().chain(beyond).map(move |place| row.get(place))
     }
 }

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use seqlore_core::{Note, Setting, message};
+use seqlore_core::Note;
 
-use crate::error::{about, error, quoted};
+use crate::error::about;
 use crate::read::Reading;
-use crate::sniff::{self, Known};
+use crate::sniff::{self, Sniffer};
 use crate::source::{self, Source};
-use crate::{Data, Error, Input, Options, Result, hint};
+use crate::{Data, Input, Options, Result, hint};
 
 /// One path, or a list of them: `"rows.txt"`, `&path` or `&["a.fa", "b.fa"]`.
 pub trait Paths {
@@ -54,20 +54,17 @@ pub fn read_from(inputs: impl IntoIterator<Item = Input>, options: &Options) -> 
     }
     let Options { event, sequence, states, .. } = data.layout.options();
     let columns = [("event", event), ("sequence", sequence), ("states", states)];
-    let advice = match columns.into_iter().find_map(|(option, name)| Some((option, name.as_ref()?)))
-    {
-        Some((option, name)) => {
-            message!(format!("{} holds no state; check ", quoted(name)), Setting::named(option))
-        }
-        None => "check that no line ends in a stray tab".into(),
+    let error = match columns.into_iter().find_map(|(option, it)| Some((option, it.as_ref()?))) {
+        Some((option, name)) => error!("{name:?} holds no state; check ").naming(option),
+        None => error!("every sequence is empty; check that no line ends in a stray tab"),
     };
-    Err(Error::new(message!("every sequence is empty: ", advice)).in_file(&reader.name))
+    Err(error.in_file(&reader.name))
 }
 
 fn files(paths: &(impl Paths + ?Sized)) -> Result<Vec<Input>> {
     let files = source::files(&paths.paths())?;
     if files.iter().filter(|path| **path == Path::new("-")).count() > 1 {
-        return Err(error!("standard input can be read only once; give - once"));
+        bail!("standard input can be read only once; give - once");
     }
     Ok(files.into_iter().map(Input::file).collect())
 }
@@ -139,19 +136,17 @@ impl Reader {
 
     fn begin(&mut self, input: Input) -> Result<()> {
         let Self { name, options, reading, .. } = self;
-        let known = Known { given: options, cut: reading.cut.as_ref() };
-        let report = &mut reading.out.report;
+        let mut sniffer = Sniffer::new(options, reading.cut.as_ref(), &mut reading.out.report);
         let mut grid = match input.open(options, self.flowing)? {
             Source::Grid(grid) => grid,
-            Source::Text(mut text) => match sniff::text(name, text.peek()?, &known, report)? {
+            Source::Text(mut text) => match sniffer.text(name, text.peek()?)? {
                 Some(plan) => return reading.begin_text(name, text, plan),
                 None => sniff::grid(text, &options.filled_in(crate::Format::Table))?,
             },
         };
-        let first = grid.next_rows()?.ok_or_else(|| error!("the table is empty"))?;
-        let plan = sniff::table(&first, &grid.form, &known, report);
-        let plan = plan.map_err(|error| hint::add(error, &first, &grid.form, options))?;
-        reading.begin_table(name, first, grid, plan)
+        let (first, form) = grid.peek()?;
+        let plan = sniffer.table(first, form).map_err(|it| hint::add(it, first, form, options))?;
+        reading.begin_table(name, grid, plan)
     }
 
     fn batch(&mut self) -> Result<Option<Data>> {

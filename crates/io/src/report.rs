@@ -1,6 +1,11 @@
 //! What the user is told of how the input was read.
 
-use seqlore_core::{Message, Note, Topic};
+use seqlore_core::{Message, Note, Setting, Topic, message};
+
+/// `what` happened, and in brackets the setting that has another `effect`.
+pub(crate) fn or_else(what: &str, setting: Setting, effect: &str) -> Message {
+    message!(what, " (", setting, " ", effect, ")")
+}
 
 #[derive(Default)]
 pub(crate) struct Report {

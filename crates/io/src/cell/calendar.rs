@@ -1,7 +1,8 @@
 //! Moments and the scales that they lie on.
 
-use jiff::civil::{Date, Weekday};
-use jiff::fmt::strtime::BrokenDownTime;
+use jiff::civil::{self, Date, Weekday};
+use jiff::fmt::strtime::BrokenDownTime as Fields;
+use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
 
 use super::number::Numbers;
@@ -29,6 +30,13 @@ pub(crate) struct Time {
 impl Time {
     /// Stands for a cell without a time.
     pub(crate) const NONE: Self = Self { whole: i64::MIN, nanos: u32::MAX };
+
+    #[inline]
+    fn of(date: Date, clock: civil::Time, offset: i32) -> Self {
+        let since = clock.duration_since(civil::Time::MIN);
+        let whole = day_of(date) * DAY_SECONDS + since.as_secs() - i64::from(offset);
+        Self { whole, nanos: since.subsec_nanos() as u32 }
+    }
 }
 
 /// The kinds of time, no two of which can be compared.
@@ -80,9 +88,9 @@ impl Calendar {
             None => (format.parse(&cell.replacen("24:00", "00:00", 1))?, 1),
         };
         if let Some(stamp) = fields.timestamp() {
-            fields = BrokenDownTime::from(&stamp.to_zoned_datetime(TimeZone::UTC));
+            fields = Fields::from(&stamp.to_zoned_datetime(TimeZone::UTC));
         } else if fields.iana_time_zone().is_some() {
-            fields = BrokenDownTime::from(&fields.to_zoned_datetime().ok()?);
+            fields = Fields::from(&fields.to_zoned_datetime().ok()?);
         }
         let (period, date) = self.date(&mut fields, format)?;
         let offset = fields.offset().map(|offset| offset.seconds());
@@ -94,20 +102,27 @@ impl Calendar {
             (None, Some(_), _) => Scale::Zoned,
             (None, None, Some(zone)) => Scale::Named(zone.clone()),
         };
-        let clock = fields.to_time().ok()?;
-        let seconds = 3600 * i32::from(clock.hour()) + 60 * i32::from(clock.minute());
         let offset = offset.filter(|_| !self.keeps_local_time).unwrap_or(0);
-        let seconds = i64::from(seconds + i32::from(clock.second()) - offset);
-        let whole = (day_of(date) + extra_days) * DAY_SECONDS + seconds;
-        Some((scale, date, Time { whole, nanos: clock.subsec_nanosecond() as u32 }))
+        let mut time = Time::of(date, fields.to_time().ok()?, offset);
+        time.whole += extra_days * DAY_SECONDS;
+        Some((scale, date, time))
+    }
+
+    /// The same for a time in ISO 8601 and on this `scale`, for which jiff has a faster parser.
+    #[inline]
+    pub(super) fn standard(&self, cell: &str, scale: &Scale) -> Option<(Date, Time)> {
+        cell.as_bytes().get(4).filter(|&&mark| mark == b'-' && self.mixed_dates.is_none())?;
+        let pieces = Pieces::parse(cell).ok().filter(|it| it.time_zone_annotation().is_none())?;
+        let offset = match (scale, pieces.to_numeric_offset()) {
+            (Scale::Local, None) => 0,
+            (Scale::Zoned, Some(offset)) => offset.seconds(),
+            _ => return None,
+        };
+        Some((pieces.date(), Time::of(pieces.date(), pieces.time().unwrap_or_default(), offset)))
     }
 
     /// The first day that the fields stand for, and their scale if they name no single day.
-    fn date(
-        &self,
-        fields: &mut BrokenDownTime,
-        format: &TimeFormat,
-    ) -> Option<(Option<Scale>, Date)> {
+    fn date(&self, fields: &mut Fields, format: &TimeFormat) -> Option<(Option<Scale>, Date)> {
         if format.has_short_year {
             let first = i16::try_from(self.first_year.unwrap_or(FIRST_YEAR)).ok()?;
             fields.set_year(first.checked_add((fields.year()? - first).rem_euclid(100))).ok()?;
@@ -138,8 +153,7 @@ impl Calendar {
     fn offset(&self, name: &str) -> Option<i32> {
         let mut entries = self.zones.split(',').filter_map(|entry| entry.split_once('='));
         let (_, offset) = entries.find(|(zone, _)| zone.trim().eq_ignore_ascii_case(name))?;
-        let fields =
-            BrokenDownTime::parse("%:::z", offset).or_else(|_| BrokenDownTime::parse("%z", offset));
+        let fields = Fields::parse("%:::z", offset).or_else(|_| Fields::parse("%z", offset));
         Some(fields.ok()?.offset()?.seconds())
     }
 }
@@ -148,6 +162,9 @@ impl Calendar {
 pub(super) fn number(text: &str, numbers: &Numbers) -> Result<Option<Time>> {
     if let Ok(whole) = text.parse() {
         return Ok(Some(Time { whole, nanos: 0 }));
+    }
+    if text.len() <= "1.70671E+12".len() && text.contains("E+1") {
+        bail!("a spreadsheet has rounded the time {text:?}; export it with all its digits");
     }
     let Some(plain) = numbers.plain(text)? else { return Ok(None) };
     let float = |text: &str| text.parse::<f64>().unwrap_or(0.0);

@@ -7,7 +7,6 @@ pub(crate) mod number;
 pub(crate) mod series;
 pub(crate) mod spelling;
 pub(crate) mod split;
-pub(crate) mod stage;
 mod time_format;
 pub(crate) mod times;
 
@@ -30,6 +29,11 @@ pub(crate) fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// Whether the text has no letter and no digit.
+pub(crate) fn is_sign(text: &str) -> bool {
+    !text.contains(char::is_alphanumeric)
+}
+
 pub(crate) fn has_digit(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_digit())
 }
@@ -47,4 +51,27 @@ pub(crate) fn parts(mut text: &str) -> impl Iterator<Item = &str> {
         (part, text) = text.split_at(length.max(first.len_utf8()));
         Some(part)
     })
+}
+
+/// A step in the life of an activity, after the XES standard.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Stage {
+    Complete,
+    Start,
+    Abort,
+    Other,
+}
+
+impl Stage {
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        const NAMES: [(Stage, &[&str]); 5] = [
+            (Stage::Complete, &["complete", "completed", "end"]),
+            (Stage::Start, &["start", "started", "begin"]),
+            (Stage::Abort, &["ate_abort", "pi_abort", "abort", "withdraw"]),
+            (Stage::Other, &["schedule", "assign", "reassign", "suspend", "resume"]),
+            (Stage::Other, &["autoskip", "manualskip"]),
+        ];
+        let is_in = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+        NAMES.iter().find(|(_, names)| !name.is_empty() && is_in(names)).map(|(stage, _)| *stage)
+    }
 }

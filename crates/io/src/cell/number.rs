@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::error::{error, quoted};
+use crate::error::quoted;
 use crate::{Decimal, Result};
 
 const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
@@ -42,8 +42,8 @@ impl Numbers {
             && doubtful()
             && plain(cell, Decimal::Comma).is_some()
         {
-            let question = error!("{} could be a fraction or in the thousands", quoted(cell));
-            return Err(question.offer("decimal", "comma", "").offer("decimal", "point", ""));
+            bail!("{} could be a fraction or in the thousands", quoted(cell);
+                to("decimal", "comma"), to("decimal", "point"));
         }
         Ok(number)
     }
@@ -51,13 +51,9 @@ impl Numbers {
     /// A finite number that is not negative; `what` names it in an error.
     pub(crate) fn amount(&self, cell: &str, what: &str) -> Result<f64> {
         let amount = self.plain(cell)?.and_then(|plain| plain.parse::<f64>().ok());
-        amount.filter(|amount| (0.0..f64::INFINITY).contains(amount)).map(f64::abs).ok_or_else(
-            || {
-                let advice =
-                    "write a number of at least 0, with the decimal mark of the other rows";
-                error!("{} is not a {what}; {advice}", quoted(cell))
-            },
-        )
+        let amount = amount.filter(|amount| (0.0..f64::INFINITY).contains(amount)).map(f64::abs);
+        let advice = "write a number of at least 0, with the decimal mark of the other rows";
+        amount.ok_or_else(|| error!("{} is not a {what}; {advice}", quoted(cell)))
     }
 }
 
@@ -86,6 +82,12 @@ pub(crate) fn roughly(cell: &str) -> Option<f64> {
 /// Whether the cell is a number under either decimal mark.
 pub(crate) fn is_number(cell: &str) -> bool {
     roughly(cell).is_some()
+}
+
+/// Whether the cell is a long number as a spreadsheet rounds it: `1.12E+15`.
+pub(crate) fn is_rounded(cell: &str) -> bool {
+    let is_mantissa = matches!(cell.as_bytes(), [b'1'..=b'9', b'.' | b',' | b'E' | b'e', ..]);
+    is_mantissa && (cell.contains("E+") || cell.contains("e+")) && is_number(cell)
 }
 
 /// `3` for `3.0`: pandas writes the columns that have padding as floats, and the others not.

@@ -4,9 +4,9 @@ use super::{is_blank, is_digits};
 use crate::Splitter;
 
 /// The usual separators. Longer ones come before the ones that they contain.
-pub(crate) const SEPARATORS: [&str; 23] = [
-    "-->", "==>", ">>>", "->", "=>", "~>", ">>", "→", "⇒", "»", "›", ">", "|", ";", ",", "＞",
-    "｜", "；", "，", "、", "،", " - ", "-",
+pub(crate) const SEPARATORS: [&str; 24] = [
+    "-->", "==>", ">>>", "->", "=>", "~>", "<-", ">>", "→", "⇒", "»", "›", ">", "|", ";", ",",
+    "＞", "｜", "；", "，", "、", "،", " - ", "-",
 ];
 
 /// The brackets round a printed list.
@@ -23,6 +23,11 @@ pub(crate) fn has_separator(cell: &str) -> bool {
     // Rows of letters are the usual case, and this test of theirs runs on whole vectors.
     !cell.bytes().fold(true, |all, byte| all & byte.is_ascii_alphanumeric())
         && cell.contains(is_separator)
+}
+
+/// Whether the separator of `split` occurs in any of `cells`.
+pub(crate) fn is_cut_by<'a>(mut cells: impl Iterator<Item = &'a str>, split: &Splitter) -> bool {
+    *split != Splitter::Chars && cells.any(|cell| pieces(cell, split).nth(1).is_some())
 }
 
 /// What is inside the brackets that open `text`, and what follows them.
@@ -70,11 +75,10 @@ pub(crate) fn items(cell: &str) -> impl Iterator<Item = (&str, bool)> {
     })
 }
 
+type Pieces<'a> = Box<dyn Iterator<Item = &'a str> + 'a>;
+
 /// The tokens of a cell; an empty one is a gap.
-pub(crate) fn pieces<'a>(
-    cell: &'a str,
-    split: &'a Splitter,
-) -> Box<dyn Iterator<Item = &'a str> + 'a> {
+pub(crate) fn pieces<'a>(cell: &'a str, split: &'a Splitter) -> Pieces<'a> {
     match split {
         Splitter::Chars => Box::new(cell.matches(|character| !is_blank(character))),
         Splitter::Spaces => Box::new(cell.split(is_blank).filter(|piece| !piece.is_empty())),

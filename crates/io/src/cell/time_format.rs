@@ -26,8 +26,8 @@ pub(super) struct TimeFormat {
     /// Logs write milliseconds after a colon as a count, so that `07:8` is before `07:45`.
     missing_millis_digits: u32,
     is_packed: bool,
-    /// A spreadsheet has dropped the zero at the start.
-    lacks_zero: bool,
+    /// Where a number lacks the leading zero that jiff needs, as in `3012024` and `GMT+1`.
+    missing_zero: Option<usize>,
     /// Another order of day, month and year would give another format.
     pub(super) needs_order: bool,
     pub(super) has_short_year: bool,
@@ -68,7 +68,11 @@ impl TimeFormat {
                     date.push((format.text.len(), part));
                     after
                 }
-                "+" | "-" if is_after_clock && let Some(after) = format.push_offset(after) => after,
+                "+" | "-" if is_after_clock && let Some(rest) = format.push_offset(after) => {
+                    let hours = time.len() - after.concat().len();
+                    format.missing_zero = (after[0].len() == 1).then_some(hours);
+                    rest
+                }
                 // A zone's name after its offset, as in `+01:00[Europe/Paris]`, adds nothing.
                 "[" | "(" if format.text.contains("%z") || format.text.contains("%:") => {
                     format.text += &rest.concat().replace('%', "%%");
@@ -82,9 +86,7 @@ impl TimeFormat {
         }
         let numbers: Vec<&str> = date.iter().map(|(_, digits)| *digits).collect();
         let fields = format.date_fields(&numbers, order)?;
-        for (&(place, _), field) in
-            date.iter().zip(fields.split(' ')).collect::<Vec<_>>().into_iter().rev()
-        {
+        for (&(place, _), field) in date.iter().rev().zip(fields.rsplit(' ')) {
             format.text.insert_str(place, field);
         }
         format.has_short_year = fields.contains("%y");
@@ -128,6 +130,7 @@ impl TimeFormat {
         self.text += word;
         let lower = word.to_lowercase();
         let is_in = |word: &str, list: &str| list.split(' ').any(|known| known == word);
+        let is_capitals = word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase());
         match lower.as_str() {
             "-" | "/" | "." | "," | "_" | ":" => {}
             "am" | "pm" => self.afternoon = Some(lower == "pm"),
@@ -135,18 +138,9 @@ impl TimeFormat {
             "w" | "kw" => self.period = Some(Unit::Week),
             "z" | "utc" | "gmt" => self.zone = Some("UTC".into()),
             _ if word.trim().is_empty() || is_in(&lower, FILLERS) => {}
-            _ if self.month.is_none()
-                && let Some(month) = month(word) =>
-            {
-                self.month = Some(month)
-            }
+            _ if self.month.is_none() && month(word).is_some() => self.month = month(word),
             _ if lower.get(..3).is_some_and(|start| is_in(start, WEEKDAYS)) => {}
-            _ if is_after_clock
-                && word.len() > 1
-                && word.bytes().all(|byte| byte.is_ascii_uppercase()) =>
-            {
-                self.zone = Some(word.into());
-            }
+            _ if is_after_clock && is_capitals => self.zone = Some(word.into()),
             _ => return None,
         }
         Some(())
@@ -177,7 +171,8 @@ impl TimeFormat {
             (None, None, [8]) if &numbers[0][4..] <= "1231" => "%Y%m%d",
             (None, None, [1 | 2, 1 | 2, 1 | 2 | 4] | [5..=8]) => {
                 self.needs_order = true;
-                self.lacks_zero = matches!(widths[..], [5 | 7]);
+                self.missing_zero =
+                    self.missing_zero.or(matches!(widths[..], [5 | 7]).then_some(0));
                 let fields = match (order.unwrap_or(DateOrder::Dmy), &widths[..]) {
                     (DateOrder::Dmy, [_, _, 4] | [7 | 8]) => "%d %m %Y",
                     (DateOrder::Mdy, [_, _, 4] | [7 | 8]) => "%m %d %Y",
@@ -195,10 +190,10 @@ impl TimeFormat {
 
     /// The fields of `time`, with those that its words give.
     pub(super) fn parse(&self, time: &str) -> Option<BrokenDownTime> {
-        let mut fields = match self.lacks_zero {
-            true => BrokenDownTime::parse(&self.text, format!("0{time}")).ok()?,
-            false => BrokenDownTime::parse(&self.text, time).ok()?,
-        };
+        let padded =
+            self.missing_zero.map(|place| format!("{}0{}", &time[..place], &time[place..]));
+        let mut fields =
+            BrokenDownTime::parse(&self.text, padded.as_deref().unwrap_or(time)).ok()?;
         if self.period == Some(Unit::Quarter) {
             fields.set_month(Some(3 * fields.month()? - 2)).ok()?;
         } else if self.month.is_some() {

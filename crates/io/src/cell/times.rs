@@ -1,10 +1,12 @@
 //! Puts the times of one column on one scale, under every reading that fits all of them.
 
+use jiff::civil::Date;
+
 use super::calendar::{Calendar, DAY_SECONDS, Scale, Time, date_of, number};
 use super::number::{Numbers, whole_number};
 use super::time_format::{PACKED_YEARS, TimeFormat};
-use crate::error::{error, quoted};
-use crate::{DateOrder, Error, MixedDates, Options, Result, Unit};
+use crate::error::quoted;
+use crate::{DateOrder, Error, Options, Result};
 
 /// Dates from this year on stand for "not yet".
 pub(crate) const FAR_YEAR: i16 = 2099;
@@ -14,6 +16,8 @@ const SURE_YEARS: i16 = 40;
 
 /// Days that are read as years stretch a column over many times its true span.
 const FALSE_SPAN: i64 = 8;
+
+const AMPLE_DATES: usize = 10;
 
 /// How a column's times are written.
 #[derive(Clone, Default, PartialEq)]
@@ -42,6 +46,8 @@ pub(crate) struct Reading {
     days: [[bool; 2]; 2],
 }
 
+type Fitted = Result<(), Misfit>;
+
 /// Why a cell does not fit a reading.
 enum Misfit {
     NeedsOrder,
@@ -51,7 +57,6 @@ enum Misfit {
 
 pub(crate) struct Times {
     notation: Notation,
-    given: Option<TimeFormat>,
     numbers: Numbers,
     calendar: Calendar,
     readings: Vec<Reading>,
@@ -60,15 +65,16 @@ pub(crate) struct Times {
     shape: Vec<u8>,
 }
 
+impl Default for Times {
+    fn default() -> Self {
+        Self::new(&Notation::Plain, &Options::default())
+    }
+}
+
 impl Times {
     pub(crate) fn new(notation: &Notation, options: &Options) -> Self {
         Self {
             notation: notation.clone(),
-            given: if let Notation::Format(text) = notation {
-                Some(TimeFormat::given(text))
-            } else {
-                None
-            },
             numbers: Numbers::new(options),
             calendar: Calendar::new(options),
             readings: vec![Reading { order: options.dates, ..Reading::default() }],
@@ -100,13 +106,20 @@ impl Times {
 
     /// Adds a cell, and gives up the readings that it does not fit. After an error, none has changed.
     pub(crate) fn push(&mut self, cell: &str, line: u64) -> Result<()> {
-        if self.notation == Notation::Plain
-            && matches!(self.scale(), None | Some(Scale::Number))
-            && let Some(time) = number(cell, &self.numbers).map_err(|error| error.at(line))?
-        {
-            self.readings[0].scale = Some(Scale::Number);
-            self.readings[0].times.push(time);
-            return Ok(());
+        if let (Notation::Plain, [only]) = (&self.notation, &mut self.readings[..]) {
+            if let Some((date, time)) =
+                only.scale.as_ref().and_then(|it| self.calendar.standard(cell, it))
+            {
+                only.see_day(date, true);
+                only.times.push(time);
+                return Ok(());
+            } else if matches!(only.scale, None | Some(Scale::Number))
+                && let Some(time) = number(cell, &self.numbers).map_err(|error| error.at(line))?
+            {
+                only.scale = Some(Scale::Number);
+                only.times.push(time);
+                return Ok(());
+            }
         }
         let text = whole_number(cell);
         self.shape.clear();
@@ -114,10 +127,8 @@ impl Times {
         let count = self.readings[0].times.len();
         let mut misfit = None;
         for reading in &mut self.readings {
-            misfit = reading
-                .push(text, &self.shape, self.given.as_ref(), &self.calendar)
-                .err()
-                .or(misfit);
+            misfit =
+                reading.push(text, &self.shape, &self.notation, &self.calendar).err().or(misfit);
         }
         match misfit {
             None => {}
@@ -129,10 +140,16 @@ impl Times {
                 self.doubt = (cell.to_owned(), line);
                 return self.push(cell, line);
             }
-            Some(_) if self.readings.iter().any(|reading| reading.times.len() > count) => {
+            Some(misfit) => {
+                // One slip among many dates must not turn all their days into years.
+                if count >= AMPLE_DATES {
+                    self.drop_false_years();
+                }
+                if self.readings.iter().all(|reading| reading.times.len() == count) {
+                    return Err(self.refusal(cell, misfit).at(line));
+                }
                 self.readings.retain(|reading| reading.times.len() > count);
             }
-            Some(misfit) => return Err(self.refusal(cell, misfit).at(line)),
         }
         Ok(())
     }
@@ -151,24 +168,23 @@ impl Times {
     pub(crate) fn read(&mut self, cell: &str, line: u64) -> Result<Time> {
         self.push(cell, line)?;
         let time = self.readings[0].times.pop().expect("a time was just pushed");
-        let others: Vec<_> = self.readings[1..].iter_mut().map(|other| other.times.pop()).collect();
-        if others.iter().all(|other| *other == Some(time)) {
-            Ok(time)
-        } else {
+        let others = self.readings[1..].iter_mut().filter_map(|other| other.times.pop());
+        if others.filter(|&other| other != time).count() > 0 {
             Err(self.question())
+        } else {
+            Ok(time)
         }
     }
 
     /// Asks which of the readings is right.
     pub(crate) fn question(&self) -> Error {
         let (cell, line) = &self.doubt;
-        let question = error!("the order of day, month and year is open in {}", quoted(cell));
-        let orders = self.readings.iter().filter_map(|reading| reading.order);
-        orders.fold(question.at(*line), |question, order| question.offer("dates", order, ""))
+        let orders = self.readings.iter().filter_map(|reading| Some(reading.order?.to_string()));
+        let question = error!(at * line, "the order of day, month and year is open in {cell:?}");
+        question.offer_each("dates", orders)
     }
 
-    /// Gives up a reading that the whole column speaks against, and asks about what only that shows.
-    pub(crate) fn finish(&mut self) -> Result<()> {
+    fn drop_false_years(&mut self) {
         if let [others @ .., last] = &self.readings[..]
             && last.order == Some(DateOrder::Ymd)
             && others.iter().any(|other| FALSE_SPAN * other.span() < last.span())
@@ -177,21 +193,20 @@ impl Times {
         {
             self.readings.pop();
         }
-        let reading = &self.readings[0];
-        if self.calendar.mixed_dates.is_none() && reading.days == [[false, true], [true, false]] {
-            let question = error!("the dates with a day up to 12 are spelled unlike the rest");
-            let purpose = "if a spreadsheet has swapped their day and month";
-            let question = question.offer("mixed_dates", MixedDates::Swap, purpose);
-            return Err(question.offer("mixed_dates", MixedDates::Keep, "if they are right"));
-        } else if let Some((lowest, highest)) = reading.short_years
-            && self.calendar.first_year.is_none()
-            && highest - lowest > SURE_YEARS
-            && self.readings.len() == 1
-        {
-            let purpose =
-                format!("if they run from {lowest} to {highest}, or else the earliest year");
-            let question = error!("the years of two digits leave the century open");
-            return Err(question.offer("first_year", lowest, &purpose));
+    }
+
+    /// Gives up a reading that the whole column speaks against, and asks about what only that shows.
+    pub(crate) fn finish(&mut self) -> Result<()> {
+        self.drop_false_years();
+        let Reading { days, short_years, .. } = self.readings[0];
+        let (lowest, highest) = short_years.filter(|_| self.readings.len() == 1).unwrap_or((0, 0));
+        if self.calendar.mixed_dates.is_none() && days == [[false, true], [true, false]] {
+            bail!("the dates with a day up to 12 are spelled unlike the rest";
+                to("mixed_dates", "swap") => "if a spreadsheet has swapped their day and month",
+                to("mixed_dates", "keep") => "if they are right");
+        } else if self.calendar.first_year.is_none() && highest - lowest > SURE_YEARS {
+            bail!("years of two digits leave it open whether they run from {lowest} to {highest}";
+                to("first_year", lowest) => "or whichever is the earliest");
         }
         Ok(())
     }
@@ -199,45 +214,39 @@ impl Times {
     #[cold]
     fn refusal(&self, cell: &str, misfit: Misfit) -> Error {
         let cell = quoted(cell);
-        let (Misfit::Clash(scale), Some(earlier)) = (misfit, self.scale()) else {
-            let read_as = match (&self.notation, &self.readings[..]) {
-                (Notation::Format(format), _) => format!(" in the format {format}"),
-                (_, [Reading { order: Some(order), .. }]) => {
-                    format!(" (dates are read as {order})")
-                }
-                _ => String::new(),
-            };
-            let error = error!("{cell} is not a time{read_as}");
-            let error = error.offer("time_format", "%d.%m.%Y %H:%M", "or whichever format fits");
-            return match self.notation {
-                Notation::Plain => error,
-                _ => error.offer("unit", Unit::Number, "if the times are plain numbers"),
-            };
-        };
-        let error = error!("{cell} is {}, but an earlier time is {}", scale.name(), earlier.name());
-        match (&scale, earlier) {
-            (Scale::Named(zone), Scale::Named(_) | Scale::Zoned)
-            | (Scale::Zoned, Scale::Named(zone)) => {
-                error.offer("zones", format!("{zone}=-06:00"), "or whichever offsets are right")
+        match (misfit, self.scale()) {
+            (Misfit::Clash(Scale::Named(zone)), Some(Scale::Named(_) | Scale::Zoned)) => {
+                unknown(&zone)
             }
-            _ => error,
+            (Misfit::Clash(Scale::Zoned), Some(Scale::Named(zone))) => unknown(zone),
+            (Misfit::Clash(scale), Some(earlier)) => {
+                error!("{cell} is {}, but an earlier time is {}", scale.name(), earlier.name())
+            }
+            _ if self.notation == Notation::Packed => {
+                error!("{cell} is not a date like the others";
+                to("unit", "number") => "if the times are plain numbers")
+            }
+            _ => error!("{cell} is not a time, or does not fit the others";
+                to_some("time_format", "FORMAT") => "if it is spelled in a way of its own"),
         }
     }
 }
 
+fn unknown(zone: &str) -> Error {
+    error!("the zone {zone} stands beside another, and its offset is not known";
+        to("zones", format!("{zone}=-06:00")) => "or whichever is right")
+}
+
 impl Reading {
-    fn push(
-        &mut self,
-        cell: &str,
-        shape: &[u8],
-        given: Option<&TimeFormat>,
-        calendar: &Calendar,
-    ) -> Result<(), Misfit> {
-        if given.is_none() && !self.formats.contains_key(shape) {
-            self.formats.insert(shape.to_vec(), TimeFormat::of(cell, self.order));
-        }
-        let format = given.or_else(|| self.formats[shape].as_ref());
-        let format = format.ok_or(Misfit::NoTime)?;
+    fn push(&mut self, cell: &str, shape: &[u8], how: &Notation, calendar: &Calendar) -> Fitted {
+        let format = match self.formats.get(shape) {
+            Some(known) => known,
+            None => self.formats.entry(shape.into()).or_insert(match how {
+                Notation::Format(text) => Some(TimeFormat::given(text)),
+                _ => TimeFormat::of(cell, self.order),
+            }),
+        };
+        let format = format.as_ref().ok_or(Misfit::NoTime)?;
         if format.needs_order && self.order.is_none() {
             return Err(Misfit::NeedsOrder);
         }
@@ -245,17 +254,23 @@ impl Reading {
         if self.scale.as_ref().is_some_and(|earlier| *earlier != scale) {
             return Err(Misfit::Clash(scale));
         }
-        if date.year() < FAR_YEAR && date.day() != date.month() {
-            self.days[usize::from(format.is_year_first)][usize::from(date.day() > 12)] |=
-                format.is_year_first || format.needs_order;
-        }
         if format.has_short_year {
             let (lowest, highest) = self.short_years.get_or_insert((date.year(), date.year()));
             (*lowest, *highest) = (date.year().min(*lowest), date.year().max(*highest));
         }
+        if let TimeFormat { is_year_first, needs_order, .. } = *format
+            && (is_year_first || needs_order)
+        {
+            self.see_day(date, is_year_first);
+        }
         self.scale = Some(scale);
         self.times.push(time);
         Ok(())
+    }
+
+    fn see_day(&mut self, date: Date, is_year_first: bool) {
+        let is_telling = date.year() < FAR_YEAR && date.day() != date.month();
+        self.days[usize::from(is_year_first)][usize::from(date.day() > 12)] |= is_telling;
     }
 
     fn span(&self) -> i64 {
@@ -265,12 +280,8 @@ impl Reading {
 }
 
 /// The readings under which all `cells` are dates in years that make numbers look like dates.
-pub(crate) fn as_dates(
-    cells: &[&str],
-    notation: &Notation,
-    options: &Options,
-) -> Option<Vec<Reading>> {
-    let mut times = Times::new(notation, options);
+pub(crate) fn as_dates(cells: &[&str], how: &Notation, options: &Options) -> Option<Vec<Reading>> {
+    let mut times = Times::new(how, options);
     cells.iter().try_for_each(|cell| times.push(cell, 0).ok())?;
     let is_usual = |time: &Time| PACKED_YEARS.contains(&date_of(time.whole / DAY_SECONDS).year());
     times.readings.retain(|reading| reading.times.iter().all(is_usual));

@@ -3,24 +3,23 @@
 use foldhash::{HashMap, HashSet};
 
 use crate::cell::names::is_lone_header;
-use crate::cell::number::{self, is_number, whole_number};
-use crate::cell::spelling::{MARKERS, is_placeholder};
-use crate::cell::{has_digit, series};
-use crate::error::{error, quoted};
-use crate::plan::{Body, TableShape};
-use crate::source::Row;
+use crate::cell::number::{is_number, roughly, whole_number};
+use crate::cell::spelling::is_placeholder;
+use crate::cell::{has_digit, is_sign, series};
+use crate::error::quoted;
+use crate::plan::{Body, Roles, TableShape};
+use crate::source::{Row, Rows, SAMPLE_ROWS};
 use crate::{Options, Result, StrayRows};
 
 /// What spreadsheets and their users call a row that sums up others.
 const TOTALS: &str = "total totals subtotal totaal totale totalt totaux sum suma summa summe somme \
     gesamt gesamtergebnis gesamtsumme ergebnis zwischensumme average mittelwert итого 合計 合计";
 
-const SAMPLE_ROWS: usize = 1000;
-
 /// Fewer rows show nothing of what a row looks like.
 const FEW_ROWS: usize = 3;
 
 /// What the first rows show of a table's sequences.
+#[derive(Default)]
 pub(crate) struct Strays {
     choice: Option<StrayRows>,
     /// The columns without tokens. The first is the key: the ids, or else the leftmost.
@@ -31,9 +30,9 @@ pub(crate) struct Strays {
     /// The cells with a word for a total that lead rows of ordinary states.
     names: HashSet<String>,
     /// The line of the first row, if its tokens are unlike those below.
-    odd_first_line: Option<u64>,
-    /// The cells that every row has, empty ones included.
-    fewest_cells: usize,
+    odd_first: Option<u64>,
+    /// Whether every row has all of its cells, empty ones included.
+    are_full: bool,
     last_line: u64,
     is_past_the_end: bool,
 }
@@ -43,14 +42,9 @@ struct Profile {
     is_always_filled: bool,
     always_has_digit: bool,
     most_words: usize,
-    /// The sum and the largest, if it holds numbers.
-    numbers: Option<(f64, f64)>,
-}
-
-enum Verdict {
-    Sequence,
-    Doubtful,
-    Stray,
+    /// These are 0 unless it holds numbers.
+    sum: f64,
+    largest: f64,
 }
 
 fn word_count(cell: &str) -> usize {
@@ -86,15 +80,14 @@ impl Profile {
     fn of(place: usize, rows: &[Row]) -> Self {
         let cells = || rows.iter().map(|row| row.get(place));
         let filled = || cells().filter(|cell| !cell.is_empty());
-        let add = |(sum, most): (f64, f64), cell| {
-            number::roughly(cell).map(|next| (sum + next, most.max(next)))
-        };
+        let numbers: Vec<f64> = filled().map(roughly).collect::<Option<_>>().unwrap_or(Vec::new());
         Self {
             place,
             is_always_filled: filled().count() == rows.len(),
             always_has_digit: cells().all(has_digit),
             most_words: cells().map(word_count).max().unwrap_or(0),
-            numbers: filled().try_fold((0.0, 0.0), add),
+            sum: numbers.iter().sum(),
+            largest: numbers.into_iter().fold(0.0, f64::max),
         }
     }
 
@@ -105,143 +98,88 @@ impl Profile {
     /// Whether the row has a word where the others have digits.
     fn has_word_in(&self, row: Row) -> bool {
         let cell = row.get(self.place);
-        self.always_has_digit
-            && !has_digit(cell)
-            && !is_placeholder(cell)
-            && !MARKERS.contains(&cell)
+        self.always_has_digit && !has_digit(cell) && !is_placeholder(cell) && !is_sign(cell)
     }
 
     fn is_unlike(&self, row: Row) -> bool {
         let cell = row.get(self.place);
-        let is_longer =
-            word_count(cell) > self.most_words && (self.always_has_digit || cell.contains(':'));
-        self.lacks(row) || self.has_word_in(row) || is_longer
+        let is_longer = word_count(cell) > self.most_words;
+        let is_phrase = is_longer && (self.always_has_digit || cell.contains(':'));
+        self.lacks(row) || self.has_word_in(row) || is_phrase
     }
 
-    /// Whether the row holds the column's sum, or with `or_more` a figure that may sum later rows too.
+    /// Whether the row holds the column's sum, or with `or_more` one that takes in later rows too.
     fn is_summed_in(&self, row: Row, or_more: bool) -> bool {
-        let Some(((sum, most), figure)) = self.numbers.zip(number::roughly(row.get(self.place)))
-        else {
-            return false;
-        };
-        sum > most
-            && ((figure - sum).abs() <= 1e-9 * sum
-                || or_more && sum >= 2.0 * most && figure >= 0.99 * sum)
+        let share = roughly(row.get(self.place)).unwrap_or(0.0) / self.sum;
+        let may_be_more = or_more && self.sum >= 2.0 * self.largest;
+        self.sum > self.largest && ((share - 1.0).abs() < 1e-9 || may_be_more && share >= 0.99)
     }
 }
 
 impl Strays {
-    pub(crate) fn learn<'a>(
-        body: impl Iterator<Item = Row<'a>>,
-        shape: &TableShape,
-        options: &Options,
-    ) -> Self {
-        let mut body: Vec<Row> = body.take(SAMPLE_ROWS).collect();
+    pub(crate) fn learn(first: &Rows, shape: &TableShape, options: &Options) -> Self {
+        let mut body: Vec<Row> = first.iter().skip(shape.rows_above).take(SAMPLE_ROWS).collect();
         // What follows a blank line may be another table.
         let gap = body.windows(2).position(|pair| pair[1].line > pair[0].line + 1);
         body.truncate(gap.filter(|&gap| gap >= FEW_ROWS).map_or(body.len(), |gap| gap + 1));
-        let filled = body.iter().filter(|row| tokens(**row, shape).next().is_some());
+        let has_tokens = |row: &&Row| tokens(**row, shape).next().is_some();
         let (named, mut rows): (Vec<Row>, Vec<Row>) =
-            filled.partition(|row| names_total(lead(**row)) > 0);
+            body.iter().filter(has_tokens).partition(|row| names_total(lead(**row)) > 0);
+        let has_counts = rows.iter().any(|row| tokens(*row, shape).any(is_count));
         let mut strays = Self {
             choice: options.stray_rows,
-            columns: Vec::new(),
             states: recurring_states(&rows, shape),
-            has_numbered_states: rows.len() < FEW_ROWS
-                || rows.iter().any(|row| tokens(*row, shape).any(is_count)),
-            names: HashSet::default(),
-            odd_first_line: None,
-            fewest_cells: body
-                .iter()
-                .map(|row| row.written)
-                .min()
-                .filter(|&cells| cells >= shape.width)
-                .unwrap_or(0),
+            has_numbered_states: has_counts || rows.len() < FEW_ROWS,
+            are_full: body.iter().all(|row| row.written >= shape.width),
             last_line: body.first().map_or(0, |row| row.line),
-            is_past_the_end: false,
+            ..Self::default()
         };
         let ordinary = named.iter().filter(|row| !strays.is_foreign(**row, shape));
         strays.names = ordinary.map(|row| lead(*row).to_owned()).collect();
         let is_odd = |first: &&Row| match shape.body {
             Body::Wide(_) => strays.is_foreign(**first, shape),
             Body::Column { place, .. } => {
-                let below: Vec<&str> =
-                    body[1..].iter().take(20).map(|row| row.get(place)).collect();
+                let below = Vec::from_iter(body[1..].iter().take(20).map(|row| row.get(place)));
                 is_lone_header(first.get(place), &below) != Some(false)
             }
             _ => false,
         };
-        let first = body
-            .first()
-            .filter(|first| !shape.header.is_empty() && tokens(**first, shape).next().is_some());
-        strays.odd_first_line = first.filter(is_odd).map(|row| row.line);
-        rows.retain(|row| {
-            !strays.is_foreign(*row, shape) && Some(row.line) != strays.odd_first_line
-        });
-        if rows.len() >= FEW_ROWS {
-            let roles = &shape.roles;
-            let mut places: Vec<usize> = roles
-                .others
-                .iter()
-                .map(|other| other.0)
-                .chain(roles.label)
-                .chain(roles.weight)
-                .collect();
-            places.sort_unstable();
-            strays.columns =
-                roles.id.into_iter().chain(places).map(|place| Profile::of(place, &rows)).collect();
-        }
-        strays
+        let first = body.first().filter(has_tokens).filter(|_| !shape.header.is_empty());
+        strays.odd_first = first.filter(is_odd).map(|row| row.line);
+        rows.retain(|row| !strays.is_foreign(*row, shape) && Some(row.line) != strays.odd_first);
+        let Roles { id, label, weight, ref others } = shape.roles;
+        let mut places = Vec::from_iter(others.iter().map(|it| it.0).chain(label).chain(weight));
+        places.sort_unstable();
+        let places = id.into_iter().chain(places).filter(|_| rows.len() >= FEW_ROWS);
+        Self { columns: places.map(|place| Profile::of(place, &rows)).collect(), ..strays }
     }
 
-    /// What to call the row in a note, if it is to be passed over.
+    /// Whether the row is to be passed over.
     #[inline]
-    pub(crate) fn passes_over(
-        &mut self,
-        row: Row,
-        shape: &TableShape,
-    ) -> Result<Option<&'static str>> {
+    pub(crate) fn is_stray(&mut self, row: Row, shape: &TableShape) -> Result<bool> {
         let follows_gap = row.line > std::mem::replace(&mut self.last_line, row.line) + 1;
-        self.is_past_the_end |= follows_gap && self.starts_table(row);
+        self.is_past_the_end |= follows_gap && self.starts_table(row, shape);
         let verdict = match self.choice {
-            Some(StrayRows::Keep) => return Ok(None),
-            _ if self.is_past_the_end => Verdict::Doubtful,
-            _ if self.is_foreign(row, shape) || self.odd_first_line == Some(row.line) => {
+            Some(StrayRows::Keep) => Some(false),
+            _ if self.is_past_the_end => None,
+            _ if self.is_foreign(row, shape) || self.odd_first == Some(row.line) => {
                 self.verdict(row, shape, !self.names.contains(lead(row)))
             }
             _ if self.may_sum_states(row, shape) => self.verdict(row, shape, true),
-            _ => return Ok(None),
+            _ => Some(false),
         };
-        match verdict {
-            Verdict::Sequence => Ok(None),
-            Verdict::Doubtful if self.choice.is_none() => {
-                let other = if self.is_past_the_end {
-                    "the start of another table"
-                } else {
-                    "a total, a footer or a second header"
-                };
-                let question =
-                    error!("the row with {} could be a sequence, or {other}", quoted(lead(row)))
-                        .at(row.line);
-                Err(question.offer("stray_rows", StrayRows::Drop, "").offer(
-                    "stray_rows",
-                    StrayRows::Keep,
-                    "",
-                ))
-            }
-            _ => {
-                Ok(Some("totals, footers and other rows without a sequence that were passed over"))
-            }
-        }
+        verdict.or(self.choice.map(|_| true)).ok_or_else(|| {
+            error!(at row.line, "{} could begin a sequence, or a total, a footer or another header",
+                quoted(lead(row)); to("stray_rows", "drop"), to("stray_rows", "keep"))
+        })
     }
 
     /// Whether a row after a blank line reads like the header of other columns.
-    fn starts_table(&self, row: Row) -> bool {
-        !self.columns.is_empty()
-            && row.filled().count() > 1
+    fn starts_table(&self, row: Row, shape: &TableShape) -> bool {
+        let is_short = self.are_full && row.written < shape.width;
+        row.filled().count() > 1
             && row.filled().all(|(_, cell)| !is_number(cell))
-            && (row.written < self.fewest_cells
-                || self.columns.iter().any(|column| column.has_word_in(row)))
+            && self.columns.iter().any(|column| is_short || column.has_word_in(row))
     }
 
     /// Whether the row has no token of the kind that the others have.
@@ -256,45 +194,35 @@ impl Strays {
     /// Where states are numbers, a sum can equal one, so only the id shows a total.
     #[inline]
     fn may_sum_states(&self, row: Row, shape: &TableShape) -> bool {
-        let Some(key) = self.columns.first().filter(|_| self.has_numbered_states) else {
-            return false;
-        };
-        let id = row.get(key.place);
-        (key.always_has_digit || shape.roles.id == Some(key.place))
-            && !has_digit(id)
-            && names_total(id) > 0
+        let holds_ids = |key: &&Profile| key.always_has_digit || shape.roles.id == Some(key.place);
+        let id = self.columns.first().filter(holds_ids).map(|key| row.get(key.place));
+        self.has_numbered_states
+            && id.is_some_and(|id| !has_digit(id) && names_total(id) > 0)
             && tokens(row, shape).all(is_count)
     }
 
-    /// Adds up the signs that a row without ordinary tokens is no sequence. Two raise a doubt.
-    /// Three settle it, if one of them is more than a word: Somme is a place, and Suma a name.
+    /// Whether a row without ordinary tokens is a stray, by the weight of the signs. Two raise a
+    /// doubt. Three settle it, if one is more than a word: Somme is a place, and Suma a name.
     #[cold]
-    fn verdict(&self, row: Row, shape: &TableShape, trusts_words: bool) -> Verdict {
-        let (text, key) = (lead(row), self.columns.first());
-        let mut states: Vec<&str> = tokens(row, shape).collect();
+    fn verdict(&self, row: Row, shape: &TableShape, trusts_words: bool) -> Option<bool> {
+        let (text, key, roles) = (lead(row), self.columns.first(), &shape.roles);
         let word = if trusts_words { names_total(text) } else { 0 };
-        states.retain(|state| word == 0 || *state != text);
-        let others = self.columns.get(1..).unwrap_or(&[]);
+        let states = Vec::from_iter(tokens(row, shape).filter(|&state| word == 0 || state != text));
+        let others = || self.columns.iter().skip(1);
         let is_coded = key.is_some_and(|key| key.always_has_digit);
         let has_odd_id = key.is_some_and(|key| key.is_unlike(row));
-        let is_bare = others.iter().any(|column| column.lacks(row));
+        let is_bare = others().any(|column| column.lacks(row));
         let are_numbers = states.iter().all(|state| is_number(state));
         let has_counts = are_numbers && !states.is_empty() && !self.has_numbered_states;
-        let figures = self
-            .columns
-            .iter()
-            .filter(|column| column.place > 0 && Some(column.place) != shape.roles.id);
-        let has_sum = are_numbers
-            && figures.into_iter().any(|column| {
-                column.is_summed_in(row, is_bare || shape.roles.weight == Some(column.place))
-            });
+        let is_sum = |it: &Profile| it.is_summed_in(row, is_bare || roles.weight == Some(it.place));
+        let mut figures =
+            self.columns.iter().filter(|it| it.place > 0 && Some(it.place) != roles.id);
+        let has_sum = are_numbers && figures.any(is_sum);
         let is_phrase = row.filled().count() == 1 && shape.width > 1 && word_count(text) > 1;
-        let is_first = self.odd_first_line == Some(row.line);
-        let may_be_names =
-            states.len() >= FEW_ROWS && states.iter().collect::<HashSet<_>>().len() == states.len();
-        let has_names = is_first
-            && (others.iter().any(|column| column.has_word_in(row))
-                || may_be_names && !are_numbers && series::is_series(&states));
+        let is_first = self.odd_first == Some(row.line);
+        let all_differ = HashSet::from_iter(&states).len() == states.len().max(FEW_ROWS);
+        let is_series = all_differ && !are_numbers && series::is_series(&states);
+        let has_names = is_first && (is_series || others().any(|column| column.has_word_in(row)));
         let signs = [
             (word, true),
             (2, has_sum),
@@ -303,20 +231,15 @@ impl Strays {
             (1 + usize::from(key.is_none()), has_counts),
             (2, is_phrase && text.contains(": ")),
             (1, is_phrase && has_odd_id),
-            (1 + usize::from(may_be_names && !is_coded), is_first),
+            (1 + usize::from(all_differ && !is_coded), is_first),
             (1, has_names),
         ];
-        let is_proven = has_sum
-            || has_counts
-            || has_odd_id && (is_coded || key.is_some_and(|key| key.lacks(row)));
+        let lacks_id = key.is_some_and(|key| key.lacks(row));
+        let is_proven = has_sum || has_counts || lacks_id || has_odd_id && is_coded;
+        let is_of_a_kind = has_names || are_numbers && (word > 0 || has_sum || is_phrase);
         match signs.iter().filter(|(_, is_shown)| *is_shown).map(|(weight, _)| weight).sum() {
-            0 | 1 => Verdict::Sequence,
-            3.. if is_proven
-                && (are_numbers && (word > 0 || has_sum || is_phrase) || has_names) =>
-            {
-                Verdict::Stray
-            }
-            _ => Verdict::Doubtful,
+            0 | 1 => Some(false),
+            weight => (weight > 2_usize && is_proven && is_of_a_kind).then_some(true),
         }
     }
 }

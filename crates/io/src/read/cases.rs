@@ -1,21 +1,26 @@
 //! Groups a table's rows by case, and keeps the columns that describe a whole case.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
 use seqlore_core::{Alphabet, Symbol};
 
 use super::collector::Collector;
 use super::ids::CaseIds;
 use crate::cell::guard::unguarded;
-use crate::cell::number::Numbers;
+use crate::cell::number::{self, Numbers};
 use crate::cell::spelling::{is_absent, tidy};
-use crate::error::{error, quoted};
+use crate::error::quoted;
 use crate::plan::{ColumnName, Roles};
 use crate::source::Row;
-use crate::{LetterCase, Options, Result};
+use crate::{Options, Result};
 
 #[derive(Default)]
 pub(super) struct Cases {
     ids: CaseIds,
     of_row: Vec<u32>,
+    /// Once they are grouped: the numbers of the rows, case after case, and where each case ends.
+    grouped: (Vec<u32>, Vec<usize>),
     /// The numbers of rows and of cases in the files before this one.
     earlier: (usize, usize),
     label: Attribute,
@@ -30,12 +35,6 @@ pub(super) struct Cases {
 struct Attribute {
     values: Alphabet,
     of_case: Vec<Option<Symbol>>,
-}
-
-/// The numbers of the rows, case after case.
-pub(super) struct Grouped {
-    rows: Vec<u32>,
-    ends: Vec<usize>,
 }
 
 impl Attribute {
@@ -53,8 +52,8 @@ impl Attribute {
             self.of_case[case] = Some(self.values.intern(value));
             return true;
         }
-        is_absent(value, options)
-            || tidy(known, options.letter_case) == tidy(value, options.letter_case)
+        let [known, tidy] = [known, value].map(|text| tidy(text, options.letter_case));
+        known == tidy || is_absent(value, options)
     }
 }
 
@@ -66,37 +65,29 @@ impl Cases {
     pub(super) fn take(&mut self, rows: &[Row], roles: &Roles, options: &Options) -> Result<()> {
         let first = self.of_row.len();
         if u32::try_from(first + rows.len()).is_err() {
-            return Err(error!("the table is over the limit of {} rows; split it", u32::MAX));
+            bail!("the table is over the limit of {} rows; split it", u32::MAX);
         } else if first == 0 {
-            self.others =
-                roles.others.iter().map(|(_, name)| (name.clone(), Attribute::default())).collect();
+            self.others.extend(roles.others.iter().map(|it| (it.1.clone(), Attribute::default())));
         }
         let place = roles.id.expect("events and spells have a column of cases");
         let ids: Vec<&str> = rows.iter().map(|row| row.get(place)).collect();
         if let Some(place) = ids.iter().position(|id| id.is_empty()) {
-            let advice = "if it belongs to the case above, fill the ids down, or else remove it";
-            return Err(error!("the row has no case id; {advice}").at(rows[place].line));
+            bail!(at rows[place].line, "the row has no case id; fill the ids down, or remove it");
         }
         self.ids.number(&ids, &mut self.of_row);
         let cases = self.of_row[first..].iter().map(|&case| case as usize).zip(rows);
-        for (what, column, place) in
-            [("label", &mut self.label, roles.label), ("weight", &mut self.weight, roles.weight)]
-        {
-            if let Some(place) = place
-                && let Some((case, row)) =
-                    cases.clone().find(|&(case, row)| !column.agrees(case, row.get(place), options))
-            {
-                let [id, one, other] =
-                    [&self.ids.texts[case], column.get(case), row.get(place)].map(quoted);
-                let problem = format!("case {id} has the {what} {other} here and {one} earlier");
-                return Err(error!("{problem}; give each case one {what}").at(row.line));
+        let clash = |column: &mut Attribute, place: usize| {
+            cases.clone().find(|&(case, row)| !column.agrees(case, row.get(place), options))
+        };
+        let columns = [("label", &mut self.label), ("weight", &mut self.weight)];
+        for ((what, column), place) in columns.into_iter().zip([roles.label, roles.weight]) {
+            if let Some((case, row)) = place.and_then(|place| clash(column, place)) {
+                bail!(at row.line, "case {} had the {what} {} before; give each case one {what}",
+                    quoted(&self.ids.texts[case]), quoted(column.get(case)));
             }
         }
         let varying = self.others.extract_if(.., |(name, column)| {
-            let Some((place, _)) = roles.others.iter().find(|other| other.1 == *name) else {
-                return false;
-            };
-            !cases.clone().all(|(case, row)| column.agrees(case, row.get(*place), options))
+            roles.others.iter().any(|it| it.1 == *name && clash(column, it.0).is_some())
         });
         self.varying.extend(varying.map(|((name, _), _)| quoted(&name)));
         Ok(())
@@ -106,23 +97,21 @@ impl Cases {
     pub(super) fn end_file(&mut self, out: &mut Collector) -> Result<()> {
         let now = (self.of_row.len(), self.ids.texts.len());
         let (rows, cases) = std::mem::replace(&mut self.earlier, now);
-        let mut shared: Vec<u32> =
-            self.of_row[rows..].iter().copied().filter(|&case| (case as usize) < cases).collect();
-        shared.sort_unstable();
-        shared.dedup();
+        let earlier = self.of_row[rows..].iter().map(|&it| it as usize).filter(|&it| it < cases);
+        let shared = BTreeSet::from_iter(earlier);
         let fewest = cases.min(now.1 - cases + shared.len());
-        if 2 * shared.len() > fewest && out.options.cases.is_none() {
-            let (count, id) = (shared.len(), self.id(shared[0] as usize));
-            return Err(error!("{count} case ids, such as {id}, are also in an earlier file")
-                .offer("cases", crate::Cases::Join, "if the files are parts of one log")
-                .offer("cases", crate::Cases::Apart, "if each numbers its own cases"));
+        let is_doubtful = 2 * shared.len() > fewest && out.options.cases.is_none();
+        if let Some(&case) = shared.first().filter(|_| is_doubtful) {
+            bail!("most case ids, such as {}, are also in an earlier file", self.id(case);
+                to("cases", "join") => "if the files are parts of one log",
+                to("cases", "apart") => "if each numbers its own cases");
         }
         out.report.count("cases that go on from an earlier file", shared.len());
         Ok(())
     }
 
     /// Sorts the rows by case, in linear time.
-    pub(super) fn grouped(&mut self) -> Grouped {
+    pub(super) fn group(&mut self) {
         let of_row = std::mem::take(&mut self.of_row);
         let mut next = vec![0; self.ids.texts.len()];
         of_row.iter().for_each(|&case| next[case as usize] += 1);
@@ -132,20 +121,26 @@ impl Cases {
             rows[next[case as usize]] = row as u32;
             next[case as usize] += 1;
         }
-        Grouped { rows, ends: next }
+        self.grouped = (rows, next);
+    }
+
+    /// The rows of each case.
+    pub(super) fn rows(&self) -> Vec<&[u32]> {
+        let ((rows, ends), mut start) = (&self.grouped, 0);
+        ends.iter().map(|&end| &rows[std::mem::replace(&mut start, end)..end]).collect()
     }
 
     /// Begins a row for each case, in the order in which they were met.
     pub(super) fn begin_rows(&self, out: &mut Collector) -> Result<()> {
         let cases = 0..self.ids.texts.len();
-        if let Some((one, other)) = self.ids.twins() {
+        let is_rounded = |id: &&str| number::is_rounded(id) && id.contains("E+1");
+        if let Some(id) = self.ids.texts.iter().find(is_rounded).filter(|_| !out.options.keep_na) {
+            bail!("a spreadsheet has rounded the case id {id:?}, and may have merged cases";
+                on("keep_na") => "if it is right");
+        } else if let Some((one, other)) = self.ids.twins() {
             let twins = format!("the case ids {} and {} look alike", quoted(one), quoted(other));
             if out.options.letter_case.is_none() {
-                return Err(error!("{twins}").offer(
-                    "letter_case",
-                    LetterCase::Keep,
-                    "if they are two cases",
-                ));
+                bail!("{twins}"; to("letter_case", "keep") => "if they are two cases");
             }
             out.report.note(format!("{twins}, and are two cases"));
         }
@@ -160,9 +155,8 @@ impl Cases {
         numbers.learn(self.weight.values.tokens().iter().map(String::as_str));
         for case in cases {
             if out.options.weight.is_some() {
-                let weight = numbers
-                    .amount(self.weight.get(case), &format!("weight for case {}", self.id(case)));
-                out.weights.push(weight?);
+                let weight = numbers.amount(self.weight.get(case), "weight");
+                out.weights.push(weight.map_err(|it| it.then(format!(" ({})", self.id(case))))?);
             }
             out.row(Some(&self.ids.texts[case]), self.label.get(case));
         }
@@ -170,22 +164,9 @@ impl Cases {
     }
 }
 
-impl Grouped {
-    /// The rows of each case.
-    pub(super) fn each_case(&self) -> Vec<&[u32]> {
-        let mut start = 0;
-        self.ends.iter().map(|&end| &self.rows[std::mem::replace(&mut start, end)..end]).collect()
-    }
-}
-
-/// The symbol for a name of one or more `parts`, which are joined by `+`.
+/// A name of one or more `parts`, which are joined by `+`.
 #[inline]
-pub(super) fn intern_joined<'a>(
-    names: &mut Alphabet,
-    mut parts: impl ExactSizeIterator<Item = &'a str>,
-) -> Symbol {
-    match parts.len() {
-        1 => names.intern(parts.next().unwrap_or("")),
-        _ => names.intern(&parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("+")),
-    }
+pub(super) fn joined<'a>(parts: impl Iterator<Item = &'a str>) -> Cow<'a, str> {
+    let parts = parts.filter(|part| !part.is_empty()).map(Cow::from);
+    parts.reduce(|name, part| name + "+" + part).unwrap_or("".into())
 }

@@ -4,19 +4,18 @@ use std::collections::HashMap;
 use std::mem::take;
 use std::path::Path;
 
-use seqlore_core::{Alphabet, Setting, Symbol, message};
+use seqlore_core::{Alphabet, Setting, Symbol};
 
 use super::names;
 use super::tokens::Tokens;
 use crate::cell::guard::unguarded;
-use crate::error::{error, quoted};
+use crate::cell::spelling::is_placeholder;
+use crate::error::quoted;
 use crate::lint::Lint;
 use crate::plan::ColumnName;
-use crate::report::Report;
+use crate::report::{Report, or_else};
 use crate::source::unpacked_name;
-use crate::{
-    Data, ExtraColumn, Format, GAP, InnerGaps, Layout, LetterCase, Options, Result, Texts,
-};
+use crate::{Data, ExtraColumn, Format, GAP, InnerGaps, LetterCase, Options, Result, Texts};
 
 #[derive(Default)]
 pub(crate) struct Collector {
@@ -122,63 +121,57 @@ impl Collector {
 
     /// The rows since the last call.
     pub(crate) fn take(&mut self) -> Result<Data> {
-        let Self { options, lint, ids, .. } = self;
-        let (alphabet, sequences, gaps) =
-            names::states(take(&mut self.tokens), ids, options, &mut lint.marks)?;
-        // Nothing fills the names of files or FASTA headers with markers.
-        let are_cells = self.file_label.is_none() && options.format != Some(Format::Fasta);
-        let marks = are_cells.then_some(&mut lint.marks);
-        let labels =
-            names::labels(&take(&mut self.classes), &take(&mut self.labels), options, marks);
-        let odd_names = lint.check(&alphabet, &sequences, &labels.classes, options)?;
-
-        self.unlabelled += labels.of_row.iter().filter(|label| label.is_none()).count();
-        self.has_labels |= !labels.classes.is_empty();
-        self.report_on(sequences.iter().filter(|row| row.is_empty()).count(), gaps);
-        let mut columns = Vec::new();
-        for ExtraColumn { name, values } in &mut self.columns {
-            values.pad(self.ids.len());
-            columns.push(ExtraColumn { name: name.clone(), values: take(values) });
-        }
-        let have_moved = self.options.collapse || self.options.gaps == Some(InnerGaps::Drop);
+        let options = &self.options;
+        let have_moved = options.collapse || options.gaps == Some(InnerGaps::Drop);
         let has_positions = !have_moved && !self.state_columns_vary;
-        Ok(Data {
-            alphabet,
-            sequences,
+        let mut data = Data {
             // A weight column that only some of the files have is of no use.
             weights: Some(take(&mut self.weights)).filter(|all| all.len() == self.ids.len()),
             ids: take(&mut self.ids),
-            labels: Some(labels).filter(|labels| !labels.classes.is_empty()),
-            columns,
             label_column: self.label_column.clone(),
             weight_column: self.weight_column.clone(),
             positions: if has_positions { self.state_columns.clone() } else { Vec::new() },
-            layout: Layout {
-                options: Box::new(Options { like: None, ..self.options.clone() }),
-                columns: self.state_columns.clone(),
-                odd_names,
-            },
+            ..Data::default()
+        };
+        for ExtraColumn { name, values } in &mut self.columns {
+            values.pad(data.ids.len());
+            data.columns.push(ExtraColumn { name: name.clone(), values: take(values) });
+        }
+        *data.layout.options = Options { like: None, ..options.clone() };
+        data.layout.columns.clone_from(&self.state_columns);
+        let gaps = names::states(take(&mut self.tokens), &mut data, &mut self.lint)?;
+        let odd = data.alphabet.tokens().iter().filter(|name| is_placeholder(name));
+        data.layout.odd_names.extend(odd.take_while(|_| options.has_named_states()).cloned());
+        // Nothing fills the names of files or FASTA headers with markers.
+        let are_cells = self.file_label.is_none() && options.format != Some(Format::Fasta);
+        let lint = are_cells.then_some(&mut self.lint);
+        let labels =
+            names::labels(&take(&mut self.classes), &take(&mut self.labels), options, lint);
+        self.unlabelled += labels.of_row.iter().filter(|label| label.is_none()).count();
+        self.has_labels |= !labels.classes.is_empty();
+        data.labels = Some(labels).filter(|labels| !labels.classes.is_empty());
+        self.lint.check(&data, options)?;
+        self.report_on(data.sequences.iter().filter(|row| row.is_empty()).count(), gaps);
+        Ok(Data {
             description: self.report.description.clone(),
             notes: self.report.notes(),
+            ..data
         })
     }
 
     fn report_on(&mut self, empty_rows: usize, gaps: usize) {
         let (options, report) = (&self.options, &mut self.report);
         report.count("empty sequences", empty_rows);
-        for marker in self.lint.marks.all() {
-            let text = format!("{marker:?} is read as an empty cell; ");
-            report.note(message!(text, Setting::on("keep_na"), " makes it a name"));
+        for (marker, _) in &self.lint.markers {
+            let what = format!("{marker:?} is read as an empty cell");
+            report.note(or_else(&what, Setting::on("keep_na"), "makes it a name"));
         }
         if self.has_labels || options.label.is_some() {
             report.count("rows without a label", take(&mut self.unlabelled));
         }
         if options.gaps.is_none() {
-            let drop = Setting::to("gaps", InnerGaps::Drop);
-            report.count(
-                message!(format!("gaps kept as the token {GAP} ("), drop, " leaves them out)"),
-                gaps,
-            );
+            let what = format!("gaps kept as the token {GAP}");
+            report.count(or_else(&what, Setting::to("gaps", "drop"), "leaves them out"), gaps);
         }
         let has_gaps = gaps > 0 || matches!(options.format, Some(Format::Wide | Format::Spells));
         let phrases = [

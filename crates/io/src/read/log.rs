@@ -1,22 +1,22 @@
 //! A table with a row for each event, in any order.
 
 use rayon::prelude::*;
-use seqlore_core::{Setting, Symbol, message};
+use seqlore_core::Symbol;
 
-use super::cases::{Cases, intern_joined};
+use super::cases::{Cases, joined};
 use super::collector::Collector;
 use super::order::{self, Stamps};
 use super::trace::{self, Event, Traces};
+use crate::cell::Stage;
 use crate::cell::calendar::Time;
-use crate::cell::stage::Stage;
-use crate::error::error;
 use crate::plan::{Events, Lack, Lifecycle};
 use crate::source::Row;
-use crate::{Error, Itemsets, Options, Result, Ties};
+use crate::{Itemsets, Options, Result, Ties};
 
 /// The cases that are sorted together, so that no second copy of the log is needed.
 const BATCH_CASES: usize = 8192;
 
+#[derive(Default)]
 pub(super) struct Log {
     traces: Traces,
     activities: Vec<Symbol>,
@@ -31,13 +31,10 @@ pub(super) struct Log {
 impl Log {
     pub(super) fn new(plan: &Events, options: &Options) -> Self {
         Self {
-            traces: Traces::default(),
-            activities: Vec::new(),
-            stages: Vec::new(),
-            lifecycle: None,
             key: plan.timing.key.as_ref().map(|key| Stamps::new(key, options)),
             lacks: plan.timing.lacks,
             rivals: plan.timing.rivals.iter().map(|rival| Stamps::new(rival, options)).collect(),
+            ..Self::default()
         }
     }
 
@@ -55,29 +52,19 @@ impl Log {
         }
         for row in rows {
             let parts = plan.names.iter().map(|&place| row.get(place));
-            self.activities.push(intern_joined(&mut self.traces.activities, parts));
+            self.activities.push(self.traces.activities.intern(&joined(parts)));
         }
         Ok(())
     }
 
-    /// `rows` are those of each case.
-    pub(super) fn finish(
-        mut self,
-        rows: &[&[u32]],
-        cases: &Cases,
-        out: &mut Collector,
-    ) -> Result<()> {
+    pub(super) fn finish(mut self, cases: &Cases, out: &mut Collector) -> Result<()> {
+        let rows = &cases.rows();
         self.settle_lifecycle(&out.options)?;
         self.settle_dates(rows, out)?;
         let times = self.key.as_ref().map_or(&[][..], |key| key.times.so_far());
         let is_timed = self.key.is_some();
         if !is_timed && out.options.itemsets == Some(Itemsets::Join) {
-            let [itemsets, time] = ["itemsets", "time"].map(Setting::named);
-            return Err(Error::new(message!(
-                itemsets,
-                " joins events at one time, so it needs ",
-                time
-            )));
+            bail!("only times show which events are simultaneous"; to_some("time", "COL"));
         }
         let sample = if is_timed { &rows[..rows.len().min(BATCH_CASES)] } else { &[] };
         let (is_backwards, steps_forward) = order::direction(sample, times);
@@ -85,23 +72,20 @@ impl Log {
         let earlier = out.options.earlier().filter(|_| is_backwards || !steps_forward);
         let ties = out.options.ties.or(earlier.and_then(|earlier| earlier.ties));
         for rows in rows.chunks(BATCH_CASES) {
-            for mut events in self.sorted(rows, times, ties) {
-                self.traces.push(&mut events, is_timed, out)?;
+            for events in &mut self.sorted(rows, times, ties) {
+                self.traces.push(events, is_timed, out)?;
             }
         }
         let has_open_ties = ties.is_none() && self.traces.ties > 0;
         match self.lacks {
             Some(Lack::Time) if ties.is_some() => {}
             Some(Lack::Clock) if !has_open_ties => {}
-            Some(lack) => order::check(lack, self.key.as_ref(), &self.rivals, rows, cases)?,
+            Some(lack) => order::check(lack, self.key.as_ref(), &self.rivals, cases)?,
             None => {}
         }
         if is_backwards && has_open_ties {
-            return Err(error!(
-                "the log runs from newest to oldest, and some events share their time"
-            )
-            .offer("ties", Ties::Reverse, "if those are newest first too")
-            .offer("ties", Ties::Keep, ""));
+            bail!("the log runs from newest to oldest, and some events share their time";
+                to("ties", "reverse") => "if those are newest first too", to("ties", "keep"));
         }
         self.check_pairs(&out.options)?;
         self.traces.report(ties, out);
@@ -136,29 +120,24 @@ impl Log {
             let events = self.sorted(rows, times, out.options.ties).into_iter().flatten();
             events.map(|event| (event.activity, event.stage)).collect()
         };
-        let agrees = |other: &[Time]| {
-            rows.chunks(BATCH_CASES).all(|rows| order(rows, other) == order(rows, times.so_far()))
-        };
-        if times.readings()[1..].iter().all(|other| agrees(&other.times)) {
-            Ok(())
-        } else {
-            Err(times.question())
+        for rows in rows.chunks(BATCH_CASES) {
+            let first = order(rows, times.so_far());
+            if times.readings()[1..].iter().any(|other| order(rows, &other.times) != first) {
+                return Err(times.question());
+            }
         }
+        Ok(())
     }
 
     /// A column that nothing but its values point to must hold both starts and ends.
     fn settle_lifecycle(&mut self, options: &Options) -> Result<()> {
-        let has = |stage| self.stages.contains(&Some(stage));
-        if self.lifecycle.is_some_and(|found| !found.is_sure)
-            && !(has(Stage::Start) && has(Stage::Complete))
-        {
+        let has_both =
+            [Stage::Start, Stage::Complete].iter().all(|&it| self.stages.contains(&Some(it)));
+        let is_given = options.lifecycle.is_some() && options.like.is_none();
+        if self.lifecycle.is_some_and(|found| !found.is_sure) && !has_both {
             self.stages.clear();
-        } else if options.lifecycle.is_some()
-            && options.like.is_none()
-            && self.stages.iter().all(Option::is_none)
-        {
-            let advice = " names a column that holds no stage such as start or complete";
-            return Err(Error::new(message!(Setting::named("lifecycle"), advice)));
+        } else if is_given && self.stages.iter().all(Option::is_none) {
+            return Err(error!("there is no start or complete in the column ").naming("lifecycle"));
         }
         Ok(())
     }
@@ -167,19 +146,17 @@ impl Log {
     /// Activities that never start are instants, and do not count.
     fn check_pairs(&self, options: &Options) -> Result<()> {
         let Some(Lifecycle { place, is_sure: false }) = self.lifecycle else { return Ok(()) };
-        let at = |stage| {
-            self.stages.iter().zip(&self.activities).filter(move |row| *row.0 == Some(stage))
-        };
-        let mut starts = vec![false; self.traces.activities.len()];
-        at(Stage::Start).for_each(|(_, &activity)| starts[activity as usize] = true);
-        let ends = at(Stage::Complete).filter(|&(_, &activity)| starts[activity as usize]).count();
+        // For each activity, whether it starts and how often it ends.
+        let mut lives = vec![(false, 0); self.traces.activities.len()];
+        for (&stage, &activity) in self.stages.iter().zip(&self.activities) {
+            lives[activity as usize].0 |= stage == Some(Stage::Start);
+            lives[activity as usize].1 += usize::from(stage == Some(Stage::Complete));
+        }
+        let ends: usize = lives.iter().filter(|life| life.0).map(|life| life.1).sum();
         if options.like.is_none() && self.traces.merged > 0 && 10 * self.traces.pairs < 9 * ends {
-            return Err(error!(
-                "column {} holds starts and ends, but they often do not pair up",
-                place + 1
-            )
-            .offer("lifecycle", place + 1, "to count a start and its end as one event")
-            .offer_all([Setting::on("all_events")], "to keep every event"));
+            bail!("column {} holds starts and ends, but they often do not pair up", place + 1;
+                to("lifecycle", place + 1) => "to count a start and its end as one event",
+                on("all_events") => "to keep every event");
         }
         Ok(())
     }

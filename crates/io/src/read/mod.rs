@@ -1,4 +1,4 @@
-//! Follows a [`Plan`] through a whole input. What does not fit the plan is an error or a question.
+//! Follows a plan through a whole input. What does not fit the plan is an error or a question.
 
 mod cases;
 mod cells;
@@ -21,9 +21,9 @@ use std::path::{Path, PathBuf};
 use self::collector::{Collector, file_label};
 use self::table::{CaseTable, Table};
 use self::{cells::Lines, fasta::Fasta, spmf::Spmf, xes::Xes};
-use crate::error::{about, error};
-use crate::plan::{Body, Cut, Plan, TableShape, TextShape};
-use crate::source::{Grid, Rows, Text};
+use crate::error::about;
+use crate::plan::{Body, Cut, TablePlan, TextPlan, TextShape};
+use crate::source::{Grid, Text};
 use crate::{Cases, Options, Result};
 
 /// The rows of one input after another.
@@ -48,57 +48,39 @@ enum Parser {
 }
 
 impl Reading {
-    pub(crate) fn begin_text(
-        &mut self,
-        name: &Path,
-        text: Text,
-        plan: Plan<TextShape>,
-    ) -> Result<()> {
+    pub(crate) fn begin_text(&mut self, name: &Path, text: Text, plan: TextPlan) -> Result<()> {
         self.begin(file_label(name, &plan.options)?, plan.options)?;
+        let options = &self.out.options;
         self.parser = Some(match plan.shape {
             TextShape::Lines { cut, tabs_separate } => {
                 self.cut = Some(cut.clone());
                 Parser::Lines(Lines { text, cut, tabs_separate })
             }
-            TextShape::Fasta { is_pir } => {
-                Parser::Fasta(Fasta::new(text, is_pir, &self.out.options)?)
-            }
+            TextShape::Fasta { is_pir } => Parser::Fasta(Fasta::new(text, is_pir, options)?),
             TextShape::Spmf { ends_with_line } => Parser::Spmf(Spmf::new(text, ends_with_line)),
-            TextShape::Xes => Parser::Xes(Box::new(Xes::new(text, &self.out.options))),
+            TextShape::Xes => Parser::Xes(Box::new(Xes::new(text, options))),
         });
         Ok(())
     }
 
-    /// `first` are the rows that have been taken from `grid` already.
-    pub(crate) fn begin_table(
-        &mut self,
-        name: &Path,
-        first: Rows,
-        grid: Grid,
-        plan: Plan<TableShape>,
-    ) -> Result<()> {
+    pub(crate) fn begin_table(&mut self, name: &Path, grid: Grid, plan: TablePlan) -> Result<()> {
         // A column may have the name that would otherwise stand for the file's.
         let label = file_label(name, &plan.options)?.filter(|_| plan.shape.roles.label.is_none());
         self.begin(label, plan.options)?;
         match &plan.shape.body {
             Body::Column { cut, .. } => self.cut = Some(cut.clone()),
             Body::Wide(states) => self.out.name_state_columns(&states.names),
-            Body::Events(_) | Body::Spells(_) => {
-                let name =
-                    if self.case_files.is_some() { Path::new("one of the files") } else { name };
-                self.case_files = Some(name.into());
-            }
+            _ if self.case_files.is_some() => self.case_files = Some("one of the files".into()),
+            Body::Events(_) | Body::Spells(_) => self.case_files = Some(name.into()),
         }
-        self.parser =
-            Some(Parser::Table(Box::new(Table::new(first, grid, plan.shape, &mut self.out))));
+        self.parser = Some(Parser::Table(Box::new(Table::new(grid, plan.shape, &mut self.out)?)));
         Ok(())
     }
 
     fn begin(&mut self, label: Option<String>, options: Options) -> Result<()> {
-        if let Some((before, now)) =
-            self.out.options.format.zip(options.format).filter(|(a, b)| a != b)
-        {
-            return Err(error!("this file is laid out as {now}, but the one before as {before}"));
+        let formats = self.out.options.format.zip(options.format);
+        if let Some((before, now)) = formats.filter(|(before, now)| before != now) {
+            bail!("this file is laid out as {now}, but the one before as {before}");
         } else if label != self.out.file_label || options.cases == Some(Cases::Apart) {
             self.end_cases()?;
         }

@@ -1,70 +1,56 @@
 //! Turns tokens and labels as they are written into the names that they stand for.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use seqlore_core::{Alphabet, Sequences, Symbol};
 
 use super::tokens::Tokens;
 use crate::cell::number::whole_number;
-use crate::cell::spelling::{marker, merge, tidy};
-use crate::error::{error, quoted};
-use crate::lint::Marks;
-use crate::{Format, GAP, InnerGaps, Labels, LetterCase, Options, Result, Texts};
+use crate::cell::spelling::{is_absent, marker, merge, tidy};
+use crate::lint::{Lint, Place};
+use crate::{Data, Format, GAP, InnerGaps, Labels, LetterCase, Options, Result};
 
-/// The tidy form of each of `written`, which is empty if it means a missing value.
-fn tidied<'a>(
-    written: impl Iterator<Item = &'a str>,
-    has_markers: bool,
-    letter_case: Option<LetterCase>,
-    options: &Options,
-) -> Vec<Cow<'a, str>> {
-    let is_missing =
-        |name| options.is_missing(name) || has_markers && marker(name, options).is_some();
-    let name = |name| if is_missing(name) { "".into() } else { tidy(name, letter_case) };
-    let mut names: Vec<Cow<str>> = written.map(name).collect();
+/// The tidy form of each of `cells`, which is empty if it means a missing value.
+fn tidied<'a>(cells: &[&'a str], has_markers: bool, options: &Options) -> Vec<Cow<'a, str>> {
+    let letter_case = options.letter_case;
+    let is_missing = |it| if has_markers { is_absent(it, options) } else { options.is_missing(it) };
+    let name = |&cell| if is_missing(cell) { "".into() } else { tidy(cell, letter_case) };
+    let mut names: Vec<Cow<str>> = cells.iter().map(name).collect();
     if letter_case == Some(LetterCase::Merge) {
         merge(&mut names);
     }
     names
 }
 
-/// The sorted alphabet, the rows without their padding, and the number of gaps.
-pub(super) fn states(
-    tokens: Tokens,
-    ids: &Texts,
-    options: &Options,
-    marks: &mut Marks,
-) -> Result<(Alphabet, Sequences, usize)> {
+/// Gives `data` its sorted alphabet and its rows without their padding, and counts their gaps.
+pub(super) fn states(tokens: Tokens, data: &mut Data, lint: &mut Lint) -> Result<usize> {
     let (written, mut symbols, mut offsets) = tokens.into_parts();
+    let mut options = data.layout.options().clone();
+    options.letter_case.take_if(|_| options.format == Some(Format::Fasta));
     let is_wide = options.format == Some(Format::Wide);
-    let cells = written.tokens().iter().map(|name| if is_wide { whole_number(name) } else { name });
+    let cells = written.tokens().iter().map(|it| if is_wide { whole_number(it) } else { it });
     let has_markers = options.has_named_states() && options.format != Some(Format::Spmf);
-    let letter_case = options.letter_case.filter(|_| options.format != Some(Format::Fasta));
-    let names = tidied(cells, has_markers, letter_case, options);
-    let is_same =
-        names.iter().zip(written.tokens()).all(|(name, cell)| name == cell && !name.is_empty());
-    let mut gaps = 0;
-    let mut alphabet = if is_same && !options.collapse {
-        written
+    let names = tidied(&Vec::from_iter(cells), has_markers, &options);
+    let mut gaps = vec![0; names.len()];
+    if !options.collapse && names == written.tokens() && written.symbol("").is_none() {
+        data.alphabet = written;
     } else {
-        let mut alphabet = Alphabet::new();
-        let image: Vec<Option<Symbol>> =
-            names.iter().map(|name| (!name.is_empty()).then(|| alphabet.intern(name))).collect();
-        let mut is_gap = vec![false; image.len()];
+        let state = |name: &Cow<str>| (!name.is_empty()).then(|| data.alphabet.intern(name));
+        let states: Vec<Option<Symbol>> = names.iter().map(state).collect();
         let (mut start, mut kept) = (0, 0);
         for (row, end) in offsets[1..].iter_mut().enumerate() {
-            let is_state = |symbol: &Symbol| image[*symbol as usize].is_some();
-            let length = symbols[start..*end].iter().rposition(is_state).map_or(0, |last| last + 1);
+            let last = symbols[start..*end].iter().rposition(|&it| states[it as usize].is_some());
             let first = kept;
-            for place in start..start + length {
-                let written = symbols[place] as usize;
-                is_gap[written] = image[written].is_none();
-                gaps += usize::from(is_gap[written]);
-                let symbol = match (image[written], options.gaps) {
+            for place in start..last.map_or(start, |last| start + last + 1) {
+                let cell = symbols[place] as usize;
+                gaps[cell] += usize::from(states[cell].is_none());
+                let symbol = match (states[cell], options.gaps) {
                     (Some(symbol), _) => symbol,
                     (None, Some(InnerGaps::Drop)) => continue,
-                    (None, Some(InnerGaps::Refuse)) => return Err(refusal(&ids[row])),
-                    (None, _) => alphabet.intern(GAP),
+                    (None, Some(InnerGaps::Refuse)) => bail!("row {:?} has a gap", &data.ids[row];
+                        to("gaps", "keep"), to("gaps", "drop")),
+                    (None, _) => data.alphabet.intern(GAP),
                 };
                 if !(options.collapse && kept > first && symbols[kept - 1] == symbol) {
                     symbols[kept] = symbol;
@@ -74,43 +60,33 @@ pub(super) fn states(
             start = std::mem::replace(end, kept);
         }
         symbols.truncate(kept);
-        for (cell, is_gap) in written.tokens().iter().zip(is_gap).filter(|_| has_markers) {
-            let set = if is_gap { &mut marks.in_gaps } else { &mut marks.in_padding };
-            set.extend(marker(cell, options));
+        for (cell, &gaps) in written.tokens().iter().zip(&gaps).filter(|_| has_markers) {
+            let place = if gaps > 0 { Place::Gap } else { Place::Padding };
+            lint.markers.extend(marker(cell, &options).map(|marker| (marker, place)));
         }
-        alphabet
-    };
-    let mut rows = Sequences::from_parts(symbols, offsets)?;
-    alphabet.sort(&mut rows);
-    Ok((alphabet, rows, gaps))
-}
-
-fn refusal(id: &str) -> crate::Error {
-    let question = error!("the row {} has a gap", quoted(id));
-    question.offer("gaps", InnerGaps::Keep, "").offer("gaps", InnerGaps::Drop, "")
-}
-
-/// The rows' classes. With `marks`, markers mean no label, and are entered there.
-pub(super) fn labels(
-    written: &Alphabet,
-    of_row: &[Symbol],
-    options: &Options,
-    marks: Option<&mut Marks>,
-) -> Labels {
-    let cells = written.tokens().iter().map(String::as_str);
-    // A tool that meets an empty label writes the whole numbers of that file as floats.
-    let whole = |name| {
-        Some(whole_number(name)).filter(|whole| written.symbol(whole).is_some()).unwrap_or(name)
-    };
-    let names = tidied(cells.clone().map(whole), marks.is_some(), options.letter_case, options);
-    if let Some(marks) = marks {
-        marks.as_labels.extend(cells.filter_map(|cell| marker(cell, options)));
     }
-    let mut classes: Vec<String> =
-        names.iter().filter(|name| !name.is_empty()).map(|name| name.to_string()).collect();
-    classes.sort_unstable();
-    classes.dedup();
+    data.sequences = Sequences::from_parts(symbols, offsets)?;
+    data.alphabet.sort(&mut data.sequences);
+    Ok(gaps.iter().sum())
+}
+
+/// The classes of `rows`. Given a `lint`, markers mean no label, and are entered there.
+pub(super) fn labels(
+    of: &Alphabet,
+    rows: &[Symbol],
+    options: &Options,
+    lint: Option<&mut Lint>,
+) -> Labels {
+    // A tool that meets an empty label writes the whole numbers of that file as floats.
+    let whole =
+        |it| Some(whole_number(it)).filter(|whole| of.symbol(whole).is_some()).unwrap_or(it);
+    let cells = Vec::from_iter(of.tokens().iter().map(|cell| whole(cell)));
+    let names = tidied(&cells, lint.is_some(), options);
+    let markers = cells.iter().filter_map(|cell| Some((marker(cell, options)?, Place::Label)));
+    lint.into_iter().for_each(|lint| lint.markers.extend(markers.clone()));
+    let classes = BTreeSet::from_iter(names.iter().filter(|name| !name.is_empty()));
+    let classes = Vec::from_iter(classes.into_iter().map(|name| name.to_string()));
     let place = |name: &Cow<str>| classes.binary_search_by(|class| class.as_str().cmp(name)).ok();
     let places: Vec<Option<usize>> = names.iter().map(place).collect();
-    Labels { of_row: of_row.iter().map(|&label| places[label as usize]).collect(), classes }
+    Labels { of_row: rows.iter().map(|&label| places[label as usize]).collect(), classes }
 }

@@ -3,7 +3,7 @@
 use super::cases::Cases;
 use crate::cell::calendar::{DAY_SECONDS, Scale, Time};
 use crate::cell::times::{Notation, Times};
-use crate::error::{error, quoted};
+use crate::error::quoted;
 use crate::options::NO_COLUMN;
 use crate::plan::{Lack, Stamp};
 use crate::source::Row;
@@ -25,8 +25,7 @@ pub(super) struct Stamps {
 
 impl Stamps {
     pub(super) fn new(stamp: &Stamp, options: &Options) -> Self {
-        let (times, clocks) =
-            (Times::new(&stamp.notation, options), Times::new(&Notation::Plain, options));
+        let [times, clocks] = [&stamp.notation, &Notation::Plain].map(|it| Times::new(it, options));
         Self { choice: stamp.choice.clone(), times, clocks }
     }
 
@@ -68,20 +67,19 @@ impl Stamps {
             fits &= day % DAY_SECONDS == 0 && date.nanos == 0;
             *date = Time { whole: day.saturating_add(clock.whole), nanos: clock.nanos };
         }
-        if fits {
-            return Ok(());
+        let cell = |place| quoted(row.get(place));
+        if !fits {
+            bail!(at row.line, "{} and {} are no date and clock", cell(stamp.time), cell(place));
         }
-        let [date, clock] = [stamp.time, place].map(|place| quoted(row.get(place)));
-        Err(error!("{date} and {clock} are not a date and a time of day").at(row.line))
+        Ok(())
     }
 
     /// A case in which the time goes back, however the dates may be read.
     fn fall(&self, cases: &[&[u32]]) -> Option<usize> {
-        let fall = |times: &[Time]| {
-            (0..cases.len())
-                .find(|&case| steps(&cases[case..=case], times).any(|(one, next)| one > next))
-        };
-        self.times.readings().iter().map(|reading| fall(&reading.times)).min()?
+        let falls =
+            |rows: &[u32], times: &[Time]| steps(&[rows], times).any(|(one, next)| one > next);
+        let readings = self.times.readings().iter();
+        readings.map(|reading| cases.iter().position(|rows| falls(rows, &reading.times))).min()?
     }
 
     fn moves(&self, cases: &[&[u32]]) -> bool {
@@ -104,13 +102,8 @@ pub(super) fn direction(cases: &[&[u32]], times: &[Time]) -> (bool, bool) {
 }
 
 /// Asks if the `rivals`, which could make up for what the `key` lacks, would give another order.
-pub(super) fn check(
-    lack: Lack,
-    key: Option<&Stamps>,
-    rivals: &[Stamps],
-    rows: &[&[u32]],
-    cases: &Cases,
-) -> Result<()> {
+pub(super) fn check(lack: Lack, key: Option<&Stamps>, rivals: &[Stamps], of: &Cases) -> Result<()> {
+    let rows = &of.rows();
     let fallen = rivals.iter().find_map(|rival| Some((rival.fall(rows)?, &rival.choice)));
     let mut moving = rivals.iter().filter(|rival| rival.moves(rows));
     let passes_midnight = |key: &Stamps| {
@@ -120,32 +113,23 @@ pub(super) fn check(
             && falls.all(|(one, next)| one.whole - next.whole > DAY_SECONDS / 2)
     };
     let own = key.map_or("", |key| &key.choice);
-    let (question, alone) = match (lack, fallen) {
+    match (lack, fallen) {
         (Lack::Time, Some((case, choice))) if moving.all(|rival| rival.fall(rows).is_some()) => {
-            let question = error!("the rows of case {} are not in order of time", cases.id(case));
-            return Err(question.offer("time", choice, "to sort").offer(
-                "time",
-                NO_COLUMN,
-                "to keep their order",
-            ));
+            bail!("the rows of case {} are not in order of time", of.id(case);
+                to("time", choice) => "to sort", to("time", NO_COLUMN) => "to keep their order")
         }
-        (Lack::Date, _) if let Some(rival) = moving.next() => {
-            let question = error!("the times are only clocks, and cases span several dates");
-            (question.offer("time", &rival.choice, "to sort by both"), format!("{NO_COLUMN},{own}"))
+        (Lack::Date, _) if let Some(both) = moving.next() => {
+            bail!("the times are only clocks, and cases span several dates";
+                to("time", &both.choice), to("time", format!("{NO_COLUMN},{own}")))
         }
         (Lack::Date, _) if key.is_some_and(passes_midnight) => {
-            let question = error!("the times are only clocks, and seem to pass midnight");
-            (
-                question.offer("time", NO_COLUMN, "to keep the rows' order"),
-                format!("{NO_COLUMN},{own}"),
-            )
+            bail!("the times are only clocks, and seem to pass midnight";
+                to("time", NO_COLUMN) => "for file order", to("time", format!("{NO_COLUMN},{own}")))
         }
-        (Lack::Clock, Some((_, choice))) => {
-            let question =
-                error!("the times are only dates, and another column could order a day's events");
-            (question.offer("time", choice, "to sort by both"), format!("{own},{NO_COLUMN}"))
+        (Lack::Clock, Some((_, both))) => {
+            bail!("the times are only dates, and another column could order a day's events";
+                to("time", both), to("time", format!("{own},{NO_COLUMN}")))
         }
-        _ => return Ok(()),
-    };
-    Err(question.offer("time", alone, "to sort by that column alone"))
+        _ => Ok(()),
+    }
 }

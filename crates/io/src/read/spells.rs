@@ -5,15 +5,16 @@ use std::ops::Range;
 use jiff::civil::date;
 use seqlore_core::{Alphabet, Setting, Symbol, message};
 
-use super::cases::{Cases, intern_joined};
+use super::cases::{Cases, joined};
 use super::collector::Collector;
 use super::steps::{Steps, after};
 use crate::cell::calendar::{DAY_SECONDS, Scale, Time, day_of};
 use crate::cell::spelling::is_absent;
 use crate::cell::times::{FAR_YEAR, Notation, Times};
-use crate::error::{error, quoted};
+use crate::plan::Spells as Plan;
+use crate::report::or_else;
 use crate::source::Row;
-use crate::{Ends, Error, InnerGaps, Options, Result, Unit, limits, plan};
+use crate::{Ends, Error, InnerGaps, Options, Result, Unit, limits};
 
 /// Times are kept within this, so that no difference of two overflows.
 const LARGEST: i64 = 1 << 61;
@@ -38,44 +39,29 @@ struct Spell {
 }
 
 impl Spells {
-    pub(super) fn new(plan: &plan::Spells, options: &Options) -> Self {
+    pub(super) fn new(plan: &Plan, options: &Options) -> Self {
         let times = Times::new(&plan.notation, options);
         Self { notation: plan.notation.clone(), times, states: Alphabet::new(), rows: Vec::new() }
     }
 
-    pub(super) fn take(
-        &mut self,
-        rows: &[Row],
-        plan: &plan::Spells,
-        options: &Options,
-    ) -> Result<()> {
+    pub(super) fn take(&mut self, rows: &[Row], plan: &Plan, options: &Options) -> Result<()> {
         self.times.look_ahead(rows.iter().flat_map(|row| [row.get(plan.begin), row.get(plan.end)]));
         for row in rows {
             self.times.push(row.get(plan.begin), row.line)?;
             let end = row.get(plan.end);
-            let is_no_date = grain(&self.times) != Unit::Number
-                && (end.starts_with("9999") || end.starts_with("0000"));
-            if !is_absent(end, options) && !is_no_date {
-                let purpose = "if it means that the spell goes on";
-                self.times
-                    .push(end, row.line)
-                    .map_err(|error| error.offer("missing", end, purpose))?;
+            let is_no_date = end.starts_with("9999") || end.starts_with("0000");
+            if !(is_absent(end, options) || is_no_date && grain(&self.times) != Unit::Number) {
+                let or_open = |it: Error| it.offer([Setting::to("missing", end)], "if it is open");
+                self.times.push(end, row.line).map_err(or_open)?;
             }
-            let state =
-                intern_joined(&mut self.states, plan.names.iter().map(|&place| row.get(place)));
-            self.rows.push((row.line, state));
+            let parts = plan.names.iter().map(|&place| row.get(place));
+            self.rows.push((row.line, self.states.intern(&joined(parts))));
             self.times.pad(2 * self.rows.len());
         }
         Ok(())
     }
 
-    /// `rows` are those of each case.
-    pub(super) fn finish(
-        mut self,
-        rows: &[&[u32]],
-        cases: &Cases,
-        out: &mut Collector,
-    ) -> Result<()> {
+    pub(super) fn finish(mut self, cases: &Cases, out: &mut Collector) -> Result<()> {
         self.times.finish()?;
         match self.times.readings() {
             [only] => out.options.dates = only.order,
@@ -83,7 +69,7 @@ impl Spells {
             _ => return Err(self.times.question()),
         }
         let mut spells = Vec::new();
-        for rows in rows {
+        for rows in cases.rows() {
             let own = rows.iter().map(|&row| self.spell(row as usize, &out.options));
             let own = spells.push_mut(own.collect::<Result<Vec<_>>>()?);
             own.sort_by_key(|spell| (spell.begin, spell.end.unwrap_or(i64::MAX)));
@@ -95,7 +81,19 @@ impl Spells {
         let steps = self.count_in_steps(&mut spells, out);
         self.close(&mut spells, steps, out)?;
         let start = self.start(&spells, steps, out)?;
-        self.expand(&spells, start, cases, out)
+        // Every length is checked before any memory is spent on it.
+        let runs = runs(&spells, start, cases)?;
+        let instants = runs.iter().filter(|run| run.2 == 0).count();
+        out.report.count("spells of no length, which give no token", instants);
+        let mut runs = runs.into_iter();
+        for own in &spells {
+            for (gap, state, length) in runs.by_ref().take(own.len()) {
+                out.tokens.push_run("", gap);
+                out.tokens.push_run(self.states.token(state), length);
+            }
+            out.tokens.end_row();
+        }
+        Ok(())
     }
 
     fn spell(&self, row: usize, options: &Options) -> Result<Spell> {
@@ -107,9 +105,7 @@ impl Spells {
         let end = Some(self.times.so_far()[2 * row + 1]).filter(|&end| end != Time::NONE);
         let end = end.map(whole).transpose()?.filter(|&end| end < far || begin >= far);
         if end.is_some_and(|end| end < begin) {
-            return Err(
-                error!("the spell ends before it begins; correct it, or swap the columns").at(line)
-            );
+            bail!(at line, "the spell ends before it begins; correct it, or swap the columns");
         }
         Ok(Spell { line, state, begin, end })
     }
@@ -123,16 +119,14 @@ impl Spells {
             let is_alike = (grain(&times) == Unit::Number) == (grain(&self.times) == Unit::Number);
             is_alike.then(|| time..after(grain(&times), time))
         };
-        read(&self.notation).or_else(|| read(&Notation::Plain)).ok_or_else(|| {
-            let problem = format!(" must be a time like those of the spells, not {}", quoted(text));
-            Error::new(message!(Setting::named(option), problem))
-        })
+        let time = read(&self.notation).or_else(|| read(&Notation::Plain));
+        time.ok_or_else(|| error!("{text:?} is unlike the spells' times; check ").naming(option))
     }
 
     /// Turns the spells' times into steps.
     fn count_in_steps(&self, cases: &mut [Vec<Spell>], out: &mut Collector) -> Steps {
-        let times = cases.iter().flatten().map(|spell| (spell.begin, spell.end));
-        let steps = Steps::new(grain(&self.times), out.options.unit, times);
+        let times = Vec::from_iter(cases.iter().flatten().map(|spell| (spell.begin, spell.end)));
+        let steps = Steps::new(grain(&self.times), out.options.unit, &times);
         let convert = |spell: &mut Spell| {
             spell.begin = steps.first(spell.begin);
             spell.end = spell.end.map(|end| steps.first(end));
@@ -142,10 +136,8 @@ impl Spells {
             cases.iter_mut().flatten().for_each(convert);
         }
         if *out.options.ends.get_or_insert_with(|| ends(cases, tick)) == Ends::Inclusive {
-            cases
-                .iter_mut()
-                .flatten()
-                .for_each(|spell| spell.end = spell.end.map(|end| after(tick, end)));
+            let ends = cases.iter_mut().flatten().filter_map(|spell| spell.end.as_mut());
+            ends.for_each(|end| *end = after(tick, *end));
             out.report.describe("a spell covers its end");
         } else {
             out.report.describe("a spell stops before its end");
@@ -166,30 +158,23 @@ impl Spells {
         let open = all().filter(|spell| spell.end.is_none());
         let Some(line) = open.clone().map(|spell| spell.line).min() else { return Ok(()) };
         let ask = |problem: &str, line| {
-            error!("{problem}")
-                .offer_all(
-                    [Setting::to_some("until", "TIME")],
-                    "for the last time that was observed",
-                )
-                .offer("until", "latest", "for the latest time in the file")
-                .at(line)
+            error!(at line, "the spell {problem}";
+                to_some("until", "TIME") => "for the last time that was observed",
+                to("until", "latest") => "for the latest time in the file")
         };
         let horizon = match out.options.until.as_deref() {
             Some("latest") => all().map(|spell| spell.end.unwrap_or(spell.begin + 1)).max(),
             Some(text) => Some(steps.holding(self.given("until", text, &out.options)?.end - 1) + 1),
-            None => return Err(ask("the spell has no real end", line)),
+            None => return Err(ask("has no real end", line)),
         };
-        let note = message!(
-            "spells without an end, which last until the next one or ",
-            Setting::named("until")
-        );
-        out.report.count(note, open.count());
+        let note = "spells without an end, which last until the next one or ";
+        out.report.count(message!(note, Setting::named("until")), open.count());
         for spells in cases {
             let mut next = horizon;
             for spell in spells.iter_mut().rev() {
                 spell.end = spell.end.or(next);
                 if spell.end < Some(spell.begin) {
-                    return Err(ask("the spell begins after the last time", spell.line));
+                    return Err(ask("begins after the last time", spell.line));
                 }
                 next = Some(spell.begin);
             }
@@ -198,28 +183,19 @@ impl Spells {
     }
 
     /// The step at which all sequences start, unless each starts with its own first spell.
-    fn start(
-        &self,
-        cases: &[Vec<Spell>],
-        steps: Steps,
-        out: &mut Collector,
-    ) -> Result<Option<i64>> {
-        let firsts = || cases.iter().map(|spells| &spells[0]);
+    fn start(&self, all: &[Vec<Spell>], steps: Steps, out: &mut Collector) -> Result<Option<i64>> {
+        let firsts = || all.iter().map(|spells| &spells[0]);
         let Some(earliest) = firsts().min_by_key(|spell| spell.begin) else { return Ok(None) };
         let late: Vec<&Spell> = firsts().filter(|spell| spell.begin > earliest.begin).collect();
         let ask = |problem: &str, line| {
-            error!("{problem}")
-                .offer("from", "own", "to start each case at its first spell")
-                .offer("from", "earliest", "to keep them on one calendar, with gaps in front")
-                .at(line)
+            error!(at line, "{problem}";
+                to("from", "own") => "to start each case at its first spell",
+                to("from", "earliest") => "to keep them on one calendar, with gaps in front")
         };
+        let is_moot = late.is_empty() || out.options.gaps == Some(InnerGaps::Drop);
         let start = match out.options.from.as_deref() {
-            None if late.is_empty() || out.options.gaps == Some(InnerGaps::Drop) => {
-                return Ok(None);
-            }
-            None if 2 * late.len() > cases.len() => {
-                return Err(ask("most cases begin later than the earliest one", late[0].line));
-            }
+            None if is_moot => return Ok(None),
+            None if 2 * late.len() > all.len() => Err(ask("most cases begin late", late[0].line))?,
             None | Some("earliest") => Some(earliest.begin),
             Some("own") => None,
             Some(text) => Some(steps.first(self.given("from", text, &out.options)?.start)),
@@ -228,11 +204,9 @@ impl Spells {
             return Err(ask("the spell begins before the first time", earliest.line));
         } else if out.options.from.is_none() {
             out.options.from = Some("earliest".into());
-            let own = Setting::to("from", "own");
-            out.report.count(
-                message!("cases that begin late, with gaps in front (", own, " leaves those out)"),
-                late.len(),
-            );
+            let (what, own) =
+                ("cases that begin late, with gaps in front", Setting::to("from", "own"));
+            out.report.count(or_else(what, own, "leaves those out"), late.len());
         }
         out.report.describe(match start {
             Some(_) => "all sequences start at one time",
@@ -240,51 +214,29 @@ impl Spells {
         });
         Ok(start)
     }
+}
 
-    fn expand(
-        &self,
-        spells: &[Vec<Spell>],
-        start: Option<i64>,
-        cases: &Cases,
-        out: &mut Collector,
-    ) -> Result<()> {
-        // Every length is checked before any memory is spent on it.
-        let (mut runs, mut total) = (Vec::with_capacity(self.rows.len()), 0);
-        for (case, own) in spells.iter().enumerate() {
-            let mut reached = start.unwrap_or(own[0].begin);
-            for &Spell { line, state, begin, end } in own {
-                if begin < reached {
-                    let question =
-                        error!("the spell overlaps an earlier one of {}", cases.id(case)).at(line);
-                    return Err(question.offer(
-                        "ends",
-                        Ends::Exclusive,
-                        "if a spell stops before its end",
-                    ));
-                }
-                let end = end.expect("open spells have been closed");
-                let (gap, length) = (begin.abs_diff(reached), end.abs_diff(begin));
-                let expanded = limits::expand(&mut total, gap)
-                    .and_then(|()| limits::expand(&mut total, length));
-                expanded.map_err(|error| error.at(line))?;
-                runs.push((gap as usize, state, length as usize));
-                reached = end;
+/// For each spell the gap before it, its state and its length.
+type Run = (usize, Symbol, usize);
+
+fn runs(spells: &[Vec<Spell>], start: Option<i64>, cases: &Cases) -> Result<Vec<Run>> {
+    let (mut runs, mut total) = (Vec::new(), 0);
+    for (case, own) in spells.iter().enumerate() {
+        let mut reached = start.unwrap_or(own[0].begin);
+        for &Spell { line, state, begin, end } in own {
+            if begin < reached {
+                bail!(at line, "the spell overlaps an earlier one of {}", cases.id(case);
+                    to("ends", "exclusive") => "if a spell stops before its end");
             }
+            let end = end.expect("open spells have been closed");
+            let (gap, length) = (begin.abs_diff(reached), end.abs_diff(begin));
+            limits::expand(&mut total, gap, line)?;
+            limits::expand(&mut total, length, line)?;
+            runs.push((gap as usize, state, length as usize));
+            reached = end;
         }
-        out.report.count(
-            "spells of no length, which give no token",
-            runs.iter().filter(|run| run.2 == 0).count(),
-        );
-        let mut runs = runs.into_iter();
-        for own in spells {
-            for (gap, state, length) in runs.by_ref().take(own.len()) {
-                out.tokens.push_run("", gap);
-                out.tokens.push_run(self.states.token(state), length);
-            }
-            out.tokens.end_row();
-        }
-        Ok(())
     }
+    Ok(runs)
 }
 
 /// The stretch of time that one of `times` names.
@@ -298,22 +250,14 @@ fn grain(times: &Times) -> Unit {
 
 /// A time as a whole number or day. Given a unit, a date's time of day is left out.
 fn whole(times: &Times, Time { whole, nanos }: Time, options: &Options) -> Result<i64> {
+    let is_whole_day = whole % DAY_SECONDS == 0 && nanos == 0;
     match times.scale() {
-        Some(Scale::Number) if !(-LARGEST..LARGEST).contains(&whole) => {
-            Err(error!("the time is over the limit of {LARGEST}; check the numbers"))
-        }
-        Some(Scale::Number) if nanos == 0 => Ok(whole),
+        Some(Scale::Number) if nanos == 0 && (-LARGEST..LARGEST).contains(&whole) => Ok(whole),
         Some(Scale::Number | Scale::Clock) => {
-            Err(error!("spells are counted in whole numbers or days"))
+            bail!("spells need dates, or whole numbers up to the limit of {LARGEST}")
         }
-        _ if options.unit.is_some() || (whole % DAY_SECONDS, nanos) == (0, 0) => {
-            Ok(whole / DAY_SECONDS)
-        }
-        _ => Err(error!("spells are counted in whole days").offer(
-            "unit",
-            Unit::Day,
-            "to leave out the clock",
-        )),
+        _ if is_whole_day || options.unit.is_some() => Ok(whole / DAY_SECONDS),
+        _ => bail!("spells are counted in whole days"; to("unit", "day") => "to drop the clock"),
     }
 }
 
@@ -324,17 +268,14 @@ fn refuse_unit(cases: &[Vec<Spell>], options: &Options) -> Result<()> {
         None | Some(Unit::Number) => Ok(()),
         Some(Unit::Year) if are_years => Ok(()),
         unit if options.earlier().is_some_and(|earlier| earlier.unit == unit) => Ok(()),
-        Some(unit) => Err(error!(
-            "the times are plain numbers, which cannot be cut into a {unit}; write them as dates"
-        )
-        .offer("unit", Unit::Number, "for a token for each number")),
+        Some(unit) => bail!("the times are plain numbers, and only dates can be cut by {unit}";
+            to("unit", "number") => "for a token for each number"),
     }
 }
 
 /// Opens the spells whose end is all nines and far past every other number.
 fn open_nines(cases: &mut [Vec<Spell>]) {
-    let times =
-        || cases.iter().flatten().flat_map(|spell| [Some(spell.begin), spell.end]).flatten();
+    let times = || cases.iter().flatten().flat_map(|it| [it.begin].into_iter().chain(it.end));
     let last = times().max().unwrap_or(0);
     let is_nines = last >= 99 && last + 1 == 10_i64.pow((last + 1).ilog10());
     if is_nines && times().all(|time| time == last || 2 * time < last) {
@@ -346,13 +287,8 @@ fn open_nines(cases: &mut [Vec<Spell>]) {
 
 /// Ends are exclusive if spells meet at the same time more often than one `tick` apart.
 fn ends(cases: &[Vec<Spell>], tick: Unit) -> Ends {
-    let meetings = || {
-        cases
-            .iter()
-            .flat_map(|spells| spells.windows(2))
-            .filter_map(|pair| Some((pair[0].end?, pair[1].begin)))
-    };
-    let at_one = meetings().filter(|(end, begin)| end == begin).count();
-    let apart = meetings().filter(|&(end, begin)| after(tick, end) == begin).count();
-    if at_one > apart { Ends::Exclusive } else { Ends::Inclusive }
+    let pairs = || cases.iter().flat_map(|spells| spells.windows(2));
+    let at_one = pairs().filter(|pair| pair[0].end == Some(pair[1].begin));
+    let apart = pairs().filter(|it| it[0].end.is_some_and(|end| after(tick, end) == it[1].begin));
+    if at_one.count() > apart.count() { Ends::Exclusive } else { Ends::Inclusive }
 }

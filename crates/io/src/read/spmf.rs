@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 
 use super::collector::Collector;
-use crate::error::{error, quoted};
+use crate::Result;
 use crate::source::Text;
-use crate::{Error, Format, Result};
 
 pub(super) struct Spmf {
     text: Text,
@@ -52,7 +51,7 @@ impl Spmf {
             } else if word == "-1" || word == "-2" {
                 out.tokens.push_set(&mut items, out.options.itemsets)?;
             } else if word.starts_with('-') {
-                return Err(or_lines(error!("{} is not an SPMF item", quoted(word))));
+                bail!("{word:?} is no item"; to("format", "lines") => "if this is not SPMF");
             } else if word.starts_with('<') && word.ends_with('>') {
                 self.has_extras = true;
             } else {
@@ -66,10 +65,9 @@ impl Spmf {
             }
             last = word;
         }
-        if last == "-2" { Ok(()) } else { Err(or_lines(error!("the sequence does not end in -2"))) }
+        if last != "-2" {
+            bail!("the sequence does not end in -2"; to("format", "lines") => "if this is not SPMF");
+        }
+        Ok(())
     }
-}
-
-fn or_lines(error: Error) -> Error {
-    error.offer("format", Format::Lines, "if this is not SPMF")
 }

@@ -51,22 +51,15 @@ pub(super) fn after(unit: Unit, time: i64) -> i64 {
 impl Steps {
     /// The steps that were `asked` for, or else the longest that lose nothing of the `spells`,
     /// whose times each name one `grain`.
-    pub(super) fn new(
-        grain: Unit,
-        asked: Option<Unit>,
-        spells: impl Iterator<Item = (i64, Option<i64>)> + Clone,
-    ) -> Self {
-        let of = |unit| Self {
-            unit,
-            origin: if unit == Unit::Week { FIRST_MONDAY } else { 0 },
-            named: unit == grain,
-        };
+    pub(super) fn new(grain: Unit, asked: Option<Unit>, spells: &[(i64, Option<i64>)]) -> Self {
+        let origin = |unit| if unit == Unit::Week { FIRST_MONDAY } else { 0 };
+        let of = |unit| Self { unit, origin: origin(unit), named: unit == grain };
         let asked = asked.filter(|&unit| unit != Unit::Number && grain != Unit::Number).map(of);
         if grain != Unit::Day {
             return asked.unwrap_or(of(grain));
         }
-        let begins: BTreeSet<i64> = spells.clone().map(|spell| spell.0).collect();
-        let ends: BTreeSet<i64> = spells.filter_map(|spell| spell.1).collect();
+        let begins: BTreeSet<i64> = spells.iter().map(|spell| spell.0).collect();
+        let ends: BTreeSet<i64> = spells.iter().filter_map(|spell| spell.1).collect();
         if let Some(steps) = asked {
             return steps.fit(&begins, &ends).unwrap_or(steps);
         }

@@ -6,7 +6,7 @@ use seqlore_core::{Alphabet, Symbol};
 use crate::cell::spelling::composed;
 use crate::cell::split::pieces;
 use crate::cell::{is_blank, trimmed};
-use crate::error::{error, quoted};
+use crate::error::quoted;
 use crate::{Itemsets, Result, Splitter};
 
 const CACHE_BITS: u32 = 12;
@@ -87,9 +87,9 @@ impl Tokens {
                 self.push(&items.join("+"));
             }
             None if items.len() > 1 => {
-                return Err(error!("the items {} are simultaneous", quoted(&items.join(" ")))
-                    .offer("itemsets", Itemsets::Join, "to make them one token")
-                    .offer("itemsets", Itemsets::Flatten, "to put them one after another"));
+                bail!("the items {} are simultaneous", quoted(&items.join(" "));
+                    to("itemsets", "join") => "to make them one token",
+                    to("itemsets", "flatten") => "to put them one after another");
             }
             _ => items.iter().for_each(|item| self.push(item)),
         }
@@ -135,10 +135,8 @@ impl Tokens {
             }
             start += length + 1;
         }
-        text[start..]
-            .split(is_blank)
-            .filter(|token| !token.is_empty())
-            .for_each(|token| self.push(token));
+        let rest = text[start..].split(is_blank);
+        rest.filter(|token| !token.is_empty()).for_each(|token| self.push(token));
     }
 
     /// Appends the tokens of a line or cell.
@@ -158,7 +156,7 @@ impl Tokens {
         }
     }
 
-    /// Calls `add` for each of `items`, which hold about `bytes` of text, on all threads.
+    /// Lets `add` fill a row for each of `items`, which hold about `bytes` of text, on all threads.
     pub(super) fn extend<T: Sync>(
         &mut self,
         items: &[T],
@@ -170,8 +168,9 @@ impl Tokens {
             tasks => tasks.min(rayon::current_num_threads()),
         };
         let (ours, theirs) = items.split_at(items.len().div_ceil(tasks));
-        let fill =
-            |tokens: &mut Self, items: &[T]| items.iter().try_for_each(|item| add(tokens, item));
+        let fill = |tokens: &mut Self, items: &[T]| {
+            items.iter().try_for_each(|item| add(tokens, item).map(|()| tokens.end_row()))
+        };
         if theirs.is_empty() {
             return fill(self, ours);
         }

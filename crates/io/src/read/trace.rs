@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::mem::take;
 
-use seqlore_core::{Alphabet, Setting, Symbol, message};
+use seqlore_core::{Alphabet, Setting, Symbol};
 
 use super::collector::Collector;
+use crate::cell::Stage;
 use crate::cell::calendar::Time;
-use crate::cell::stage::Stage;
+use crate::report::or_else;
 use crate::{Itemsets, Result, Ties};
 
 #[derive(Clone, Copy)]
@@ -42,14 +43,14 @@ impl Traces {
     pub(super) fn push(
         &mut self,
         events: &mut Vec<Event>,
-        is_timed: bool,
+        timed: bool,
         out: &mut Collector,
     ) -> Result<()> {
         if !out.options.all_events && events.iter().any(|event| event.stage != Stage::Complete) {
-            self.keep_one_each(events, is_timed);
+            self.keep_one_each(events, timed);
         }
         let name = |event: &Event| self.activities.token(event.activity);
-        if is_timed && out.options.itemsets == Some(Itemsets::Join) {
+        if timed && out.options.itemsets == Some(Itemsets::Join) {
             for set in events.chunk_by(|a, b| a.time == b.time) {
                 out.tokens.push_set(&mut set.iter().map(name).collect(), out.options.itemsets)?;
             }
@@ -58,7 +59,7 @@ impl Traces {
             let is_tie = |pair: &&[Event]| {
                 pair[0].time == pair[1].time && pair[0].activity != pair[1].activity
             };
-            self.ties += if is_timed { events.windows(2).filter(is_tie).count() } else { 0 };
+            self.ties += if timed { events.windows(2).filter(is_tie).count() } else { 0 };
         }
         out.tokens.end_row();
         Ok(())
@@ -103,11 +104,9 @@ impl Traces {
     }
 
     pub(super) fn report(&mut self, ties: Option<Ties>, out: &mut Collector) {
-        let merged = "start and other lifecycle events merged into their activity (";
-        out.report.count(
-            message!(merged, Setting::on("all_events"), " keeps them)"),
-            take(&mut self.merged),
-        );
+        let what = "start and other lifecycle events merged into their activity";
+        let merged = or_else(what, Setting::on("all_events"), "keeps them");
+        out.report.count(merged, take(&mut self.merged));
         let order = if ties == Some(Ties::Reverse) { "put in reverse" } else { "kept in file" };
         let tied = format!("events at the same time as the one before, {order} order");
         out.report.count(tied, take(&mut self.ties));

@@ -2,19 +2,19 @@
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, Read};
+use std::mem::take;
 
 use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event as Xml};
-use seqlore_core::{Setting, message};
 
-use super::cases::intern_joined;
+use super::cases::joined;
 use super::collector::Collector;
 use super::trace::{self, Event, Traces};
+use crate::cell::Stage;
 use crate::cell::number::Numbers;
 use crate::cell::split::items;
-use crate::cell::stage::Stage;
 use crate::cell::times::{Notation, Times};
-use crate::error::{error, quoted};
+use crate::error::quoted;
 use crate::options::NO_COLUMN;
 use crate::source::{Block, Text, count_lines};
 use crate::{Error, Options, Result, limits};
@@ -32,7 +32,6 @@ pub(super) struct Xes {
     xml: quick_xml::Reader<Feed>,
     /// The elements that are open.
     path: Vec<Element>,
-    has_log: bool,
     log: Log,
 }
 
@@ -46,6 +45,7 @@ enum Element {
     Other,
 }
 
+#[derive(Default)]
 struct Log {
     /// The values of the attributes that a trace or an event leaves out.
     trace_globals: Attributes,
@@ -54,11 +54,11 @@ struct Log {
     classifiers: Attributes,
     /// The keys of an event's time, its stage and the parts of its name, with the current values.
     wanted: Attributes,
-    /// The options that name a key which has not been met, with that key.
-    unmet: Vec<(&'static str, String)>,
+    /// Whether any event has had a time and a stage, and any trace an id and a label.
+    has_met: [bool; 4],
     attributes: Attributes,
     events: Vec<Event>,
-    is_timed: bool,
+    lacks_time: bool,
     times: Times,
     traces: Traces,
 }
@@ -120,36 +120,10 @@ fn malformed(cause: impl std::fmt::Display) -> Error {
 
 impl Xes {
     pub(super) fn new(text: Text, options: &Options) -> Self {
-        let named = [
-            ("id", options.id.as_deref()),
-            ("case", options.case.as_deref()),
-            ("label", options.label_column()),
-            ("time", options.time.as_deref().filter(|&time| time != NO_COLUMN)),
-            ("lifecycle", options.lifecycle.as_deref()),
-        ];
-        // New data need not have all that a model's had.
-        let stored = options.earlier().map(Options::column_names).unwrap_or_default();
-        let unmet = named.into_iter().filter_map(|(option, key)| Some((option, key?)));
-        let log = Log {
-            trace_globals: Vec::new(),
-            event_globals: Vec::new(),
-            classifiers: Vec::new(),
-            wanted: Vec::new(),
-            unmet: unmet
-                .filter(|(_, key)| !stored.contains(key))
-                .map(|(option, key)| (option, key.into()))
-                .collect(),
-            attributes: Vec::new(),
-            events: Vec::new(),
-            is_timed: true,
-            times: Times::new(
-                &options.time_format.clone().map_or(Notation::Plain, Notation::Format),
-                options,
-            ),
-            traces: Traces::default(),
-        };
+        let notation = options.time_format.clone().map_or(Notation::Plain, Notation::Format);
+        let log = Log { times: Times::new(&notation, options), ..Log::default() };
         let feed = Feed { text, block: Block::default(), used: 0, piece: 0, failure: None };
-        Self { xml: quick_xml::Reader::from_reader(feed), path: Vec::new(), has_log: false, log }
+        Self { xml: quick_xml::Reader::from_reader(feed), path: Vec::new(), log }
     }
 
     pub(super) fn step(&mut self, out: &mut Collector) -> Result<bool> {
@@ -159,10 +133,20 @@ impl Xes {
             return Ok(true);
         }
         self.log.times.finish()?;
-        let Some((option, key)) = self.log.unmet.first() else { return Ok(false) };
-        let owner = if matches!(*option, "time" | "lifecycle") { "event" } else { "trace" };
-        let problem = format!("no {owner} has the attribute {}; correct ", quoted(key));
-        Err(Error::new(message!(problem, Setting::named(*option))))
+        let Options { time, lifecycle, id, case, like, .. } = &out.options;
+        let named = [
+            ("time", time.as_deref().filter(|&time| time != NO_COLUMN)),
+            ("lifecycle", lifecycle.as_deref()),
+            (if id.is_some() { "id" } else { "case" }, id.as_deref().or(case.as_deref())),
+            ("label", out.options.label_column()),
+        ];
+        // New data need not have all that a model's had.
+        match named.into_iter().zip(self.log.has_met).find(|(it, met)| it.1.is_some() && !met) {
+            Some(((option, _), _)) if like.is_none() => {
+                Err(error!("the log lacks the attribute given as ").naming(option))
+            }
+            _ => Ok(false),
+        }
     }
 
     fn batch(&mut self, out: &mut Collector) -> Result<bool> {
@@ -171,8 +155,8 @@ impl Xes {
             buffer.clear();
             self.xml.get_mut().piece = 0;
             let read = self.xml.read_event_into(&mut buffer);
-            let failure = self.xml.get_mut().failure.take();
-            let closed = match read.map_err(|error| failure.unwrap_or_else(|| malformed(error)))? {
+            let failure = &mut self.xml.get_mut().failure;
+            let closed = match read.map_err(|it| failure.take().unwrap_or_else(|| malformed(it)))? {
                 Xml::Start(tag) => {
                     let element = self.open(&tag, out)?;
                     self.path.push(element);
@@ -180,7 +164,7 @@ impl Xes {
                 }
                 Xml::Empty(tag) => Some(self.open(&tag, out)?),
                 Xml::End(_) => self.path.pop(),
-                Xml::Eof if self.path.is_empty() && self.has_log => return Ok(false),
+                Xml::Eof if self.path.is_empty() => return Ok(false),
                 Xml::Eof => return Err(malformed("it ends before </log>")),
                 _ => None,
             };
@@ -196,51 +180,33 @@ impl Xes {
 
     fn open(&mut self, tag: &BytesStart, out: &mut Collector) -> Result<Element> {
         let log = &mut self.log;
-        let owned =
-            |names| values(tag, names).map(|[key, value]| (key.into(), value.trim().into()));
+        let owned = |names| values(tag, names).map(|[key, it]| (key.into(), it.trim().into()));
+        let is_for_traces = || values(tag, ["scope"]).map(|scope| scope == ["trace"]);
         match (self.path.last(), tag.local_name().as_ref()) {
             (Some(Element::Event), _) => {
                 let [key, value] = values(tag, ["key", "value"])?;
                 for (_, held) in log.wanted.iter_mut().filter(|(wanted, _)| *wanted == key) {
                     value.trim().clone_into(held);
-                    log.unmet.retain(|(option, wanted)| {
-                        *wanted != key || !matches!(*option, "time" | "lifecycle")
-                    });
                 }
             }
             (Some(Element::Trace), "event") => return Ok(Element::Event),
             (Some(Element::Trace), _) => log.attributes.push(owned(["key", "value"])?),
-            (Some(Element::Log), "trace") => {
-                if log.wanted.is_empty() {
-                    log.choose_keys(out);
-                }
+            (Some(Element::Log), "trace") if log.wanted.is_empty() => {
+                log.choose_keys(out);
                 return Ok(Element::Trace);
             }
-            (Some(Element::Log), "event") => {
-                out.report.count("events outside any trace, which were left out", 1)
-            }
-            (Some(Element::Log), "classifier") if values(tag, ["scope"])? != ["trace"] => {
+            (Some(Element::Log), "trace") => return Ok(Element::Trace),
+            (Some(Element::Log), "event") => out.report.count("events outside traces, left out", 1),
+            (Some(Element::Log), "classifier") if !is_for_traces()? => {
                 log.classifiers.push(owned(["name", "keys"])?);
             }
-            (Some(Element::Log), "global") if values(tag, ["scope"])? == ["trace"] => {
-                return Ok(Element::TraceGlobals);
-            }
+            (Some(Element::Log), "global") if is_for_traces()? => return Ok(Element::TraceGlobals),
             (Some(Element::Log), "global") => return Ok(Element::EventGlobals),
             (Some(Element::TraceGlobals), _) => log.trace_globals.push(owned(["key", "value"])?),
             (Some(Element::EventGlobals), _) => log.event_globals.push(owned(["key", "value"])?),
-            (None, "log") => {
-                self.has_log = true;
-                return Ok(Element::Log);
-            }
-            (None, other) => {
-                return Err(error!("an XES file starts with <log>, not {}", quoted(other)));
-            }
-            _ if self.path.len() >= limits::XML_DEPTH => {
-                return Err(malformed(format!(
-                    "it nests deeper than the limit of {}",
-                    limits::XML_DEPTH
-                )));
-            }
+            (None, "log") => return Ok(Element::Log),
+            (None, other) => bail!("an XES file starts with <log>, not {}", quoted(other)),
+            _ if self.path.len() >= limits::XML_DEPTH => bail!("the XML nests past the limit"),
             _ => {}
         }
         Ok(Element::Other)
@@ -248,6 +214,7 @@ impl Xes {
 }
 
 /// The values of the tag's attributes with these `names`, which are empty if it lacks them.
+#[inline]
 fn values<'a, const N: usize>(tag: &'a BytesStart, names: [&str; N]) -> Result<[Cow<'a, str>; N]> {
     let mut values = [const { Cow::Borrowed("") }; N];
     for attribute in tag.attributes().with_checks(false) {
@@ -276,28 +243,21 @@ impl Log {
     /// its classifiers is the standard name. The stage is never part of an activity unasked.
     fn choose_keys(&mut self, out: &mut Collector) {
         let options = &mut out.options;
-        let mut declared: Vec<_> =
-            self.classifiers.iter().map(|(_, keys)| self.keys_of(keys)).collect();
+        let mut declared = Vec::from_iter(self.classifiers.iter().map(|it| self.keys_of(&it.1)));
         declared.iter_mut().for_each(|keys| keys.retain(|key| key != TRANSITION));
         declared.retain(|keys| !keys.is_empty());
+        let is_standard = declared.is_empty() || declared.iter().any(|keys| keys == &[NAME]);
         let names = match options.event.as_deref() {
             Some(name) if let Some(keys) = value_of(&self.classifiers, name) => self.keys_of(keys),
             Some(list) => list.split(',').map(|key| key.trim().to_owned()).collect(),
-            None if declared.is_empty() || declared.iter().any(|keys| keys == &[NAME]) => {
-                vec![NAME.into()]
-            }
-            None if options.like.is_some() => vec![NAME.into()],
+            None if is_standard || options.like.is_some() => vec![NAME.into()],
             None => {
                 options.event = Some(declared[0].join(","));
                 declared.swap_remove(0)
             }
         };
         let time = options.time.as_deref().unwrap_or("time:timestamp");
-        out.report.describe(format!(
-            "an XES log of {}, sorted by {}",
-            quoted(&names.join("+")),
-            quoted(time)
-        ));
+        out.report.describe(format!("an XES log of {:?}, sorted by {time:?}", names.join("+")));
         let keys = [time, options.lifecycle.as_deref().unwrap_or(TRANSITION)].map(String::from);
         self.wanted = keys.into_iter().chain(names).map(|key| (key, String::new())).collect();
     }
@@ -309,18 +269,15 @@ impl Log {
         }
         let (time, stage, names) = (&self.wanted[0].1, &self.wanted[1].1, &self.wanted[2..]);
         if let Some((key, _)) = names.iter().find(|(_, value)| value.is_empty()) {
-            let question = error!("the event has no {}", quoted(key));
-            return Err(
-                question.offer_all([Setting::to_some("event", "KEY")], "for another attribute")
-            );
+            bail!("the event has no {key:?}"; to_some("event", "KEY") => "for another attribute");
         }
-        self.is_timed &= !time.is_empty();
+        self.has_met[0] |= !time.is_empty();
+        self.has_met[1] |= !stage.is_empty();
+        self.lacks_time |= time.is_empty();
+        let parts = names.iter().map(|(_, value)| value.as_str());
         self.events.push(Event {
             time: if time.is_empty() { Default::default() } else { self.times.read(time, 0)? },
-            activity: intern_joined(
-                &mut self.traces.activities,
-                names.iter().map(|(_, value)| value.as_str()),
-            ),
+            activity: self.traces.activities.intern(&joined(parts)),
             stage: Stage::named(stage).unwrap_or(Stage::Complete),
         });
         self.wanted.iter_mut().for_each(|(_, value)| value.clear());
@@ -328,42 +285,32 @@ impl Log {
     }
 
     fn end_trace(&mut self, out: &mut Collector) -> Result<()> {
-        let attributes = std::mem::take(&mut self.attributes);
-        self.unmet.retain(|(option, key)| {
-            matches!(*option, "time" | "lifecycle") || value_of(&attributes, key).is_none()
-        });
-        let Options { id, case, weight, .. } = &out.options;
-        let id = id.as_deref().or(case.as_deref()).unwrap_or(NAME);
-        let keys = [Some(id), out.options.label_column(), weight.as_deref()]
-            .map(|key| key.map(str::to_owned));
-        let own = |key: &Option<String>| value_of(&attributes, key.as_ref()?);
-        let or_global = |key: &Option<String>| {
-            own(key).or_else(|| value_of(&self.trace_globals, key.as_ref()?))
-        };
-        for (key, value) in
-            attributes.iter().filter(|(key, _)| !keys.iter().flatten().any(|used| used == key))
-        {
-            if out.columns.len() < MOST_COLUMNS
-                || out.columns.iter().any(|column| column.name == *key)
-            {
+        let (attributes, options) = (take(&mut self.attributes), &out.options);
+        let id = options.id.as_deref().or(options.case.as_deref()).or(Some(NAME));
+        let keys = [id, options.label_column(), options.weight.as_deref()];
+        let [id, label, weight] = keys.map(|key| value_of(&attributes, key?));
+        let [_, usual_label, usual_weight] = keys.map(|key| value_of(&self.trace_globals, key?));
+        let (label, weight) = (label.or(usual_label), weight.or(usual_weight));
+        self.has_met[2] |= id.is_some();
+        self.has_met[3] |= label.is_some();
+        if options.weight.is_some() {
+            let mut numbers = Numbers::new(options);
+            numbers.learn(weight);
+            out.weights.push(numbers.amount(weight.unwrap_or(""), "weight")?);
+        }
+        let unused = Vec::from_iter(attributes.iter().filter(|it| !keys.contains(&Some(&it.0))));
+        for (key, value) in unused {
+            if out.columns.len() < MOST_COLUMNS || out.columns.iter().any(|it| it.name == *key) {
                 out.set(key, value);
             }
         }
-        let [id, label, weight] = &keys;
-        if weight.is_some() {
-            let mut numbers = Numbers::new(&out.options);
-            numbers.learn(or_global(weight));
-            out.weights.push(numbers.amount(or_global(weight).unwrap_or(""), "weight")?);
-        }
-        out.row(own(id), or_global(label).unwrap_or(""));
-        let is_timed = std::mem::replace(&mut self.is_timed, true);
+        out.row(id, label.unwrap_or(""));
+        let is_timed = !take(&mut self.lacks_time);
         if is_timed {
             trace::sort(&mut self.events, out.options.ties);
         } else {
             out.report.count("traces kept in file order, since an event has no time", 1);
         }
-        self.traces.push(&mut self.events, is_timed, out)?;
-        self.events.clear();
-        Ok(())
+        self.traces.push(&mut self.events, is_timed, out).map(|()| self.events.clear())
     }
 }

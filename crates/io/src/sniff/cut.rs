@@ -1,66 +1,90 @@
 //! Works out how lines or cells are cut into tokens: as lists, at a separator, or as runs.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use seqlore_core::{Setting, message};
 
-use super::{Known, separator};
-use crate::cell::split::{
-    Runs, bracketed_runs, has_separator, inside_list, is_separator, marked_run, pieces,
-};
-use crate::error::{error, quoted};
+use super::{Sniffer, separator};
+use crate::Splitter::{self, At, Chars, List, Spaces};
+use crate::cell::is_sign;
+use crate::cell::split::{self, Runs, bracketed_runs, has_separator, inside_list, pieces};
+use crate::error::quoted;
 use crate::plan::Cut;
-use crate::report::Report;
-use crate::{Format, Options, Result, Splitter};
+use crate::{Format, Result};
 
-const SAMPLE_BYTES: usize = 1 << 16;
+const SAMPLE_BYTES: usize = 1 << 14;
 
-/// The cut for `cells`, which is also entered in `options`.
-pub(super) fn of(
-    cells: &[&str],
-    known: &Known,
-    options: &mut Options,
-    report: &mut Report,
-) -> Result<Cut> {
-    let in_lines = options.format == Some(Format::Lines);
-    let occurs = |split: &Splitter| {
-        *split != Splitter::Chars && cells.iter().any(|cell| pieces(cell, split).nth(1).is_some())
-    };
-    let sample = thinned(cells);
-    let earlier = options.earlier().map(|earlier| earlier.split.as_ref());
-    let (split, sampled) = match (&options.split, known.cut, earlier) {
-        (Some(split), ..) => (split.clone(), None),
-        (None, Some(before), _) => {
-            if before.sampled.is_some() && !occurs(&before.split) {
-                refuse_change(&sample, in_lines, &before.split)?;
+impl Sniffer<'_> {
+    pub(super) fn cut(&mut self, cells: &[&str]) -> Result<Cut> {
+        let sample = thinned(cells);
+        let own = || splitter(&sample, self.options.format == Some(Format::Lines));
+        let occurs = |split: &Splitter| split::is_cut_by(cells.iter().copied(), split);
+        let earlier = self.options.earlier().map(|earlier| earlier.split.as_ref());
+        let has_any = sample.iter().any(|cell| has_separator(cell));
+        let (split, sampled) = match (&self.options.split, self.before, earlier) {
+            (Some(split), ..) => (split.clone(), None),
+            (None, Some(Cut { split, sampled, .. }), _) => {
+                // A file without any separator may hold single tokens.
+                match (sampled.is_some() && !occurs(split)).then(own) {
+                    Some(Err(question)) if *split == Chars => return Err(question),
+                    Some(Ok(own)) if own != *split && own != Chars => {
+                        bail!("{own} in this file, but {split} in the one before";
+                            to("split", split.name()), to("split", own.name()));
+                    }
+                    _ => (split.clone(), sampled.clone()),
+                }
             }
-            (before.split.clone(), before.sampled.clone())
-        }
-        (None, None, Some(Some(split @ Splitter::At(_)))) if occurs(split) => (split.clone(), None),
-        (None, None, Some(Some(Splitter::Spaces))) => (Splitter::Spaces, None),
-        (None, None, Some(_)) if !sample.iter().any(|cell| has_separator(cell)) => {
-            (Splitter::Spaces, None)
-        }
-        (None, None, _) => {
-            let split = splitter(&sample, in_lines)?;
-            let tokens = sample.iter().flat_map(|cell| pieces(cell, &split));
-            let inside: HashSet<char> =
-                tokens.flat_map(str::chars).filter(|&mark| is_separator(mark)).collect();
-            (split, earlier.is_none().then(|| Vec::from_iter(inside)))
-        }
-    };
-    let has_runs = match (options.runs, known.cut) {
-        (Some(has_runs), _) => has_runs,
-        (None, None) => has_runs(&sample, &split, report)?,
-        (None, Some(before)) => match has_runs(&sample, &split, report) {
-            Ok(now) if now != before.has_runs && !sample.is_empty() => {
-                return Err(runs_or_text("only some of the files seem to hold run lengths"));
+            (None, None, Some(Some(split @ At(_)))) if occurs(split) => (split.clone(), None),
+            (None, None, Some(split)) if !has_any || split == Some(&Spaces) => (Spaces, None),
+            (None, None, _) => {
+                let split = own()?;
+                let inside = sample.iter().flat_map(|cell| pieces(cell, &split));
+                let marks = inside.flat_map(str::chars).filter(|&mark| split::is_separator(mark));
+                let marks = BTreeSet::from_iter(marks);
+                (split, earlier.is_none().then_some(marks))
             }
-            _ => before.has_runs,
-        },
-    };
-    (options.split, options.runs) = (Some(split.clone()), Some(has_runs));
-    Ok(Cut { split, has_runs, sampled })
+        };
+        let has_runs = match (self.options.runs, self.before) {
+            (Some(has_runs), _) => has_runs,
+            (None, None) => self.has_runs(&sample, &split)?,
+            (None, Some(before)) => {
+                let differs = self.has_runs(&sample, &split).is_ok_and(|it| it != before.has_runs);
+                if differs && !sample.is_empty() {
+                    bail!("only some files seem to hold run lengths"; on("runs"), off("runs"));
+                }
+                before.has_runs
+            }
+        };
+        (self.options.split, self.options.runs) = (Some(split.clone()), Some(has_runs));
+        Ok(Cut { split, has_runs, sampled })
+    }
+
+    /// Whether the numbers in the tokens are run lengths. Those of `page/3` or `A*02` need not be.
+    fn has_runs(&mut self, cells: &[&str], split: &Splitter) -> Result<bool> {
+        if cells.is_empty() || matches!(split, Chars | List) {
+            return Ok(false);
+        }
+        let marks: &[char] = if split.name() == "-" { &['*', '×', '/'] } else { &['*', '×'] };
+        let bracketed: Option<Vec<Runs>> = cells.iter().map(|cell| bracketed_runs(cell)).collect();
+        let is_code = |cell: &&str| marks.iter().any(|mark| cell.contains(&format!("{mark}0")));
+        match bracketed.or_else(|| marked_runs(cells, split, marks)) {
+            // This is how seqlore itself prints runs: `a×3 → b`.
+            _ if split.name() == "→" && cells.iter().any(|cell| cell.contains('×')) => {}
+            Some(rows) if act_as_runs(&rows) && !cells.iter().any(is_code) => {}
+            Some(_) => bail!("the numbers in {} may be run lengths", quoted(cells[0]);
+                on("runs") => "to expand them", off("runs") => "to keep them as text"),
+            None => {
+                if marked_runs(cells, split, &['/', ':', '^']).is_some() {
+                    let advice = "every token ends in a number; if those are run lengths, give ";
+                    self.report.note(message!(advice, Setting::on("runs")));
+                }
+                return Ok(false);
+            }
+        }
+        let note = "the numbers in the tokens were read as run lengths; ";
+        self.report.note(message!(note, Setting::off("runs"), " keeps them as text"));
+        Ok(true)
+    }
 }
 
 /// Cells from all over the block, with one that holds a separator if any does.
@@ -74,110 +98,47 @@ fn thinned<'a>(cells: &[&'a str]) -> Vec<&'a str> {
     sample
 }
 
-/// Asks if a later file shows a separator of its own. One without any may hold single tokens.
-fn refuse_change(cells: &[&str], in_lines: bool, before: &Splitter) -> Result<()> {
-    match splitter(cells, in_lines) {
-        Ok(own) if own != *before && own != Splitter::Chars => {
-            let question = error!("{own} in this file, but {before} in the one before");
-            Err(separator::offer(question, [before, &own]))
-        }
-        Err(question) if *before == Splitter::Chars => Err(question),
-        _ => Ok(()),
-    }
-}
-
 pub(super) fn splitter(cells: &[&str], in_lines: bool) -> Result<Splitter> {
+    // Brackets that could be tokens, as in `((..))` and `( a + b )`, make no list.
+    let is_plain = |inside: &str| !is_sign(inside) && !inside.starts_with(' ');
+    let is_list =
+        |cell: &str| inside_list(cell).is_some_and(|it| cell.starts_with('[') || is_plain(it));
+    // R writes a list of one item as that item.
+    let is_from_r = cells.iter().any(|cell| cell.starts_with("c(\"") && is_list(cell));
+    let are_whole = || cells.iter().all(|cell| inside_list(cell).is_some() || !has_separator(cell));
     if !cells.is_empty() && cells.iter().all(|cell| bracketed_runs(cell).is_some()) {
-        return Ok(Splitter::At("-".into()));
-    } else if !are_lists(cells) {
+        return Ok(At("-".into()));
+    } else if !(is_from_r || cells.iter().any(|cell| is_list(cell)) && are_whole()) {
         return separator::find(cells, in_lines);
     }
-    let holds =
-        |marks: &[&str]| cells.iter().find(|cell| marks.iter().any(|mark| cell.contains(mark)));
-    if let Some(cell) = holds(&[" ... "]).filter(|cell| !cell.contains(',')) {
-        Err(error!("NumPy has left out the middle of {}; write it with tolist()", quoted(cell)))
-    } else if let Some(cell) = holds(&["\":", "':"]).filter(|cell| cell.contains('{')) {
-        Err(error!("{} holds objects; write a list of plain names", quoted(cell)))
-    } else {
-        Ok(Splitter::List)
+    for cell in cells {
+        if cell.contains(" ... ") && !cell.contains(',') {
+            bail!("NumPy has left out the middle of {}; write it with tolist()", quoted(cell));
+        } else if cell.contains('{') && (cell.contains("\":") || cell.contains("':")) {
+            bail!("{} holds objects; write a list of plain names", quoted(cell));
+        }
     }
-}
-
-/// Whether the cells are printed lists, beside which R writes a list of one item as that item.
-/// Brackets that could be tokens, as in `((..))` and `( a + b )`, make no list.
-fn are_lists(cells: &[&str]) -> bool {
-    let is_plain_list = |cell: &&str| {
-        inside_list(cell).is_some_and(|inside| {
-            cell.starts_with('[')
-                || inside.contains(char::is_alphanumeric) && !inside.starts_with(' ')
-        })
-    };
-    let is_r_list = |cell: &&str| cell.starts_with("c(\"") && is_plain_list(cell);
-    let mut cut = cells.iter().filter(|cell| has_separator(cell));
-    cells.iter().any(is_r_list)
-        || cells.iter().any(is_plain_list) && cut.all(|cell| inside_list(cell).is_some())
-}
-
-fn runs_or_text(problem: &str) -> crate::Error {
-    let question = error!("{problem}").offer_all([Setting::on("runs")], "to expand them");
-    question.offer_all([Setting::off("runs")], "to keep them as text")
+    Ok(List)
 }
 
 /// Each cell's runs, if every token ends in one of `marks` and a number, and none follows itself.
-fn marked_runs<'a>(
-    cells: &[&'a str],
-    split: &'a Splitter,
-    marks: &[char],
-) -> Option<Vec<Runs<'a>>> {
+fn marked_runs<'a>(cells: &[&'a str], at: &'a Splitter, marks: &[char]) -> Option<Vec<Runs<'a>>> {
     let runs = |cell: &&'a str| {
-        let runs: Runs =
-            pieces(cell, split).map(|piece| marked_run(piece, marks)).collect::<Option<_>>()?;
-        runs.windows(2).all(|pair| pair[0].0 != pair[1].0).then_some(runs)
+        let runs: Option<Runs> = pieces(cell, at).map(|it| split::marked_run(it, marks)).collect();
+        runs.filter(|runs| runs.windows(2).all(|pair| pair[0].0 != pair[1].0))
     };
     cells.iter().map(runs).collect()
-}
-
-/// Whether the numbers in the tokens are run lengths. Those of `page/3` or `A*02` need not be.
-fn has_runs(cells: &[&str], split: &Splitter, report: &mut Report) -> Result<bool> {
-    let is_at = |separator: &str| *split == Splitter::At(separator.into());
-    if cells.is_empty() || matches!(split, Splitter::Chars | Splitter::List) {
-        return Ok(false);
-    }
-    let marks: &[char] = if is_at("-") { &['*', '×', '/'] } else { &['*', '×'] };
-    let bracketed = cells.iter().map(|cell| bracketed_runs(cell)).collect::<Option<Vec<_>>>();
-    // seqlore itself prints `a×3 → b`.
-    let mut tokens = cells.iter().flat_map(|cell| pieces(cell, split));
-    if !(is_at("→") && tokens.any(|token| marked_run(token, &['×']).is_some())) {
-        let Some(rows) = bracketed.or_else(|| marked_runs(cells, split, marks)) else {
-            if marked_runs(cells, split, &['/', ':', '^']).is_some() {
-                let advice = "every token ends in a number; if those are run lengths, give ";
-                report.note(message!(advice, Setting::on("runs")));
-            }
-            return Ok(false);
-        };
-        let is_code = |cell: &&str| marks.iter().any(|mark| cell.contains(&format!("{mark}0")));
-        if cells.iter().any(is_code) || !act_as_runs(&rows) {
-            return Err(runs_or_text(&format!(
-                "the numbers in {} may be run lengths",
-                quoted(cells[0])
-            )));
-        }
-    }
-    let note = "the numbers in the tokens were read as run lengths; ";
-    report.note(message!(note, Setting::off("runs"), " keeps them as text"));
-    Ok(true)
 }
 
 /// Whether the rows add up to one length, or their states come back or change places. Fields
 /// with a number each, such as a person's alleles, do none of that.
 fn act_as_runs(rows: &[Runs]) -> bool {
-    let length = |runs: &Runs| runs.iter().fold(0_u64, |sum, run| sum.saturating_add(run.1));
-    let returns =
-        |runs: &Runs| runs.iter().map(|run| run.0).collect::<HashSet<_>>().len() < runs.len();
-    let steps: HashSet<_> =
-        rows.iter().flat_map(|runs| runs.windows(2)).map(|pair| (pair[0].0, pair[1].0)).collect();
+    let length = |runs: &Runs| runs.iter().map(|run| u128::from(run.1)).sum::<u128>();
+    let states = |runs: &Runs| runs.iter().map(|run| run.0).collect::<HashSet<_>>().len();
+    let pairs = rows.iter().flat_map(|runs| runs.windows(2));
+    let steps: HashSet<_> = pairs.map(|pair| (pair[0].0, pair[1].0)).collect();
     steps.iter().all(|(from, to)| from != to)
         && (rows.iter().all(|runs| length(runs) == length(&rows[0]))
-            || rows.iter().any(returns)
+            || rows.iter().any(|runs| states(runs) < runs.len())
             || steps.iter().any(|&(from, to)| steps.contains(&(to, from))))
 }

@@ -6,7 +6,6 @@ use csv::StringRecord;
 
 use super::format::has_quoted_words;
 use crate::cell::names::same_name;
-use crate::error::error;
 use crate::source::{Grid, Text, parser};
 use crate::{Options, Result};
 
@@ -30,7 +29,7 @@ pub(crate) fn grid(mut text: Text, options: &Options) -> Result<Grid> {
     let sample = &head.text[..head.text.floor_char_boundary(SAMPLE_BYTES)];
     let delimiter = options.delimiter.or(declared).unwrap_or_else(|| likeliest(sample, options));
     if !delimiter.is_ascii() {
-        return Err(error!("the delimiter must be an ASCII character"));
+        bail!("the delimiter must be an ASCII character");
     } else if lacks_corner(sample, delimiter) {
         head.text.insert_str(0, &format!("\"\"{}", char::from(delimiter)));
     }

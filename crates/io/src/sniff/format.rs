@@ -3,29 +3,25 @@
 use std::path::Path;
 
 use super::cut;
-use crate::cell::is_digits;
 use crate::cell::names::{is_usual_name, name_two_columns};
 use crate::cell::split::inside_list;
-use crate::error::error;
 use crate::source::{extension, unpacked_name};
 use crate::{Format, Options, Result, Splitter};
 
 pub(super) const SAMPLE_LINES: usize = 200;
 
-/// How the files of other tools begin, and the format to convert them to.
-const FOREIGN: [(&[&str], &str, &str); 7] = [
-    (&["{\"", "[[", "[{", "[\""], "JSON", "CSV"),
-    (&["```"], "Markdown", "plain text"),
-    (&["@relation", "@RELATION"], "ARFF", "CSV"),
-    (&["LOCUS  "], "GenBank", "FASTA"),
-    (&["ID   "], "EMBL or UniProt text", "FASTA"),
-    (
-        &["CLUSTAL", "MUSCLE (", "# STOCKHOLM", "#NEXUS", "#MEGA", "#mega", "!!"],
-        "an alignment",
-        "FASTA",
-    ),
-    (&["@HD\t", "@SQ\t", "##fileformat=", "##gff", "##maf"], "SAM, VCF, GFF or MAF", "FASTA"),
+/// How the files of other tools begin.
+const FOREIGN: [(&str, &[&str]); 7] = [
+    ("JSON", &["{\"", "[[", "[{", "[\""]),
+    ("Markdown", &["```"]),
+    ("ARFF", &["@relation", "@RELATION"]),
+    ("GenBank", &["LOCUS  "]),
+    ("EMBL or UniProt text", &["ID   "]),
+    ("an alignment", &["CLUSTAL", "MUSCLE (", "# STOCKHOLM", "#NEXUS", "#MEGA", "#mega", "!!"]),
+    ("SAM, VCF, GFF or MAF", &["@HD\t", "@SQ\t", "##fileformat=", "##gff", "##maf"]),
 ];
+
+const PIR_KINDS: [&str; 9] = ["P1;", "F1;", "DL;", "DC;", "RL;", "RC;", "N1;", "N3;", "XX;"];
 
 pub(super) fn of(path: &Path, lines: &[&str], options: &Options) -> Result<Format> {
     let extension = extension(&unpacked_name(path));
@@ -65,58 +61,49 @@ fn by_signature(extension: &str, lines: &[&str], options: &Options) -> Result<Op
     } else if extension == "spmf" || is_spmf(&without(&['@', '#', '%']), options)? {
         return Ok(Some(Format::Spmf));
     }
-    let (name, better) = match FOREIGN.iter().find(|(prefixes, ..)| starts(prefixes)) {
-        Some(&(_, name, better)) if !options.names_a_layout() => (name, better),
-        _ if extension.starts_with("json") => ("JSON", "CSV"),
-        _ if starts(&["@"]) && lines.get(2).is_some_and(|line| line.starts_with('+')) => {
-            ("FASTQ", "FASTA")
-        }
+    let is_fastq = starts(&["@"]) && lines.iter().any(|line| line.starts_with('+'));
+    let name = match FOREIGN.iter().find(|(_, prefixes)| starts(prefixes)) {
+        Some((name, _)) if !options.names_a_layout() => name,
+        _ if extension.starts_with("json") => "JSON",
+        _ if is_fastq => "FASTQ",
         _ => return Ok(None),
     };
-    let question = error!("this looks like {name}, which must first be converted to {better}");
-    Err(question.offer("format", Format::Lines, "if it holds a sequence on each line"))
+    bail!("this looks like {name}, which must first be converted to FASTA or CSV";
+        to("format", "lines") => "if it holds a sequence on each line")
 }
 
 /// Whether negative numbers only end itemsets and sequences, as they do in SPMF.
 fn is_spmf(lines: &[&str], options: &Options) -> Result<bool> {
     let first = lines.first().copied().unwrap_or("");
+    let were_lines = options.earlier().is_some_and(|it| it.format == Some(Format::Lines));
     if first.split_whitespace().rev().take(2).eq(["-2", "-1"]) && !first.contains('\t') {
         return Ok(true);
-    } else if options.split.is_some()
-        || options.earlier().is_some_and(|earlier| earlier.format == Some(Format::Lines))
+    }
+    // Only what stands after a label and before figures such as `SUtility:6`.
+    let words = |line: &&str| -> Vec<String> {
+        let words = line.rsplit('\t').take(1).flat_map(str::split_whitespace);
+        words.take_while(|word| !word.contains(':')).map(str::to_owned).collect()
+    };
+    let fits = |words: Vec<String>| {
+        let is_end = |word: &String| word == "-1" || word == "-2";
+        words.last().is_some_and(is_end)
+            && words.windows(2).all(|pair| pair[0] != "-2" && pair != ["-1", "-1"])
+            && words.iter().all(|it| is_end(it) || !it.starts_with('-'))
+    };
+    let has_itemsets = lines.iter().any(|line| line.contains(" -1 "));
+    if options.split.is_some() || were_lines || !has_itemsets || !lines.iter().map(words).all(fits)
     {
         return Ok(false);
+    } else if !lines.iter().all(|line| line.contains("-2")) {
+        bail!("-1 could end an itemset or be a token"; to("format", "spmf"), to("format", "lines"));
     }
-    let (mut ended, mut has_itemset) = (0, false);
-    for line in lines {
-        let mut words: Vec<&str> = line.rsplit('\t').next().unwrap_or(line).split(' ').collect();
-        let notes = words.iter().position(|word| word.contains(':'));
-        words.truncate(notes.unwrap_or(words.len()));
-        let is_ended = words.pop_if(|last| *last == "-2").is_some();
-        let is_item =
-            |word: &&str| is_digits(word.trim_matches(['<', '>']).split('[').next().unwrap_or(""));
-        let is_itemset = |items: &[&str]| !items.is_empty() && items.iter().all(is_item);
-        let is_closed = words.pop_if(|last| *last == "-1").is_some() || is_ended;
-        if !is_closed || !words.is_empty() && !words.split(|word| *word == "-1").all(is_itemset) {
-            return Ok(false);
-        }
-        ended += usize::from(is_ended);
-        has_itemset |= line.contains(" -1 ");
-    }
-    if has_itemset && ended < lines.len() {
-        let question = error!("-1 could end an itemset or be a token");
-        return Err(question.offer("format", Format::Spmf, "").offer("format", Format::Lines, ""));
-    }
-    Ok(has_itemset)
+    Ok(true)
 }
 
 /// Whether records are in the form of PIR: `>P1;name`, a description, and letters that end in `*`.
 pub(super) fn is_pir(lines: &[&str]) -> bool {
-    let mut headers = lines.iter().filter_map(|line| line.strip_prefix('>')?.get(..3));
-    headers.clone().next().is_some()
-        && headers.all(|kind| {
-            ["P1;", "F1;", "DL;", "DC;", "RL;", "RC;", "N1;", "N3;", "XX;"].contains(&kind)
-        })
+    let kind = lines.iter().find_map(|line| line.strip_prefix('>')).and_then(|it| it.get(..3));
+    kind.is_some_and(|kind| PIR_KINDS.contains(&kind))
 }
 
 fn has_earlier_columns(lines: &[&str], options: &Options) -> bool {
@@ -127,11 +114,9 @@ fn has_earlier_columns(lines: &[&str], options: &Options) -> bool {
 
 /// Whether the first line names two columns, with words that no later line has in their place.
 fn has_two_names(lines: &[&str]) -> bool {
-    let Some((one, other)) = lines.first().and_then(|line| line.split_once('\t')) else {
-        return false;
-    };
-    let mut rows = lines[1..].iter().filter_map(|line| line.split_once('\t'));
-    name_two_columns(one, other) && rows.all(|row| row.0 != one && row.1 != other)
+    let mut rows = lines.iter().map(|line| line.split_once('\t'));
+    let Some(Some((one, other))) = rows.next() else { return false };
+    name_two_columns(one, other) && rows.flatten().all(|row| row.0 != one && row.1 != other)
 }
 
 /// More than the one tab that follows a label, or a header.
@@ -167,7 +152,6 @@ fn looks_like_table(lines: &[&str]) -> Result<bool> {
     let is_header = fields(&first) > 0 && (names.any(is_usual_name) || first.contains("\",\""));
     let is_tight = lines.iter().all(|line| !line.contains(", ") && !line.contains("; "));
     let is_even = lines.len() > 2 && lines.iter().all(|line| fields(line) == fields(&first));
-    Ok(is_header
-        || is_tight && is_even
-        || matches!(cut::splitter(lines, !is_tight)?, Splitter::At(mark) if mark == "," || mark == ";"))
+    let is_comma = |split: Splitter| matches!(&*split.name(), "," | ";");
+    Ok(is_header || is_tight && is_even || is_comma(cut::splitter(lines, !is_tight)?))
 }

@@ -2,17 +2,14 @@
 
 use std::collections::HashSet;
 
-use seqlore_core::{Setting, message};
+use seqlore_core::Setting;
 
 use crate::cell::names::{self, is_lone_header, is_usual_name, same_name};
 use crate::cell::number::{is_number, whole_number};
 use crate::cell::series;
-use crate::error::{error, quoted};
-use crate::options::is_file_label;
-use crate::source::{Row, TITLE_ROWS};
-use crate::{Error, Format, Options, Result};
-
-pub(crate) const SAMPLE_ROWS: usize = 1000;
+use crate::error::quoted;
+use crate::source::{Row, Rows, SAMPLE_ROWS, TITLE_ROWS};
+use crate::{Error, Layout, Options, Result};
 
 /// The rows that are enough to tell what a column holds.
 const AMPLE_ROWS: usize = 20;
@@ -22,25 +19,23 @@ const LISTED_COLUMNS: usize = 40;
 /// The first rows of a table, with the header told from the body.
 pub(crate) struct Head<'a> {
     pub(crate) header: Option<Row<'a>>,
-    pub(crate) body: &'a [Row<'a>],
+    pub(crate) body: Vec<Row<'a>>,
+    pub(super) rows_above: usize,
     /// The number of columns.
     pub(crate) width: usize,
 }
 
 impl<'a> Head<'a> {
-    pub(crate) fn find(rows: &'a [Row<'a>], options: &Options) -> Result<Self> {
-        let needed = options.column_names();
+    pub(crate) fn find(first: &'a Rows, options: &Options) -> Result<Self> {
+        let mut rows: Vec<Row> = first.iter().take(SAMPLE_ROWS).collect();
+        let mut names = options.column_names();
+        let needs_header = !names.is_empty();
         // A model's columns may be absent, but show the header if they are there.
-        let mut names = needed.clone();
-        if let Some(like) = &options.like {
-            let Options { id, label, weight, .. } = like.options();
-            let hoped = [id, label, weight].map(Option::as_ref).into_iter();
-            let hoped = hoped.chain([like.columns.first(), like.columns.last()]).flatten();
-            names.extend(
-                hoped
-                    .map(String::as_str)
-                    .filter(|name| !is_file_label(name) && name.parse::<usize>().is_err()),
-            );
+        if let Some(Layout { options, columns, .. }) = &options.like {
+            let ends = [columns.first(), columns.last()].into_iter().flatten();
+            let hoped = ends.chain(&options.id).chain(&options.weight);
+            names.extend(hoped.map(String::as_str).chain(options.label_column()));
+            names.retain(|name| name.parse::<usize>().is_err());
         }
         let named = |row: &Row| {
             names.iter().filter(|name| row.iter().any(|cell| same_name(cell, name))).count()
@@ -50,36 +45,27 @@ impl<'a> Head<'a> {
         let widest = top.iter().map(|row| row.filled().count()).max().unwrap_or(0);
         let is_full =
             |row: &Row| 2 * row.filled().count() > widest && !row.get(0).starts_with("# ");
-        let place = top.iter().position(|row| named(row) == most_named && is_full(row));
-        let place =
-            place.or_else(|| top.iter().position(|row| named(row) == most_named)).unwrap_or(0);
-        let has_header = match options.header {
-            Some(has_header) => has_header,
-            None if most_named > 0 || !needed.is_empty() => true,
-            None => match is_header(rows[place], &rows[place + 1..]) {
-                Some(has_header) => has_header,
-                None if place > 0 => false,
-                None => options.earlier().and_then(|earlier| earlier.header).ok_or_else(|| {
-                    let question =
-                        error!("this row could be column names or data").at(rows[0].line);
-                    let question = question.offer_all([Setting::on("header")], "");
-                    question.offer_all([Setting::off("header")], "")
-                })?,
-            },
+        let candidates = (0..top.len()).filter(|&place| named(&top[place]) == most_named);
+        let place = candidates.min_by_key(|&place| !is_full(&top[place])).unwrap_or(0);
+        let is_named = (most_named > 0 || needs_header).then_some(true);
+        let has_header =
+            options.header.or(is_named).or_else(|| is_header(rows[place], &rows[place + 1..]));
+        let earlier = options.earlier().and_then(|earlier| earlier.header);
+        let Some(has_header) = has_header.or((place > 0).then_some(false)).or(earlier) else {
+            bail!(at rows[0].line, "this row could be column names or data"; on("header"), off("header"));
         };
-        let is_comment = |row: &&Row| {
-            let is_marked = row.get(0).starts_with(if row.written == 1 { "#" } else { "# " });
-            is_marked && row.filled().count() < widest
-        };
-        let above = if has_header { place + 1 } else { top.iter().take_while(is_comment).count() };
-        let (header, body) = (has_header.then(|| rows[place]), &rows[above..]);
-        if !has_header && options.header.is_none() && options.like.is_none() && is_title(body) {
+        let is_marked =
+            |row: &Row| row.get(0).starts_with(if row.written == 1 { "#" } else { "# " });
+        let comments = top.iter().take_while(|row| is_marked(row) && row.filled().count() < widest);
+        let rows_above = if has_header { place + 1 } else { comments.count() };
+        let (header, body) = (has_header.then(|| rows[place]), rows.split_off(rows_above));
+        if !has_header && options.header.is_none() && options.like.is_none() && is_title(&body) {
             return Err(title_or_data(body[0].line, Setting::off("header")));
         }
         let longest = body.iter().map(|row| row.len()).max().unwrap_or(0);
         // A last column may have values but no name.
         let width = header.map_or(longest, |header| header.len().max(longest.min(header.written)));
-        Ok(Self { header, body, width })
+        Ok(Self { header, body, rows_above, width })
     }
 
     /// The column's name in the header, which may be empty.
@@ -93,10 +79,8 @@ impl<'a> Head<'a> {
 
     /// The names of columns for a person.
     pub(super) fn shown(&self, places: &[usize]) -> String {
-        let shown = |&place: &usize| {
-            if self.header.is_some() { quoted(&self.name(place)) } else { self.name(place) }
-        };
-        places.iter().map(shown).collect::<Vec<_>>().join(" and ")
+        let show = if self.header.is_some() { quoted } else { str::to_owned };
+        Vec::from_iter(places.iter().map(|&place| show(&self.name(place)))).join(" and ")
     }
 
     /// The column's name, or its number if it has none.
@@ -117,7 +101,7 @@ impl<'a> Head<'a> {
 
     /// Whether the first column is the unnamed one that R and pandas write.
     pub(crate) fn has_row_names(&self) -> bool {
-        self.header.is_some_and(|header| names_rows(header, self.body))
+        self.header.is_some_and(|header| names_rows(header, &self.body))
     }
 
     pub(super) fn by_name(&self, name: &str) -> Result<Option<usize>> {
@@ -125,25 +109,16 @@ impl<'a> Head<'a> {
         let tests: [fn(&str, &str) -> bool; 2] = [|one, other| one == other, same_name];
         for is_same in tests {
             let mut found = header.filled().filter(|(_, cell)| is_same(cell, name.trim()));
-            match (found.next(), found.next()) {
-                (Some((one, _)), Some((other, _))) => {
-                    let (one, other, name) = (one + 1, other + 1, quoted(name));
-                    let error = error!("columns {one} and {other} are both {name}; give a number");
-                    return Err(error.at(header.line));
-                }
-                (Some((place, _)), None) => return Ok(Some(place)),
-                _ => {}
-            }
+            let Some((place, _)) = found.next() else { continue };
+            let Some((other, _)) = found.next() else { return Ok(Some(place)) };
+            bail!(at header.line, "columns {} and {} are both {name:?}; give a number", place + 1, other + 1);
         }
         Ok(None)
     }
 
-    fn by_number(&self, name: &str) -> Option<usize> {
-        name.trim().parse::<usize>().ok()?.checked_sub(1).filter(|&place| place < self.width)
-    }
-
     pub(super) fn column(&self, name: &str) -> Result<Option<usize>> {
-        Ok(self.by_name(name)?.or_else(|| self.by_number(name)))
+        let place = name.trim().parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+        Ok(self.by_name(name)?.or(place.filter(|&place| place < self.width)))
     }
 
     /// The place of the column that `option` names.
@@ -161,38 +136,31 @@ impl<'a> Head<'a> {
 
     fn lacks(&self, option: &'static str, name: &str) -> Error {
         let nearest = self.header.and_then(|header| names::nearest(name, header.iter()));
-        let guess =
-            nearest.map_or(String::new(), |near| format!(" (did you mean {}?)", quoted(near)));
-        self.refusal(message!(
-            format!("there is no column {} for ", quoted(name)),
-            Setting::named(option),
-            guess
-        ))
+        let guess = nearest.map(|near| format!(" (did you mean {}?)", quoted(near)));
+        let problem = error!("there is no column {} for ", quoted(name)).naming(option);
+        self.refusal(guess.into_iter().fold(problem, Error::then))
     }
 
-    /// A question that states `problem`, lists the columns and asks for the layout.
-    pub(super) fn refusal(&self, problem: impl Into<seqlore_core::Message>) -> Error {
+    /// Adds the list of columns to `problem`, and asks for the layout.
+    pub(super) fn refusal(&self, problem: Error) -> Error {
         let shown = self.header.or(self.body.first().copied());
         let mut cells: Vec<String> = shown.iter().flat_map(|row| row.iter()).map(quoted).collect();
         if cells.len() > LISTED_COLUMNS {
             let hidden = cells.len() - LISTED_COLUMNS;
             cells.splice(LISTED_COLUMNS - 5..cells.len() - 5, [format!("… {hidden} more …")]);
         }
-        let listing = match self.header {
-            Some(_) => "The columns are",
-            None => "Columns are numbered from 1, and the first row is",
-        };
+        let lead = if self.header.is_some() { "The columns are" } else { "The first row is" };
+        let listing =
+            format!(".\n{lead} {}.\nColumns go by name, or by number from 1", cells.join(", "));
         let column = |option| Setting::to_some(option, "COL");
-        let listing = format!(".\n{listing} {}.\nThe layout must be named", cells.join(", "));
-        let mut question = Error::new(message!(problem, listing))
-            .offer_all([column("sequence")], "")
-            .offer_all([Setting::to_some("states", "FIRST..LAST")], "")
-            .offer_all(["case", "event", "time"].map(column), "")
-            .offer_all(["id", "begin", "end", "event"].map(column), "");
-        if self.header.is_none() {
-            question = question.offer("format", Format::Lines, "if this is no table");
-        }
-        question.at(shown.map_or(1, |row| row.line))
+        problem
+            .then(listing)
+            .offer([column("sequence")], "")
+            .offer([Setting::to_some("states", "FIRST..LAST")], "")
+            .offer(["case", "event", "time"].map(column), "")
+            .offer(["id", "begin", "end", "event"].map(column), "")
+            .offer([Setting::to("format", "lines")], "if this is no table")
+            .at(shown.map_or(1, |row| row.line))
     }
 
     /// Whether a column is named as ids are, or numbers the rows.
@@ -212,40 +180,29 @@ impl<'a> Head<'a> {
     pub(super) fn range(&self, range: &str) -> Result<(usize, usize, bool)> {
         // A name may end in a dot itself.
         let mut cuts = (0..range.len()).filter(|&at| range.as_bytes()[at..].starts_with(b".."));
-        let fits = |&at: &usize| {
-            [&range[..at], &range[at + 2..]]
-                .iter()
-                .all(|end| self.header.is_some_and(|header| header.iter().any(|name| name == *end)))
-        };
-        let cut = cuts.clone().find(fits).or_else(|| cuts.next());
-        let cut = cut.ok_or_else(|| {
-            self.refusal(message!(Setting::named("states"), " takes a range or a list with commas"))
-        })?;
+        let is_title = |name: &str| (0..self.width).any(|place| self.title(place) == name);
+        let cut = cuts.clone().find(|&at| is_title(&range[..at]) && is_title(&range[at + 2..]));
+        let no_range = || self.refusal(error!("a range or a list is needed for ").naming("states"));
+        let cut = cut.or_else(|| cuts.next()).ok_or_else(no_range)?;
         let (first, last) = (&range[..cut], &range[cut + 2..]);
         let by_name = self.by_name(first)?.or(self.by_name(last)?).is_some();
-        let end = |name: &str, open: usize| match name {
-            "" => Ok(open),
+        let end = |name: &str, open: usize| match name.trim().parse::<usize>() {
+            _ if name.is_empty() => Ok(open),
             _ if by_name => self.by_name(name)?.ok_or_else(|| self.lacks("states", name)),
             // Without a header, later rows may be longer than the first ones.
-            _ if self.header.is_none()
-                && let Ok(number @ 1..) = name.trim().parse::<usize>() =>
-            {
-                Ok(number - 1)
-            }
-            _ => self.by_number(name).ok_or_else(|| self.lacks("states", name)),
+            Ok(number @ 1..) if self.header.is_none() => Ok(number - 1),
+            _ => self.needed("states", name),
         };
-        Ok((
-            end(first, 0)?,
-            end(last, usize::MAX)?,
-            by_name && !first.is_empty() && !last.is_empty(),
-        ))
+        let are_named = by_name && !first.is_empty() && !last.is_empty();
+        Ok((end(first, 0)?, end(last, usize::MAX)?, are_named))
     }
 }
 
 /// The question about a first line that is unlike the rest; `keep` reads it as data.
 pub(super) fn title_or_data(line: u64, keep: Setting) -> Error {
-    let question = error!("this could be a title, a comment or a sequence").at(line);
-    question.offer("skip", line, "to pass over it").offer_all([keep], "to keep it")
+    error!(at line, "this could be a title, a comment or a sequence";
+        to("skip", line) => "to pass over it")
+    .offer([keep], "to keep it")
 }
 
 /// Whether the first row is a lone cell that no other row has, though their states recur.
@@ -298,19 +255,15 @@ fn is_header(first: Row, body: &[Row]) -> Option<bool> {
     }
     let counts_up = series::counts_up(&cells[cells.len().saturating_sub(3)..]);
     if 2 * novel.len() <= cells.len() {
-        return if counts_up && cells.len() > 2 && series::counts_up(&cells[1..]) {
-            None
-        } else {
-            Some(false)
-        };
+        return (!counts_up || cells.len() <= 2 || !series::counts_up(&cells[1..]))
+            .then_some(false);
     }
+    let is_numeric = |cell: &str| cell.starts_with(|first: char| first.is_ascii_digit());
     let stands_out = |&(place, cell): &(usize, &str)| {
-        let (values, starts_with_digit) =
-            (column(place), |cell: &str| cell.starts_with(|first: char| first.is_ascii_digit()));
-        let count = values.clone().count();
-        let over_numbers =
-            !starts_with_digit(cell) && !is_number(cell) && values.clone().all(starts_with_digit);
-        count > 0 && (over_numbers || count >= 2 * values.collect::<HashSet<_>>().len().max(2))
+        let (count, distinct) =
+            (column(place).count(), column(place).collect::<HashSet<_>>().len());
+        let over_numbers = !is_numeric(cell) && !is_number(cell) && column(place).all(is_numeric);
+        count > 0 && (over_numbers || count >= 2 * distinct.max(2))
     };
     let is_dated = cells.iter().all(|cell| series::family(cell).is_some())
         && cells.iter().any(|cell| cell.get(..3).and_then(names::month).is_some());

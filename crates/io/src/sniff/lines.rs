@@ -4,42 +4,37 @@ use std::collections::{HashMap, HashSet};
 
 use seqlore_core::Setting;
 
+use super::Sniffer;
 use super::header::title_or_data;
-use super::{Known, cut};
+use crate::Result;
+use crate::cell::has_digit;
 use crate::cell::names::is_lone_header;
 use crate::cell::split::has_separator;
-use crate::error::{error, quoted};
 use crate::plan::TextShape;
-use crate::report::Report;
 use crate::source::{Block, Record};
-use crate::{Format, Options, Result};
 
 const SAMPLE_LINES: usize = 50;
 const SAMPLE_WORDS: usize = 20_000;
 const TITLE_LINES: usize = 5;
 
-/// A word of this many residues that occurs once is a sequence, not a token.
+/// A word of this many residues, or half as many nucleotides, may be a whole sequence.
 const RESIDUES: usize = 10;
 
-pub(super) fn shape(
-    head: &Block,
-    known: &Known,
-    options: &mut Options,
-    report: &mut Report,
-) -> Result<TextShape> {
-    report.describe("a sequence on each line");
-    let is_chosen = known.given.format.is_some() || known.given.split.is_some();
-    if !is_chosen {
-        let sample: Vec<Record> = head.records().take(SAMPLE_LINES).collect();
+impl Sniffer<'_> {
+    pub(super) fn lines(&mut self, head: &Block) -> Result<TextShape> {
+        self.report.describe("a sequence on each line");
+        let is_chosen = self.given.format.is_some() || self.given.split.is_some();
+        let sample: Vec<Record> =
+            head.records().take(SAMPLE_LINES).filter(|_| !is_chosen).collect();
         refuse_title(&sample)?;
         refuse_header(&sample)?;
         refuse_swapped(&sample)?;
-        if options.like.is_none() {
+        if self.given.like.is_none() {
             refuse_residues(&sample)?;
         }
+        let cells: Vec<&str> = head.records().map(|(_, _, cell)| cell).collect();
+        Ok(TextShape::Lines { cut: self.cut(&cells)?, tabs_separate: is_chosen })
     }
-    let cells: Vec<&str> = head.records().map(|(_, _, cell)| cell).collect();
-    Ok(TextShape::Lines { cut: cut::of(&cells, known, options, report)?, tabs_separate: is_chosen })
 }
 
 /// Refuses first lines that look like a comment or a title.
@@ -75,7 +70,7 @@ fn refuse_title(sample: &[Record]) -> Result<()> {
     };
     if is_title || text.starts_with("# ") {
         let last = above.filter(|_| is_title).map_or(number, |above| sample[above - 1].0);
-        return Err(title_or_data(last, Setting::to("format", Format::Lines)));
+        return Err(title_or_data(last, Setting::to("format", "lines")));
     }
     Ok(())
 }
@@ -85,21 +80,14 @@ fn refuse_header(sample: &[Record]) -> Result<()> {
     let [(number, label, cell), ref rest @ ..] = sample[..] else { return Ok(()) };
     let labels: HashSet<&str> = rest.iter().map(|record| record.1).collect();
     let cells: Vec<&str> = rest.iter().map(|record| record.2).collect();
-    let has_digit = |text: &str| text.contains(char::is_numeric);
     let is_odd = 2 * labels.len() <= rest.len() || labels.iter().all(|label| has_digit(label));
     let is_name = |text: &str| !text.is_empty() && !has_digit(text) && text.split(' ').count() <= 2;
-    if rest.len() > 3
-        && is_odd
-        && !labels.contains(label)
-        && is_name(label)
-        && is_name(cell)
-        && is_lone_header(cell, &cells) != Some(false)
-    {
-        let named =
-            |role| [Setting::on("header"), Setting::to("sequence", 2), Setting::to(role, 1)];
-        let question = error!("this could be column names or a sequence").at(number);
-        let question = question.offer_all(named("label"), "").offer_all(named("id"), "");
-        return Err(question.offer("format", Format::Lines, "to keep it"));
+    let are_names = rest.len() > 3 && is_name(label) && is_name(cell) && !labels.contains(label);
+    if is_odd && are_names && is_lone_header(cell, &cells) != Some(false) {
+        bail!(at number, "this could be column names or a sequence";
+            on("header") and to("sequence", 2) and to("label", 1),
+            on("header") and to("sequence", 2) and to("id", 1),
+            to("format", "lines") => "to keep it");
     }
     Ok(())
 }
@@ -110,20 +98,13 @@ fn refuse_swapped(sample: &[Record]) -> Result<()> {
     let cells: HashSet<&str> = sample.iter().map(|record| record.2).collect();
     let longest = cells.iter().map(|cell| cell.len()).max().unwrap_or(0);
     // Ids hold digits too, but seldom several spaces.
-    let is_sequence = |label: &&&str| {
-        label.len() > longest
-            && (label.matches(' ').count() > 1 || !label.contains(|next: char| next.is_numeric()))
-    };
-    if labels.iter().filter(is_sequence).count() > 2 * cells.len()
-        && !cells.iter().any(|cell| has_separator(cell))
-    {
-        let swapped = [Setting::to("sequence", 1), Setting::to("label", 2), Setting::off("header")];
-        let question = error!("the label seems to follow the sequence").at(sample[0].0);
-        return Err(question.offer_all(swapped, "").offer(
-            "format",
-            Format::Lines,
-            "if it comes first",
-        ));
+    let is_sequence =
+        |it: &&&str| it.len() > longest && (it.matches(' ').count() > 1 || !has_digit(it));
+    let sequences = labels.iter().filter(is_sequence).count();
+    if sequences > 2 * cells.len() && !cells.iter().any(|cell| has_separator(cell)) {
+        bail!(at sample[0].0, "the label seems to follow the sequence";
+            to("sequence", 1) and to("label", 2) and off("header"),
+            to("format", "lines") => "if it comes first");
     }
     Ok(())
 }
@@ -132,26 +113,16 @@ fn refuse_swapped(sample: &[Record]) -> Result<()> {
 fn refuse_residues(sample: &[Record]) -> Result<()> {
     let is_stretch = |word: &&str| {
         let is_all = |letters: &[u8]| word.bytes().all(|byte| letters.contains(&byte));
-        word.len() >= RESIDUES
-            && (is_all(b"ACDEFGHIKLMNPQRSTVWXY-.*?") || is_all(b"ACGUNacgtun-.?"))
+        word.len() >= RESIDUES && is_all(b"ACDEFGHIKLMNPQRSTVWXY-.*?")
+            || word.len() > RESIDUES / 2 && is_all(b"ACGTUNacgtu-")
     };
-    let words = || {
-        sample
-            .iter()
-            .filter(|(_, _, cell)| cell.contains(' '))
-            .flat_map(|(_, _, cell)| cell.split(' '))
-    };
-    let stretches: HashSet<&str> = words().filter(is_stretch).collect();
+    let cells = sample.iter().map(|record| record.2).filter(|cell| cell.contains(' '));
+    let (stretches, others): (HashSet<&str>, HashSet<&str>) =
+        cells.clone().flat_map(str::split_whitespace).partition(is_stretch);
     let bytes: usize = stretches.iter().map(|word| word.len()).sum();
-    let is_named = words().any(|word| {
-        word.contains(|next: char| next.is_lowercase() || next.is_numeric()) && !is_stretch(&word)
-    });
-    if is_named && stretches.len() > 1 && 3 * bytes > words().map(str::len).sum() {
-        let example = quoted(words().find(is_stretch).unwrap_or(""));
-        let question = error!(
-            "{example} seems to be a whole sequence, as in an alignment, which must be FASTA"
-        );
-        return Err(question.offer("format", Format::Lines, "if it is a token"));
+    if stretches.len() > 1 && !others.is_empty() && 4 * bytes > cells.map(str::len).sum() {
+        bail!("the lines seem to hold names and residues, which must first be converted to FASTA";
+            to("format", "lines") => "if each word is a token");
     }
     Ok(())
 }

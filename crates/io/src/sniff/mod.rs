@@ -1,12 +1,11 @@
-//! Makes a [`Plan`] from the first lines of an input, or asks.
-//!
-//! A reading is taken only if the sample gives evidence for it.
+//! Makes a [`Plan`] from the first lines of an input, or asks. Every reading needs evidence.
 
 mod cut;
 mod delimiter;
 mod format;
 mod header;
 mod lines;
+mod sample;
 mod separator;
 mod states;
 mod table;
@@ -14,88 +13,88 @@ mod timing;
 
 use std::path::Path;
 
-use seqlore_core::{Setting, message};
-
 pub(crate) use self::delimiter::grid;
-pub(crate) use self::header::{Head, SAMPLE_ROWS};
+pub(crate) use self::header::Head;
 pub(crate) use self::states::apart;
-pub(crate) use self::table::table;
 pub(crate) use self::timing::likely_times;
-use crate::plan::{Cut, Plan, TextShape};
+use crate::plan::{Cut, Plan, TextPlan, TextShape};
 use crate::report::Report;
 use crate::source::Block;
-use crate::{Cases, Error, Format, Options, Result, Splitter, Unit};
+use crate::{Cases, Format, Options, Result, Splitter, Unit};
 
-/// What a plan is made from, beside the sample.
-pub(crate) struct Known<'a> {
-    pub(crate) given: &'a Options,
+/// Makes the plan for one input.
+pub(crate) struct Sniffer<'a> {
+    given: &'a Options,
+    /// The given options, with what a model's layout adds and what has been worked out.
+    options: Options,
     /// How the file before was cut into tokens.
-    pub(crate) cut: Option<&'a Cut>,
+    before: Option<&'a Cut>,
+    report: &'a mut Report,
 }
 
-/// The plan for the text that begins with `head`, or `None` if that is a table.
-pub(crate) fn text(
-    name: &Path,
-    head: &Block,
-    known: &Known,
-    report: &mut Report,
-) -> Result<Option<Plan<TextShape>>> {
-    let lines = head.text.lines().map(str::trim_end).filter(|line| !line.is_empty());
-    let lines: Vec<&str> = lines.take(format::SAMPLE_LINES).collect();
-    let format = format::of(name, &lines, known.given)?;
-    if format.is_table() {
-        return Ok(None);
+impl<'a> Sniffer<'a> {
+    pub(crate) fn new(given: &'a Options, before: Option<&'a Cut>, report: &'a mut Report) -> Self {
+        Self { given, options: given.filled_in(Format::Table), before, report }
     }
-    refuse_unused(known.given, format)?;
-    let mut options = Options { format: Some(format), ..known.given.filled_in(format) };
-    let shape = match format {
-        Format::Fasta => {
-            report.describe("FASTA, with letters in upper case");
-            (options.split, options.runs) = (Some(Splitter::Chars), Some(false));
-            TextShape::Fasta { is_pir: options.like.is_none() && format::is_pir(&lines) }
-        }
-        Format::Spmf => {
-            report.describe("SPMF");
-            TextShape::Spmf { ends_with_line: !lines.iter().any(|line| line.contains("-2")) }
-        }
-        Format::Xes => TextShape::Xes,
-        _ => lines::shape(head, known, &mut options, report)?,
-    };
-    Ok(Some(Plan { shape, options }))
-}
 
-/// An option that would do nothing is a sign that the file is not what the user thinks.
-fn refuse_unused(given: &Options, format: Format) -> Result<()> {
-    use Format::{Column, Events, Fasta, Lines, Spells, Spmf, Wide, Xes};
-    const TABLES: &[Format] = &[Column, Wide, Events, Spells];
-    const WITH_COLUMNS: &[Format] = &[Column, Wide, Events, Spells, Xes];
-    const TIMED: &[Format] = &[Events, Spells, Xes];
-    const LOGS: &[Format] = &[Events, Xes];
-    macro_rules! any_of {
-        ($($field:ident),*) => { None$(.or(given.$field.as_ref().map(|_| stringify!($field))))* };
+    /// The plan for the text that begins with `head`, or `None` if that is a table.
+    pub(crate) fn text(&mut self, name: &Path, head: &Block) -> Result<Option<TextPlan>> {
+        let lines = head.text.lines().map(str::trim_end).filter(|line| !line.is_empty());
+        let lines: Vec<&str> = lines.take(format::SAMPLE_LINES).collect();
+        let format = format::of(name, &lines, self.given)?;
+        if format.is_table() {
+            return Ok(None);
+        }
+        self.options = self.given.filled_in(format);
+        self.settle(format)?;
+        let shape = match format {
+            Format::Fasta => {
+                self.report.describe("FASTA, with letters in upper case");
+                (self.options.split, self.options.runs) = (Some(Splitter::Chars), Some(false));
+                TextShape::Fasta { is_pir: format::is_pir(&lines) }
+            }
+            Format::Spmf => {
+                self.report.describe("SPMF");
+                TextShape::Spmf { ends_with_line: !lines.iter().any(|line| line.contains("-2")) }
+            }
+            Format::Xes => TextShape::Xes,
+            _ => self.lines(head)?,
+        };
+        Ok(Some(Plan { shape, options: self.options.clone() }))
     }
-    let when = |is_set: bool, name: &'static str| is_set.then_some(name);
-    let is_number = given.unit == Some(Unit::Number);
-    let uses: [(Option<&str>, &[Format]); 16] = [
-        (any_of!(sequence, states, delimiter, sheet, stray_rows), TABLES),
-        (when(given.header == Some(true), "header"), TABLES),
-        (any_of!(id, weight, decimal), WITH_COLUMNS),
-        (given.label_column().map(|_| "label"), &[Column, Wide, Events, Spells, Xes, Fasta]),
-        (any_of!(case, event, time_format, dates, mixed_dates, first_year, zones), TIMED),
-        (when(is_number, "unit"), TIMED),
-        (any_of!(time, ties, lifecycle), LOGS),
-        (when(given.all_events, "all_events"), LOGS),
-        (any_of!(begin, end, ends, from, until), &[Spells]),
-        (any_of!(unit).filter(|_| !is_number), &[Spells]),
-        (when(given.cases == Some(Cases::Join), "cases"), &[Events, Spells]),
-        (any_of!(itemsets), &[Lines, Column, Spmf, Events, Xes]),
-        (any_of!(split).filter(|_| given.split != Some(Splitter::Chars)), &[Lines, Column]),
-        (any_of!(split), &[Lines, Column, Fasta]),
-        (when(given.runs == Some(true), "runs"), &[Lines, Column]),
-        (any_of!(gaps).filter(|_| format == Fasta && given.missing.is_empty()), &[]),
-    ];
-    let mut unused = uses.iter().filter(|(_, formats)| !formats.contains(&format));
-    let Some(name) = unused.find_map(|(name, _)| *name) else { return Ok(()) };
-    let rest = format!(" has no use in the layout {format}; leave it out, or check the layout");
-    Err(Error::new(message!(Setting::named(name.to_owned()), rest)))
+
+    /// Takes `format`. An option that would do nothing there shows that the user expects another.
+    fn settle(&mut self, format: Format) -> Result<()> {
+        use Format::{Column, Events, Fasta, Lines, Spells, Spmf, Wide, Xes};
+        let given = self.given;
+        macro_rules! any_of {
+            ($($name:ident),*) => { None$(.or(given.$name.as_ref().map(|_| stringify!($name))))* };
+        }
+        let (tables, timed) = ([Column, Wide, Events, Spells], [Events, Spells, Xes]);
+        let uses: [(Option<&'static str>, &[Format]); _] = [
+            (any_of!(sequence, states, delimiter, sheet, stray_rows), &tables),
+            ((given.header == Some(true)).then_some("header"), &tables),
+            (any_of!(id, weight, decimal), &[Column, Wide, Events, Spells, Xes]),
+            (given.label_column().and(Some("label")), &[Column, Wide, Events, Spells, Xes, Fasta]),
+            (
+                any_of!(case, event, time_format, unit, dates, mixed_dates, first_year, zones),
+                &timed,
+            ),
+            (any_of!(time, ties, lifecycle), &[Events, Xes]),
+            (given.all_events.then_some("all_events"), &[Events, Xes]),
+            (any_of!(begin, end, ends, from, until), &[Spells]),
+            (any_of!(unit).filter(|_| given.unit != Some(Unit::Number)), &[Spells]),
+            ((given.cases == Some(Cases::Join)).then_some("cases"), &[Events, Spells]),
+            (any_of!(itemsets), &[Lines, Column, Spmf, Events, Xes]),
+            (any_of!(split), &[Lines, Column, Fasta]),
+            (any_of!(split).filter(|_| given.split != Some(Splitter::Chars)), &[Lines, Column]),
+            ((given.runs == Some(true)).then_some("runs"), &[Lines, Column]),
+            (any_of!(gaps).filter(|_| format == Fasta && given.missing.is_empty()), &[]),
+        ];
+        self.options.format = Some(format);
+        let unused =
+            uses.iter().find_map(|(name, users)| name.filter(|_| !users.contains(&format)));
+        unused
+            .map_or(Ok(()), |name| Err(error!("the layout {format} has no use for ").naming(name)))
+    }
 }

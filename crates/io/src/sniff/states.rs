@@ -1,17 +1,16 @@
 //! Finds the state columns of a wide table, in order of time.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use seqlore_core::{Setting, message};
+use seqlore_core::Setting;
 
-use super::header::Head;
+use super::{Head, Sniffer};
 use crate::cell::names::{folded, same_name};
 use crate::cell::number::whole_number;
 use crate::cell::series;
-use crate::error::{error, listed, quoted};
+use crate::error::listed;
 use crate::plan::{Roles, States};
-use crate::report::Report;
-use crate::{Error, Format, Layout, Options, Result};
+use crate::{Error, Format, Layout, Result};
 
 /// Below this many rows, a table laid out as a model's was is not doubted for its values.
 const FEW_ROWS: usize = 8;
@@ -33,70 +32,54 @@ impl From<Vec<usize>> for Found {
     }
 }
 
-/// The state columns. Where no option names them, they are the `free` ones, if those fit.
-pub(super) fn find(
-    head: &Head,
-    roles: &Roles,
-    free: &[usize],
-    given: &Options,
-    options: &Options,
-    report: &mut Report,
-) -> Result<States> {
-    let own = || match &options.states {
-        Some(text) => named(head, text, roles),
-        None => unnamed(head, roles, free, options),
-    };
-    let found = match &options.like {
-        None => own()?,
-        Some(like) if given.states.is_none() => match remembered(head, like)? {
-            Some(places) => places.into(),
-            None => own().and_then(|found| check_like(head, found, like))?,
-        },
-        Some(like) => match (own()?, remembered(head, like)) {
-            (found, Ok(Some(known)))
-                if known.len() == found.places.len() && holds_all(&known, &found.places) =>
-            {
-                if known != found.places {
-                    report.note("the state columns were read in the model's order");
-                }
-                Found { places: known, question: None, ..found }
+impl Sniffer<'_> {
+    /// The state columns. Where no option names them, they are the `free` ones, if those fit.
+    pub(super) fn states(&mut self, head: &Head, roles: &Roles, free: &[usize]) -> Result<States> {
+        let own = || match &self.options.states {
+            Some(text) => named(head, text, roles),
+            None => self.unnamed(head, roles, free),
+        };
+        let like = self.options.like.as_ref();
+        let mut found = match like.filter(|_| self.given.states.is_none()) {
+            Some(like) if let Some(places) = remembered(head, like)? => places.into(),
+            Some(like) => check_like(head, own()?, like)?,
+            None => own()?,
+        };
+        if let Some(Ok(Some(known))) = like.map(|like| remembered(head, like))
+            && known.len() == found.places.len()
+            && holds_all(&known, &found.places)
+        {
+            if known != found.places {
+                self.report.note("the state columns were read in the model's order");
             }
-            (found, _) => found,
-        },
-    };
-    let Found { places, reach, left_out, question } = found;
-    if let Some(question) = question {
-        return Err(question);
-    } else if !left_out.is_empty() {
-        let names = listed(&head.titles(&left_out));
-        report.note(format!(
-            "columns among the states that are not of their series were left out: {names}"
-        ));
+            (found.places, found.question) = (known, None);
+        }
+        let Found { places, reach, left_out, question } = found;
+        question.map_or(Ok(()), Err)?;
+        if !left_out.is_empty() {
+            let names = listed(&head.titles(&left_out));
+            self.report.note(format!("columns that are not of the series were left out: {names}"));
+        }
+        let by_name = places_by_name(head);
+        let is_own = |&place: &usize| by_name.get(&key(head.title(place))) == Some(&Some(place));
+        let names = head.titles(if places.iter().all(is_own) { &places } else { &[] });
+        Ok(States { names: names.into_iter().map(str::to_owned).collect(), places, reach })
     }
-    let by_name = places_by_name(head);
-    let has_own_name = |&place: &usize| by_name.get(&key(head.title(place))) == Some(&Some(place));
-    let names = head.titles(if places.iter().all(has_own_name) { &places } else { &[] });
-    Ok(States { names: names.into_iter().map(str::to_owned).collect(), places, reach })
-}
 
-/// All `free` columns, if nothing speaks against their being states.
-fn unnamed(head: &Head, roles: &Roles, free: &[usize], options: &Options) -> Result<Found> {
-    let ([first, .., last] | [first @ last]) = *free else {
-        return Err(head.refusal("no column is left for the sequences"));
-    };
-    let was_wide = options.earlier().is_some_and(|earlier| earlier.format == Some(Format::Wide));
-    let is_trusted = options.format == Some(Format::Wide)
-        || was_wide && head.header.is_none() && head.body.len() < FEW_ROWS;
-    let (place, doubt) = if let Some(id) =
-        [first, last].into_iter().find(|&place| head.holds_ids(place))
-    {
-        (id, "looks like ids, not states")
-    } else if !is_trusted && let Some(odd) = odd_column(head, free) {
-        (odd, "does not look like one of a series of states")
-    } else {
-        return by_place(head, first, if head.header.is_some() { last } else { usize::MAX }, roles);
-    };
-    Err(head.refusal(format!("column {} {doubt}", head.shown(&[place]))))
+    /// All `free` columns, if nothing speaks against their being states.
+    fn unnamed(&self, head: &Head, roles: &Roles, free: &[usize]) -> Result<Found> {
+        let ([first, .., last] | [first @ last]) = *free else {
+            return Err(head.refusal(error!("no column is left for the sequences")));
+        };
+        let is_like = self.was_wide() && head.header.is_none() && head.body.len() < FEW_ROWS;
+        let is_trusted = is_like || self.given.format == Some(Format::Wide);
+        let ids = [first, last].into_iter().find(|&place| head.holds_ids(place));
+        let Some(odd) = ids.or_else(|| odd_column(head, free).filter(|_| !is_trusted)) else {
+            return by_place(head, first, head.header.map_or(usize::MAX, |_| last), roles);
+        };
+        let doubt = ids.map_or("does not look like the states", |_| "looks like ids, not states");
+        Err(head.refusal(error!("column {} {doubt}", head.shown(&[odd]))))
+    }
 }
 
 /// The first of `columns` that does not look like one of the states.
@@ -105,12 +88,9 @@ fn odd_column(head: &Head, columns: &[usize]) -> Option<usize> {
         let family = |place: usize| series::family(head.title(place));
         let middle = family(columns[columns.len() / 2]);
         let mut names = head.titles(columns);
-        if let Some(&odd) =
-            columns.iter().find(|&&place| middle.is_none() || family(place) != middle)
-        {
-            return Some(odd);
-        } else if series::counts_up(&names) {
-            return None;
+        let odd = columns.iter().copied().find(|&it| middle.is_none() || family(it) != middle);
+        if odd.is_some() || series::counts_up(&names) {
+            return odd;
         }
         names.reverse();
         if series::counts_up(&names) {
@@ -152,15 +132,13 @@ fn places_by_name(head: &Head) -> HashMap<(String, Option<String>), Option<usize
 }
 
 /// The question about columns that are not in order of time.
-fn disorder(head: &Head, problem: String, places: &[usize]) -> Error {
+fn disorder(head: &Head, places: &[usize]) -> Error {
     let names = head.titles(places);
-    let mut question = Error::new(problem).at(head.header.map_or(1, |header| header.line));
-    if let Some(order) = series::in_order(&names) {
-        let (first, last) = (names[order[0]], names[order[order.len() - 1]]);
-        question =
-            question.offer("states", format!("{first}..{last}"), "for the order of their names");
-    }
-    question.offer("states", names.join(","), "for this order")
+    let ends =
+        |order: Vec<usize>| format!("{}..{}", names[order[0]], names[order[order.len() - 1]]);
+    let question = error!("the columns {} are not in order of time", listed(&names));
+    let question = question.offer_each("states", series::in_order(&names).into_iter().map(ends));
+    question.offer([Setting::to("states", names.join(","))], "to keep their order")
 }
 
 /// The columns that the option names, as a range or a list.
@@ -172,14 +150,8 @@ fn named(head: &Head, text: &str, roles: &Roles) -> Result<Found> {
     if by_name && let Some(found) = series_between(head, from, to, roles)? {
         return Ok(found);
     } else if from > to {
-        let problem = format!("column {} comes after {}", head.shown(&[from]), head.shown(&[to]));
-        let advice = ", or list the columns in order of time";
-        return Err(Error::new(message!(
-            problem,
-            "; swap them in ",
-            Setting::named("states"),
-            advice
-        )));
+        bail!("column {} comes after {}; swap them", head.shown(&[from]), head.shown(&[to]);
+            to_some("states", "A,B,C") => "to list the columns in order of time");
     }
     by_place(head, from, to, roles)
 }
@@ -204,13 +176,9 @@ fn by_place(head: &Head, from: usize, to: usize, roles: &Roles) -> Result<Found>
     if members.len() < 2 || !ends_in_series || is_signed || !series::is_series(&names) {
         Ok(places.into())
     } else if !series::rises(&names) {
-        Err(disorder(
-            head,
-            format!("the columns from {} are not in order", quoted(names[0])),
-            &members,
-        ))
+        Err(disorder(head, &members))
     } else if series::is_even(&names) && first_like_states(head, &members, &others).is_none() {
-        without(head, members, others, None)
+        without(head, &members, &others, None)
     } else {
         Ok(places.into())
     }
@@ -233,10 +201,9 @@ fn first_like_states(head: &Head, members: &[usize], others: &[usize]) -> Option
 fn first_of_like_series(head: &Head, members: &[usize], others: &[usize]) -> Option<usize> {
     let stem = |place: usize| series::stem(&head.name(place));
     let mut sizes: HashMap<String, usize> = HashMap::new();
-    others
-        .iter()
-        .filter_map(|&place| stem(place))
-        .for_each(|stem| *sizes.entry(stem).or_default() += 1);
+    for stem in others.iter().filter_map(|&place| stem(place)) {
+        *sizes.entry(stem).or_default() += 1;
+    }
     sizes.retain(|_, size| *size + 1 >= members.len());
     let alternates = |place: &usize| stem(*place).is_some_and(|stem| sizes.contains_key(&stem));
     let mut numbered = others.iter().copied().filter(alternates).peekable();
@@ -250,32 +217,22 @@ fn first_of_like_series(head: &Head, members: &[usize], others: &[usize]) -> Opt
     })
 }
 
-/// The `members` of a series without the `others` among them, unless one of those is `doubtful`.
-fn without(
-    head: &Head,
-    members: Vec<usize>,
-    others: Vec<usize>,
-    doubtful: Option<usize>,
-) -> Result<Found> {
-    let Some(place) = doubtful.or_else(|| first_of_like_series(head, &members, &others)) else {
-        return Ok(Found { left_out: others, ..members.into() });
+/// The `members` of a series without the `others` among them, unless one of those is `odd`.
+fn without(head: &Head, members: &[usize], others: &[usize], odd: Option<usize>) -> Result<Found> {
+    let Some(odd) = odd.or_else(|| first_of_like_series(head, members, others)) else {
+        return Ok(Found { left_out: others.to_vec(), ..members.to_vec().into() });
     };
-    let mut all = [&members[..], &others].concat();
-    all.sort_unstable();
-    let all: Vec<String> = all.iter().map(|place| (place + 1).to_string()).collect();
-    let question = error!(
-        "column {} stands among the states but is not of their series",
-        head.shown(&[place])
-    );
-    let question = question.offer("states", head.titles(&members).join(","), "to leave it out");
-    Err(question.offer("states", all.join(","), "to take every column"))
+    let all = members.iter().chain(others).collect::<BTreeSet<_>>().into_iter();
+    let all: Vec<String> = all.map(|place| (place + 1).to_string()).collect();
+    bail!("column {} stands among the states but is not of their series", head.shown(&[odd]);
+        to("states", head.titles(members).join(",")) => "to leave it out",
+        to("states", all.join(",")) => "to take every column")
 }
 
 /// The series from one name to another, wherever its columns stand, if the two are of one.
 fn series_between(head: &Head, from: usize, to: usize, roles: &Roles) -> Result<Option<Found>> {
-    let is_member =
-        |place: &usize| series::stem(head.title(*place)) == series::stem(head.title(from));
     let Some(stem) = series::stem(head.title(from)) else { return Ok(None) };
+    let is_member = |place: &usize| series::stem(head.title(*place)).as_ref() == Some(&stem);
     if from == to || !is_member(&to) || roles.takes(from) || roles.takes(to) {
         return Ok(None);
     }
@@ -293,35 +250,23 @@ fn series_between(head: &Head, from: usize, to: usize, roles: &Roles) -> Result<
     if !series::is_series(&names) {
         return Ok(None);
     }
-    let mut members: Vec<usize> =
-        all.iter().copied().filter(|place| span.contains(place)).collect();
-    let ends = format!("from {} to {}", head.shown(&[from]), head.shown(&[to]));
+    let mut members = Vec::from_iter(all.iter().copied().filter(|place| span.contains(place)));
     let mut question = None;
     if !series::rises(&names) {
-        let order: Vec<usize> =
-            series::in_order(&names).into_iter().flatten().map(|rank| all[rank]).collect();
+        let order =
+            Vec::from_iter(series::in_order(&names).into_iter().flatten().map(|it| all[it]));
         let rank = |end: usize| order.iter().position(|&place| place == end);
-        match rank(from).zip(rank(to)) {
-            Some((first, last)) if first < last && holds_all(&order[first..=last], &members) => {
-                members = order[first..=last].to_vec();
-            }
-            Some((first, last)) if first > last && from > to => return Ok(None),
-            Some((first, last))
-                if first > last && order[last..=first].iter().rev().eq(&members) =>
-            {
+        let ranks = rank(from).zip(rank(to));
+        match ranks.map(|(first, last)| (first < last, &order[first.min(last)..=first.max(last)])) {
+            Some((true, between)) if holds_all(between, &members) => members = between.to_vec(),
+            Some((false, _)) if from > to => return Ok(None),
+            Some((false, between)) if between.iter().rev().eq(&members) => {
                 // Lags and times before an event do count down.
                 let is_usual = stem.contains('-') || stem.contains("lag");
-                question = (!is_usual)
-                    .then(|| disorder(head, format!("the columns count down {ends}"), &members));
+                question = (!is_usual).then(|| disorder(head, &members));
             }
             None if series::rises(&head.titles(&members)) => {}
-            _ => {
-                return Err(disorder(
-                    head,
-                    format!("the columns {ends} are not in order"),
-                    &members,
-                ));
-            }
+            _ => return Err(disorder(head, &members)),
         }
     }
     let is_even = series::is_even(&head.titles(&members));
@@ -331,7 +276,7 @@ fn series_between(head: &Head, from: usize, to: usize, roles: &Roles) -> Result<
         None if !is_even => others.first().copied(),
         like_states => like_states,
     };
-    Ok(Some(Found { question, ..without(head, members, others, doubtful)? }))
+    Ok(Some(Found { question, ..without(head, &members, &others, doubtful)? }))
 }
 
 fn holds_all(places: &[usize], wanted: &[usize]) -> bool {
@@ -367,23 +312,16 @@ fn remembered(head: &Head, layout: &Layout) -> Result<Option<Vec<usize>>> {
     }
     let absent = layout.columns.iter().zip(&found).filter(|(_, place)| place.is_none());
     let absent: Vec<&str> = absent.map(|(name, _)| name.as_str()).collect();
-    let (first, last, absent) = (quoted(&layout.columns[0]), quoted(last), listed(&absent));
-    let question =
-        error!("of the model's columns {first} to {last}, this file lacks or repeats {absent}");
-    Err(question
-        .offer_all([Setting::to_some("states", "FIRST..LAST")], "to name its own")
-        .at(header.line))
+    bail!(at header.line, "the file lacks or repeats the model's columns {}", listed(&absent);
+        to_some("states", "FIRST..LAST") => "to name its own")
 }
 
 /// Fails if columns that a model took by their place were a series, and these are not.
 fn check_like(head: &Head, found: Found, layout: &Layout) -> Result<Found> {
     let earlier: Vec<&str> = layout.columns.iter().map(String::as_str).collect();
-    if head.header.is_some()
-        && series::is_series(&earlier)
-        && !series::is_series(&head.titles(&found.places))
-    {
-        return Err(head
-            .refusal(format!("there is no column {} for the model's states", quoted(earlier[0]))));
+    let is_series = head.header.is_none() || series::is_series(&head.titles(&found.places));
+    match is_series || !series::is_series(&earlier) {
+        true => Ok(found),
+        false => Err(head.refusal(error!("the model's column {:?} is missing", earlier[0]))),
     }
-    Ok(found)
 }

@@ -7,7 +7,7 @@ use crate::cell::is_digits;
 use crate::cell::names::{self, is_one_of};
 use crate::cell::number::whole_number;
 use crate::cell::times::{Notation, Times, as_dates};
-use crate::error::{error, quoted};
+use crate::error::quoted;
 use crate::options::NO_COLUMN;
 use crate::plan::{Lack, Stamp, Timing};
 use crate::{DateOrder, Options, Result, Unit};
@@ -23,54 +23,43 @@ const CLOCK_WORDS: [&str; 7] = ["time", "uhrzeit", "zeit", "clock", "hour", "heu
 /// How the times of a column are written. Numbers are dates if all of the sample fits that.
 pub(super) fn notation(head: &Head, place: usize, options: &Options) -> Result<Notation> {
     let cells: Vec<&str> = head.values(place).map(whole_number).collect();
+    let lengths = || cells.iter().map(|cell| cell.len());
+    let (shortest, longest) = (lengths().min().unwrap_or(0), lengths().max().unwrap_or(0));
     let are_digits = cells.iter().all(|cell| is_digits(cell));
-    let longest = cells.iter().map(|cell| cell.len()).max().unwrap_or(0);
-    let readings = |notation: &Notation| as_dates(&cells, notation, options);
+    // Where only the order matters, numbers that have the year first are in that already.
+    let sorted = |dates| if options.begin.is_some() { dates } else { Notation::Plain };
+    let fitting = |format: &str| {
+        let notation = Notation::Format(format.into());
+        as_dates(&cells, &notation, options).map(|_| notation).filter(|_| shortest == longest)
+    };
     if let Some(format) = &options.time_format {
         return Ok(Notation::Format(format.clone()));
     } else if options.unit == Some(Unit::Number) || !(6..=8).contains(&longest) {
         return Ok(Notation::Plain);
-    } else if !are_digits || longest > 6 {
-        let is_packed = (are_digits && cells.iter().all(|cell| cell.len() > 6)
-            || are_dotted_months(&cells))
-            && readings(&Notation::Packed).is_some();
-        // Where only the order matters, it is that of the numbers if the year comes first.
-        let sorts =
-            options.begin.is_none() && readings(&Notation::Format("%Y%m%d".into())).is_some();
-        return Ok(if is_packed && !(are_digits && sorts) {
-            Notation::Packed
-        } else {
-            Notation::Plain
-        });
     }
-    let [months, weeks] = ["%Y%m", "%G%V"].map(|format| Notation::Format(format.into()));
-    let fits = |notation: &Notation| {
-        cells.iter().all(|cell| cell.len() == 6) && readings(notation).is_some()
-    };
-    let period = match readings(&Notation::Packed).as_deref() {
-        _ if fits(&months) && options.unit != Some(Unit::Week) => months,
-        Some(_) if options.dates.is_some() => return Ok(Notation::Packed),
-        _ if fits(&weeks) => weeks,
-        Some([only]) if only.order == Some(DateOrder::Ymd) => return Ok(Notation::Packed),
-        Some(readings) => {
-            let question = error!("{} could be a date or a number", quoted(cells[0]));
-            let orders = readings.iter().filter_map(|reading| reading.order);
-            let question = orders.fold(question, |so_far, order| so_far.offer("dates", order, ""));
-            return Err(question.offer("unit", Unit::Number, ""));
+    let is_month = are_digits && longest == 6 && options.unit != Some(Unit::Week);
+    Ok(match as_dates(&cells, &Notation::Packed, options).as_deref() {
+        Some(_) if are_dotted_months(&cells) => Notation::Packed,
+        Some(_) if are_digits && shortest == 8 && fitting("%Y%m%d").is_some() => {
+            sorted(Notation::Packed)
         }
+        Some(_) if are_digits && shortest > 6 => Notation::Packed,
+        _ if !are_digits || longest > 6 => Notation::Plain,
+        _ if is_month && let Some(months) = fitting("%Y%m") => sorted(months),
+        Some(_) if options.dates.is_some() => Notation::Packed,
+        _ if let Some(weeks) = fitting("%G%V") => sorted(weeks),
+        Some([only]) if only.order == Some(DateOrder::Ymd) => Notation::Packed,
+        Some(_) => bail!("{} could be a date or a number", quoted(cells[0]);
+            to("dates", "dmy"), to("dates", "mdy"), to("dates", "ymd"), to("unit", "number")),
         None => Notation::Plain,
-    };
-    Ok(if options.begin.is_some() { period } else { Notation::Plain })
+    })
 }
 
 /// Whether points stand between years and months. No number is written `2026.10` beside `2026.9`,
 /// while `2026.1` beside `2026.09` has only lost its zero.
 fn are_dotted_months(cells: &[&str]) -> bool {
-    let lasts: Option<Vec<&str>> = cells.iter().map(|cell| Some(cell.split_once('.')?.1)).collect();
-    lasts.is_some_and(|lasts| {
-        lasts.iter().all(|last| is_digits(last))
-            && (lasts.contains(&"10") || lasts.iter().all(|last| last.len() > 1))
-    })
+    let lasts = || cells.iter().map(|cell| cell.split_once('.').map_or("", |halves| halves.1));
+    lasts().all(is_digits) && (lasts().any(|it| it == "10") || lasts().all(|it| it.len() > 1))
 }
 
 /// How a log is sorted. The columns that are `taken` have another role.
@@ -89,18 +78,13 @@ pub(super) fn of(head: &Head, options: &Options, taken: impl Fn(usize) -> bool) 
         return settled(key.transpose()?);
     };
     let columns = Columns::new(head, taken);
-    let halves: Vec<_> =
-        columns.pairs().filter(|&(date, clock)| place == date || place == clock).collect();
-    let is_sure = |pair: &&(usize, usize)| {
-        columns.holds[pair.1] == Some(Holds::Clocks) && columns.are_twins(**pair)
-    };
-    if let Some(&(date, clock)) =
-        halves.iter().find(is_sure).filter(|_| options.time_format.is_none())
-    {
+    let halves = Vec::from_iter(columns.pairs().filter(|it| place == it.0 || place == it.1));
+    let has_clocks = |place: usize| columns.holds[place] == Some(Holds::Clocks);
+    let sure = halves.iter().find(|&&pair| has_clocks(pair.1) && columns.are_twins(pair));
+    if let (Some(&(date, clock)), None) = (sure, &options.time_format) {
         return settled(Some(stamp(head, date, Some(clock), options)?));
     }
-    let is_clock =
-        columns.holds[place] == Some(Holds::Clocks) || halves.iter().any(|pair| pair.1 == place);
+    let is_clock = has_clocks(place) || halves.iter().any(|pair| pair.1 == place);
     let rival = |&(date, clock): &(usize, usize)| {
         let both = stamp(head, date, Some(clock), &Options::default()).ok()?;
         Some(Stamp { clock: both.clock.filter(|_| !is_clock), ..both })
@@ -113,16 +97,14 @@ pub(super) fn of(head: &Head, options: &Options, taken: impl Fn(usize) -> bool) 
 }
 
 fn stamp(head: &Head, time: usize, clock: Option<usize>, options: &Options) -> Result<Stamp> {
-    let choice =
-        head.name(time) + &clock.map_or(String::new(), |clock| format!(",{}", head.name(clock)));
+    let choice = Vec::from_iter([time].into_iter().chain(clock).map(|it| head.name(it))).join(",");
     Ok(Stamp { time, clock, notation: notation(head, time, options)?, choice })
 }
 
 /// The times that a log could be sorted by, the likeliest first.
 pub(crate) fn likely_times(head: &Head, taken: impl Fn(usize) -> bool) -> Vec<Stamp> {
     let columns = Columns::new(head, taken);
-    let twins: Vec<(usize, usize)> =
-        columns.pairs().filter(|&pair| columns.are_twins(pair)).collect();
+    let twins = Vec::from_iter(columns.pairs().filter(|&pair| columns.are_twins(pair)));
     let is_named = |place: usize| is_one_of(head.title(place), names::TIMES);
     let is_single = |&place: &usize| match columns.holds[place] {
         _ if twins.iter().any(|pair| place == pair.0 || place == pair.1) => false,
@@ -131,13 +113,10 @@ pub(crate) fn likely_times(head: &Head, taken: impl Fn(usize) -> bool) -> Vec<St
     };
     let mut found: Vec<_> = twins.iter().map(|&(date, clock)| (date, Some(clock))).collect();
     found.extend((0..head.width).filter(is_single).map(|time| (time, None)));
-    found.sort_by_key(|&(time, clock)| {
-        (clock.is_none() && columns.holds[time] != Some(Holds::Moments), !is_named(time))
-    });
-    found
-        .into_iter()
-        .filter_map(|(time, clock)| stamp(head, time, clock, &Options::default()).ok())
-        .collect()
+    let is_coarse = |time: usize| columns.holds[time] != Some(Holds::Moments);
+    found.sort_by_key(|&(time, clock)| (clock.is_none() && is_coarse(time), !is_named(time)));
+    let stamp = |(time, clock)| stamp(head, time, clock, &Options::default()).ok();
+    found.into_iter().filter_map(stamp).collect()
 }
 
 /// What a column's cells are, as far as they could be times.
@@ -152,23 +131,18 @@ enum Holds {
 impl Holds {
     /// What nearly all of the column's first cells are.
     fn of(head: &Head, place: usize) -> Option<Self> {
-        let options = Options { mixed_dates: Some(crate::MixedDates::Keep), ..Options::default() };
-        let mut times = Times::new(&notation(head, place, &options).unwrap_or_default(), &options);
+        let options = Options::default();
+        let mut times =
+            Times::new(&notation(head, place, &options).unwrap_or(Notation::Plain), &options);
         let cells = || head.values(place).take(SAMPLE_CELLS);
         times.look_ahead(cells());
-        let (mut misfits, most) = (0, cells().count() / 10);
-        for cell in cells() {
-            misfits += usize::from(times.push(cell, 0).is_err());
-            if misfits > most {
-                return None;
-            }
-        }
-        Some(match times.scale()? {
+        let mut misfits = cells().filter(|cell| times.push(cell, 0).is_err());
+        let fits = misfits.nth(cells().count() / 10).is_none();
+        let are_days = times.so_far().iter().all(|time| time.whole % DAY_SECONDS == 0);
+        Some(match times.scale().filter(|_| fits)? {
             Scale::Number => Self::Numbers,
             Scale::Clock => Self::Clocks,
-            Scale::Local if times.so_far().iter().all(|time| time.whole % DAY_SECONDS == 0) => {
-                Self::Dates
-            }
+            Scale::Local if are_days => Self::Dates,
             _ => Self::Moments,
         })
     }

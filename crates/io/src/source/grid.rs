@@ -1,12 +1,13 @@
 //! The cells of delimited text, of a worksheet or of columns in memory.
 
 use std::io::Read;
+use std::iter::from_fn;
 
 use csv::{ReaderBuilder, StringRecord, Terminator};
 
 use super::rows::Rows;
 use super::text::{Block, Text};
-use crate::error::{error, quoted};
+use crate::error::quoted;
 use crate::{Error, ExtraColumn, Result, limits};
 
 /// The bytes of a worksheet or of columns that are handed on together.
@@ -17,6 +18,7 @@ const END_MARK: &str = "\0";
 
 pub(crate) struct Grid {
     batches: Box<dyn Iterator<Item = Result<Rows>> + Send>,
+    ahead: Option<Rows>,
     pub(crate) form: Form,
 }
 
@@ -31,28 +33,28 @@ pub(crate) struct Form {
 }
 
 impl Grid {
+    fn new(form: Form, batches: impl Iterator<Item = Result<Rows>> + Send + 'static) -> Self {
+        Self { batches: Box::new(batches), ahead: None, form }
+    }
+
     pub(crate) fn of(description: String, rows: Vec<Rows>) -> Self {
-        let form = Form { description, ..Form::default() };
-        Self { batches: Box::new(rows.into_iter().map(Ok)), form }
+        Self::new(Form { description, ..Form::default() }, rows.into_iter().map(Ok))
     }
 
     pub(crate) fn delimited(mut text: Text, delimiter: u8) -> Self {
         let description = format!("cells are separated by {:?}", char::from(delimiter).to_string());
-        let is_flowing = text.flowing;
+        let (is_flowing, mut open) = (text.flowing, None);
         let form = Form { description, delimiter: Some(delimiter), is_frame: false, is_flowing };
-        let mut open = None;
-        let batches =
-            std::iter::from_fn(move || next_rows(&mut text, delimiter, &mut open).transpose());
-        Self { batches: Box::new(batches), form }
+        Self::new(form, from_fn(move || next_rows(&mut text, delimiter, &mut open).transpose()))
     }
 
     pub(super) fn columns(columns: Vec<ExtraColumn>) -> Result<Self> {
         let height = columns.first().map_or(0, |column| column.values.len());
         if let Some(odd) = columns.iter().find(|column| column.values.len() != height) {
-            return Err(error!("column {} is not as long as the first", quoted(&odd.name)));
+            bail!("column {} is not as long as the first", quoted(&odd.name));
         }
         let mut places = 0..=height;
-        let batches = std::iter::from_fn(move || {
+        let batches = from_fn(move || {
             let mut rows = Rows::default();
             while rows.bytes() < BATCH_BYTES
                 && let Some(place) = places.next()
@@ -68,14 +70,24 @@ impl Grid {
             }
             (rows.len() > 0).then_some(Ok(rows))
         });
-        let form =
-            Form { description: "columns in memory".into(), is_frame: true, ..Form::default() };
-        Ok(Self { batches: Box::new(batches), form })
+        let description = "columns in memory".into();
+        Ok(Self::new(Form { description, is_frame: true, ..Form::default() }, batches))
     }
 
     /// The next rows, of which there is at least one.
     pub(crate) fn next_rows(&mut self) -> Result<Option<Rows>> {
-        self.batches.next().transpose()
+        self.ahead.take().map(Ok).or_else(|| self.batches.next()).transpose()
+    }
+
+    /// Parses the next rows, which stay the next ones.
+    pub(crate) fn read_ahead(&mut self) -> Result<()> {
+        self.next_rows().map(|rows| self.ahead = rows)
+    }
+
+    /// The first rows, which stay the next ones, and the form.
+    pub(crate) fn peek(&mut self) -> Result<(&Rows, &Form)> {
+        self.read_ahead()?;
+        Ok((self.ahead.as_ref().ok_or_else(|| error!("the table is empty"))?, &self.form))
     }
 }
 
@@ -96,7 +108,7 @@ fn next_rows(text: &mut Text, delimiter: u8, open: &mut Option<Block>) -> Result
             (Some(begun), _) => return Err(unclosed(begun.first_line)),
         };
         refuse_wide_rows(&block, delimiter)?;
-        let mut rows = Rows::default();
+        let mut rows = Rows::with_room(block.text.len());
         if block.text.contains('"') {
             *open = parse(&block, delimiter, &mut rows)?;
         } else {
@@ -117,12 +129,8 @@ fn unclosed(line: u64) -> Error {
 
 pub(crate) fn parser<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
     let mut builder = ReaderBuilder::new();
-    builder
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .terminator(Terminator::Any(b'\n'));
-    builder.from_reader(text)
+    builder.has_headers(false).flexible(true).delimiter(delimiter);
+    builder.terminator(Terminator::Any(b'\n')).from_reader(text)
 }
 
 /// The parser would spend many bytes on each cell before a row could be measured.
@@ -131,7 +139,7 @@ fn refuse_wide_rows(block: &Block, delimiter: u8) -> Result<()> {
         let unquoted = line.split('"').step_by(2).flat_map(str::bytes);
         if unquoted.filter(|&byte| byte == delimiter).nth(limits::ROW_CELLS - 1).is_some() {
             let limit = limits::ROW_CELLS;
-            return Err(error!("the row is over the limit of {limit} cells; use lines").at(number));
+            bail!(at number, "the row is over the limit of {limit} cells; use lines");
         }
     }
     Ok(())

@@ -13,10 +13,10 @@ use std::path::{Path, PathBuf};
 use flate2::bufread::MultiGzDecoder;
 
 pub(crate) use self::grid::{Form, Grid, parser};
-pub(crate) use self::rows::{Row, Rows, TITLE_ROWS};
+pub(crate) use self::rows::{Row, Rows, SAMPLE_ROWS, TITLE_ROWS};
 pub(crate) use self::text::{Block, Record, Text, count_lines};
 use self::text::{Bytes, PIPE_BYTES};
-use crate::error::{about, error};
+use crate::error::about;
 use crate::{Error, ExtraColumn, Options, Result, limits, model};
 
 /// Something to read: a file, any stream of bytes, or a table in memory.
@@ -99,11 +99,9 @@ pub(crate) fn files(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
             files.push(path.to_owned());
             continue;
         }
-        let mut inside = about(path, || {
-            Ok(fs::read_dir(path)?
-                .map(|entry| Ok(entry?.path()))
-                .collect::<io::Result<Vec<_>>>()?)
-        })?;
+        let list =
+            || -> io::Result<Vec<_>> { fs::read_dir(path)?.map(|it| Ok(it?.path())).collect() };
+        let mut inside = about(path, || Ok(list()?))?;
         let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
         inside.retain(|file| file.is_file() && !file.file_name().is_some_and(is_hidden));
         if inside.is_empty() {
@@ -139,9 +137,9 @@ fn peek(mut bytes: Bytes) -> Result<(Vec<u8>, Bytes)> {
 
 fn refuse_other_files(extension: &str, start: &[u8]) -> Result<()> {
     if extension == "xlsx" && b"PK\x03".starts_with(start) {
-        return Err(error!("the workbook is empty or cut short; copy it again"));
+        bail!("the workbook is empty or cut short; copy it again");
     } else if matches!(extension, "dta" | "sav" | "sas7bdat" | "rds" | "rda" | "rdata") {
-        return Err(error!("this is a statistics package's own format; export it as CSV"));
+        bail!("this is a statistics package's own format; export it as CSV");
     }
     let known: [(&[u8], &str); 6] = [
         (&model::MAGIC, "this is a model, not data; `predict` takes the model first"),
@@ -164,17 +162,11 @@ struct Gzip {
 impl Read for Gzip {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.decoder.read(buffer).map_err(|error| {
-            io::Error::other(format!(
-                "the gzip data is damaged or cut short ({error}); copy it again"
-            ))
+            io::Error::other(format!("the gzip data is damaged or cut short ({error})"))
         })?;
         self.count += read as u64;
         if limits::unpacks_too_far(u64::MAX - self.decoder.get_ref().limit(), self.count) {
-            return Err(io::Error::other(format!(
-                "the gzip data unpacks to more than the limit of {} times its size; if that is \
-                 right, unpack it first",
-                limits::UNPACKED_RATIO
-            )));
+            return Err(io::Error::other("the gzip data unpacks past the limit; unpack it first"));
         }
         Ok(read)
     }

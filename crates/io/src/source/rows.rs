@@ -2,6 +2,9 @@
 
 use crate::cell::trimmed;
 
+/// The rows that show what a table holds.
+pub(crate) const SAMPLE_ROWS: usize = 1000;
+
 /// How far down a table's header may be.
 pub(crate) const TITLE_ROWS: usize = 50;
 
@@ -31,6 +34,10 @@ pub(crate) struct Row<'a> {
 }
 
 impl Rows {
+    pub(super) fn with_room(bytes: usize) -> Self {
+        Self { text: String::with_capacity(bytes), ..Self::default() }
+    }
+
     /// Adds a row whose cells have these lengths and lie in `text`, `spacing` bytes apart.
     /// A row with nothing in it is left out.
     #[inline]

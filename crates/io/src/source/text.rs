@@ -7,7 +7,6 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr_iter, memrchr2};
 
 use crate::cell::trimmed;
-use crate::error::error;
 use crate::{Options, Result, limits};
 
 const BLOCK_BYTES: usize = 1 << 20;
@@ -73,12 +72,7 @@ pub(crate) struct Text {
 
 impl Text {
     /// Decodes `bytes`, which begin with `start`.
-    pub(super) fn new(
-        bytes: Bytes,
-        start: &[u8],
-        options: &Options,
-        flowing: bool,
-    ) -> Result<Self> {
+    pub(super) fn new(bytes: Bytes, start: &[u8], options: &Options, flows: bool) -> Result<Self> {
         let by_name = |name: &String| Encoding::for_label_no_replacement(name.as_bytes());
         let named = options.encoding.as_ref().map(|name| {
             by_name(name).ok_or_else(|| error!("{name:?} is not an encoding; try windows-1252"))
@@ -95,7 +89,7 @@ impl Text {
             bytes: Box::new(bytes),
             encoding,
             is_presumed: sure.is_none(),
-            flowing,
+            flowing: flows,
             // Without an earlier layout, the first block must be full enough to show the layout.
             fill: options.like.is_none(),
             skip: options.skip,
@@ -163,7 +157,7 @@ impl Text {
                 return Ok(bytes);
             } else if bytes.len() >= limits::LINE_BYTES {
                 let limit = limits::LINE_BYTES >> 20;
-                return Err(error!("the line is over the limit of {limit} MiB").at(self.line));
+                bail!(at self.line, "the line is over the limit of {limit} MiB");
             }
         }
     }
@@ -189,23 +183,22 @@ impl Text {
     fn checked(&self, bytes: Vec<u8>, first_line: u64) -> Result<String> {
         let line_after = |before: &[u8]| first_line + count_lines(before);
         if let Some(place) = memchr(0, &bytes) {
-            let error = error!("a zero byte shows that this is not plain text");
-            let error = error.offer("encoding", "utf-16le", "if it is UTF-16");
-            return Err(error.offer("encoding", "utf-16be", "").at(line_after(&bytes[..place])));
+            bail!(at line_after(&bytes[..place]), "a zero byte shows that this is not plain text";
+                to("encoding", "utf-16le") => "if it is UTF-16", to("encoding", "utf-16be"));
         }
         let text = String::from_utf8(bytes).map_err(|error| {
-            let line = line_after(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
-            let purpose = "or whichever encoding it has";
-            error!("the text is not UTF-8").offer("encoding", "windows-1252", purpose).at(line)
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            error!(at line_after(valid), "the text is not UTF-8";
+                to("encoding", "windows-1252") => "or whichever encoding it has")
         })?;
         if let Some(encoding) = self.encoding.filter(|_| !text.is_ascii()) {
             let name = encoding.name();
             if let Some(place) = text.find(char::REPLACEMENT_CHARACTER) {
                 let line = line_after(&text.as_bytes()[..place]);
-                return Err(error!("the text is not valid {name}; save it as UTF-8").at(line));
+                bail!(at line, "the text is not valid {name}; save it as UTF-8");
             } else if self.is_presumed && str::from_utf8(&encoding.encode(&text).0).is_ok() {
-                let question = error!("the text should be {name}, but looks like UTF-8");
-                return Err(question.offer("encoding", "utf-8", "").offer("encoding", name, ""));
+                bail!("the text should be {name}, but looks like UTF-8";
+                    to("encoding", "utf-8"), to("encoding", name));
             }
         }
         // Files that were joined end to end have a byte-order mark at each seam.

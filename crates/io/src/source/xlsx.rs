@@ -8,9 +8,8 @@ use calamine::{DataRef, Dimensions, Reader, SheetType, SheetVisible, Style, Xlsx
 use memchr::memmem;
 
 use super::grid::BATCH_BYTES;
-use super::rows::{Rows, TITLE_ROWS};
+use super::rows::{Row, Rows, TITLE_ROWS};
 use crate::cell::names::same_name;
-use crate::error::error;
 use crate::{Error, Format, Options, Result, Texts, limits};
 
 /// The most digits that a number is padded to.
@@ -36,9 +35,7 @@ pub(super) fn sheet(bytes: &[u8], options: &Options) -> Result<(String, Vec<Rows
     let [has_formulas, is_stale] = survey(bytes, ["</f>", "fullCalcOnLoad=\"1\""])?;
     let mut workbook: Workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
     let all = workbook.sheets_metadata().to_vec();
-    let ask = |question: Error| {
-        all.iter().fold(question, |so_far, sheet| so_far.offer("sheet", &sheet.name, ""))
-    };
+    let ask = |it: Error| it.offer_each("sheet", all.iter().map(|sheet| sheet.name.clone()));
     let mut sheets = Vec::new();
     for sheet in &all {
         let is_wanted = match &options.sheet {
@@ -52,11 +49,8 @@ pub(super) fn sheet(bytes: &[u8], options: &Options) -> Result<(String, Vec<Rows
     }
     if sheets.len() > 1 {
         let filled = options.filled_in(Format::Table);
-        let has = |rows: &Rows, column: &str| {
-            rows.iter()
-                .take(TITLE_ROWS)
-                .flat_map(|row| row.iter())
-                .any(|cell| same_name(cell, column))
+        let has = |rows: &Rows, name: &str| {
+            rows.iter().take(TITLE_ROWS).any(|row| row.iter().any(|cell| same_name(cell, name)))
         };
         sheets.retain(|(_, rows)| filled.column_names().iter().all(|name| has(&rows[0], name)));
         if sheets.len() != 1 {
@@ -68,21 +62,16 @@ pub(super) fn sheet(bytes: &[u8], options: &Options) -> Result<(String, Vec<Rows
         None => error!("the workbook is empty"),
     })?;
     if has_formulas {
-        refuse_lost_results(&mut workbook, name, &rows, is_stale)?;
+        check_formulas(&mut workbook, name, &rows, is_stale)?;
     }
     Ok((name.clone(), rows))
 }
 
-/// A program may save formulas with empty results, or with zeros if it marks them `is_stale`. Only
+/// A program may save formulas with empty results, or with zeros if it marks them `stale`. Only
 /// a row of totals, which holds nothing else but its caption, can do without its results.
-fn refuse_lost_results(
-    workbook: &mut Workbook,
-    name: &str,
-    rows: &[Rows],
-    is_stale: bool,
-) -> Result<()> {
+fn check_formulas(workbook: &mut Workbook, name: &str, rows: &[Rows], stale: bool) -> Result<()> {
     let mut reader = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
-    let (mut lost, mut zeros, mut are_computed) = (Vec::new(), Vec::new(), !is_stale);
+    let (mut lost, mut zeros, mut are_computed) = (Vec::new(), Vec::new(), !stale);
     while let Some(cell) = reader.next_cell_with_formula_metadata().map_err(unreadable)? {
         match cell.value {
             _ if cell.formula.is_none() => {}
@@ -93,18 +82,12 @@ fn refuse_lost_results(
     }
     lost.extend(zeros.into_iter().filter(|_| !are_computed));
     lost.sort_unstable();
-    let all = rows.iter().flat_map(Rows::iter);
-    let full: HashSet<u64> = all
-        .filter(|row| row.iter().skip(1).any(|cell| !matches!(cell, "" | "0")))
-        .map(|row| row.line)
-        .collect();
-    match lost.iter().find(|&line| full.contains(line) || *line != lost[0]) {
-        Some(&line) => Err(error!(
-            "formulas were saved without their results; save the file from a spreadsheet"
-        )
-        .at(line)),
-        None => Ok(()),
+    let has_values = |row: &Row| row.iter().skip(1).any(|cell| !matches!(cell, "" | "0"));
+    let mut full = rows.iter().flat_map(Rows::iter).filter(has_values);
+    if lost.first() != lost.last() || full.any(|row| Some(&row.line) == lost.first()) {
+        bail!(at lost[0], "formulas were saved without their results; save it from a spreadsheet");
     }
+    Ok(())
 }
 
 /// Whether the parts hold each of `marks`. It also measures them by unpacking them, since the sizes
@@ -119,7 +102,7 @@ fn survey(bytes: &[u8], marks: [&str; 2]) -> Result<[bool; 2]> {
         {
             unpacked += read as u64;
             if limits::unpacks_too_far(bytes.len() as u64, unpacked) {
-                return Err(error!("the workbook unpacks to over the limit; save it as CSV"));
+                bail!("the workbook unpacks to over the limit; save it as CSV");
             }
             found = [0, 1]
                 .map(|one| found[one] || memmem::find(&window, marks[one].as_bytes()).is_some());
@@ -170,7 +153,7 @@ fn rows(workbook: &mut Workbook, name: &str, skip: u64) -> Result<Vec<Rows>> {
 
 fn check_cells(size: u64, line: u64) -> Result<()> {
     if size > limits::EXPANDED_TOKENS {
-        return Err(error!("the worksheet is over the limit of its size; save it as CSV").at(line));
+        bail!(at line, "the worksheet is over the limit of its size; save it as CSV");
     }
     Ok(())
 }

@@ -75,6 +75,7 @@ fn lists_in_any_brackets_give_their_items() {
         assert_refused("a.csv", column([nested]), "sequence=s", &["line 2", "--itemsets join"]);
         assert_rows("a.csv", column([nested]), "sequence=s itemsets=join", &["1+2|3"]);
     }
+    assert_refused("a.csv", column(["{a,b},{c}", "{c},{a,c}"]), "sequence=s", &["--split"]);
     assert_refused("a.csv", column(["[{'page': 'a'}]"]), "sequence=s", &["objects"]);
 }
 
@@ -93,6 +94,8 @@ fn cells_that_a_spreadsheet_changed_are_asked_about() {
             &[state, "--missing"],
         );
     }
+    assert_refused("a.csv", log(&["1.70671E+12"]), LOG, &["line 2", "rounded"]);
+    assert_refused("a.csv", "c,e,t\n1.23457E+15,a,1\n", LOG, &["rounded"]);
     assert_rows("a.csv", "t1,t2\n#FFF,#1\n", "", &["#FFF|#1"]);
 }
 
@@ -166,6 +169,7 @@ fn quarters_weeks_and_other_spellings_of_times_sort() {
         ["20240305-09:15:07:312", "20240305-09:15:07:8", "20240305-09:15:07:45"],
         ["2024年10月1日", "2024年1月31日", "2024年2月3日"],
         ["2024-01-02 00:01", "2024-01-01 23:59", "2024-01-01 24:00"],
+        ["2024-01-01 9:30 GMT-1", "2024-01-01 10:00 GMT+2", "2024-01-01 10:00 GMT+1"],
         ["02.03.24", "28.01.24", "15.02.24"],
     ] {
         assert_rows("a.csv", log(&times), LOG, &["b|c|a"]);
@@ -173,6 +177,13 @@ fn quarters_weeks_and_other_spellings_of_times_sort() {
     let year_first = log(&["24/02/01", "24/01/26", "24/01/28"]);
     assert_refused("a.csv", &year_first, LOG, &["line 2", "--dates dmy", "--dates ymd"]);
     assert_rows("a.csv", &year_first, &format!("{LOG} dates=ymd"), &["b|c|a"]);
+    let slip = Vec::from_iter((13..31).map(|day| format!("{day}/02/24")));
+    assert_refused(
+        "a.csv",
+        log(&Vec::from_iter(slip.iter().map(String::as_str))),
+        LOG,
+        &["30/02/24"],
+    );
     let odd = log(&["Feb-24", "Nov-23", "Jan-24"]);
     assert_refused("a.csv", &odd, LOG, &["--time-format"]);
     assert_rows("a.csv", &odd, &format!("{LOG} time-format=%b-%y"), &["b|c|a"]);

@@ -149,7 +149,7 @@ fn titles_and_totals_do_not_become_sequences() {
     let data = assert_rows("a.csv", text, flags, &["a|b"; 4]);
     assert_eq!(
         data.notes[0].to_string(),
-        "totals, footers and other rows without a sequence that were passed over: 1"
+        "totals, footers and other stray rows that were passed over: 1"
     );
 }
 
