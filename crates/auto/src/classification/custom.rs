@@ -36,8 +36,9 @@ impl<E> CustomAuto<E> {
 
     /// Adds a view, in place of any that has this `name`. It is kept however light it proves.
     ///
-    /// The encoder is fitted without labels. Its features are scaled so that the rows have unit
-    /// length on average, which lets its weight be compared with the others'.
+    /// The encoder is fitted without labels, and must take rows of any length, since it is also
+    /// given pieces. Its features are scaled so that the rows have unit length on average, which
+    /// lets its weight be compared with the others'.
     pub fn with_view<F>(self, name: impl Into<String>, encoder: F) -> CustomAuto<Either<E, F>>
     where
         F: Encoder<Model: Encode<Features = Sparse>>,
@@ -81,7 +82,14 @@ impl<E: Encoder<Model: Encode<Features = Sparse>>> Classifier<Sequences> for Cus
         let views: Vec<_> = own.chain(usual).collect();
         let names = views.iter().map(Candidate::name).collect();
         let essential = views.iter().take_while(|view| view.is_essential()).count();
-        let blend = Blend { essential, balanced: self.auto.balanced, ..Blend::new(views) };
+        let speculative = views.iter().filter(|view| view.is_speculative()).count();
+        let blend = Blend {
+            essential,
+            speculative,
+            augment: true,
+            balanced: self.auto.balanced,
+            ..Blend::new(views)
+        };
         Ok(AutoModel::new(names, blend.fit(rows, labels, weights, context)?))
     }
 }

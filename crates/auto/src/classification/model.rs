@@ -44,7 +44,8 @@ impl<V> TryFrom<SavedAutoModel<V>> for AutoModel<V> {
 pub struct ClassPattern {
     /// The pattern; [`Gram::name`] spells it.
     pub gram: Gram,
-    /// How much more it adds to the class's score, on average, in the class than elsewhere.
+    /// How much more it adds to the class's score, on average, in the class than elsewhere, times
+    /// its precision, `inside / (inside + outside)`.
     pub strength: f32,
     /// The share of the class's training rows that hold it.
     pub inside: f32,

@@ -4,20 +4,25 @@ use seqlore_classify::linear::{SimilarityView, SimilarityViewModel, View, WriteR
 use seqlore_core::{Alphabet, Context, Encode, Encoder, Result, Sequences, Sparse};
 use seqlore_kernels::LcsJaccard;
 use seqlore_segment::Frequencies;
-use seqlore_segment::grams::{Gram, Grams, Kind, Vocabulary, Weighting};
+use seqlore_segment::grams::{
+    GappedKmers, GappedKmersModel, Gram, Grams, Kind, Vocabulary, Weighting,
+};
 use serde::{Deserialize, Serialize};
 
 /// The longest n-grams carry about this many bits, so that unrelated rows hardly share one.
 const LONGEST_BITS: f64 = 23.5;
+/// A gapped k-mer carries about this many bits, as six DNA letters do.
+const GAPPED_BITS: f64 = 12.0;
 
 /// A view before it is fitted.
 pub(super) enum Candidate<'a, E> {
     Grams(Grams),
     Similarities(SimilarityView<LcsJaccard>),
+    Gapped(GappedKmers),
     Own(&'a str, &'a E),
 }
 
-/// The views for these rows, the essential ones first.
+/// The views for these rows, the essential ones first and the speculative one last.
 pub(super) fn usual_views<'a, E>(
     rows: &Sequences,
     classes: usize,
@@ -38,6 +43,11 @@ pub(super) fn usual_views<'a, E>(
         views.push(Candidate::Grams(Grams { weighting, max_columns, ..grams }));
     }
     views.push(Candidate::Similarities(SimilarityView::new(LcsJaccard, 256)));
+    // In a larger alphabet, pairs and triples already tell as much as a gapped k-mer would.
+    let k = frequencies.length_of(GAPPED_BITS).round().min(8.0) as usize;
+    if k >= 5 {
+        views.push(Candidate::Gapped(GappedKmers::new(k, k + 4)));
+    }
     Ok(views)
 }
 
@@ -46,6 +56,7 @@ impl<E> Candidate<'_, E> {
         match self {
             Self::Grams(grams) => grams.kind.to_string(),
             Self::Similarities(_) => "LCS similarities".to_owned(),
+            Self::Gapped(kmers) => format!("gapped {}-mers", kmers.k),
             Self::Own(name, _) => (*name).to_owned(),
         }
     }
@@ -56,6 +67,11 @@ impl<E> Candidate<'_, E> {
             self,
             Self::Own(..) | Self::Grams(Grams { kind: Kind::Ngrams { n: ..=3, .. }, .. })
         )
+    }
+
+    /// Whether it needs more rows than the sample has to show its worth.
+    pub(super) fn is_speculative(&self) -> bool {
+        matches!(self, Self::Gapped(_))
     }
 }
 
@@ -74,6 +90,7 @@ impl<E: Encoder<Model: Encode<Features = Sparse>>> Encoder for Candidate<'_, E> 
             Self::Similarities(view) => {
                 FittedView::Similarities(view.fit(rows, labels, weights, context)?)
             }
+            Self::Gapped(view) => FittedView::Gapped(view.fit(rows, labels, weights, context)?),
             Self::Own(_, view) => {
                 let encoder = view.fit(rows, labels, weights, context)?;
                 FittedView::Own(Scaled::to_unit_length(encoder, rows, context)?)
@@ -88,6 +105,7 @@ pub(super) enum FittedView<V> {
     Grams(Vocabulary),
     Similarities(SimilarityViewModel<LcsJaccard>),
     Own(Scaled<V>),
+    Gapped(GappedKmersModel),
 }
 
 impl<V: Encode<Features = Sparse>> FittedView<V> {
@@ -95,6 +113,7 @@ impl<V: Encode<Features = Sparse>> FittedView<V> {
         match self {
             Self::Grams(view) => view,
             Self::Similarities(view) => view,
+            Self::Gapped(view) => view,
             Self::Own(view) => view,
         }
     }
@@ -103,6 +122,7 @@ impl<V: Encode<Features = Sparse>> FittedView<V> {
     pub(super) fn gram(&self, column: usize) -> Option<Gram> {
         match self {
             Self::Grams(view) => Some(view.gram(column)),
+            Self::Gapped(view) => Some(view.gram(column)),
             Self::Similarities(_) | Self::Own(_) => None,
         }
     }

@@ -35,7 +35,7 @@ impl Ngrams {
     pub(super) fn suited_to(sample: &Examples, frequencies: &Frequencies) -> Vec<Self> {
         let bits = (8.0 * sample.rows.token_count().max(1) as f64).log2();
         let longest = (frequencies.length_of(bits).round() as usize).max(3);
-        let mut lengths = Vec::from([1, 2, (longest + 1).midpoint(2), longest]);
+        let mut lengths = Vec::from([1, 2, longest.midpoint(2), longest]);
         lengths.dedup();
 
         let mut row_lengths: Vec<usize> = sample.rows.iter().map(<[Symbol]>::len).collect();
@@ -60,6 +60,13 @@ impl Ngrams {
     /// times. It fades for common n-grams, so that a small class is as familiar as a large one.
     pub(super) fn surprisal(&self, count: u32) -> f32 {
         (1.0 + self.expected / (count as f32 + 0.5 + self.expected / 100.0)).ln()
+    }
+
+    /// However alike the training rows are, one new token in a long row makes no stranger. This is
+    /// its [`Window::excess`], or less where rows are so short that one token matters.
+    pub(super) fn least_limit(&self) -> f64 {
+        let share = self.length as f64 / (self.window as f64).sqrt();
+        f64::from(self.surprisal(0)) * share.min(0.5)
     }
 
     /// The slot of each n-gram, among a power of two. An empty row is one token of its own.

@@ -1,7 +1,7 @@
 //! Novelty detection that needs nothing of a model but the rows that it was fitted on.
 
 mod counts;
-mod threshold;
+mod norm;
 
 use rayon::prelude::*;
 use seqlore_core::weights::Sample;
@@ -9,9 +9,9 @@ use seqlore_core::{Context, Error, Examples, Result, Sequences, labels, weights}
 use seqlore_segment::Frequencies;
 use serde::{Deserialize, Serialize, Serializer};
 
-use self::counts::{Counts, Ngrams, Surprisals, Window};
-use self::threshold::upper_percentile;
-use crate::saved::{ensure, is_weight};
+use self::counts::{Counts, Ngrams, Surprisals};
+use self::norm::{Norm, upper_percentile};
+use crate::saved::ensure;
 
 /// About how many tokens the sample holds, unless it needs more for the least numbers of rows.
 const SAMPLE_TOKENS: usize = 1 << 18;
@@ -58,22 +58,6 @@ struct SavedFamiliarity {
     norms: Vec<Norm>,
 }
 
-/// What is normal for the n-grams of one length.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Norm {
-    ngrams: Ngrams,
-    /// The mean surprisal of an n-gram in a held-out row.
-    mean: f64,
-    /// The [`Window::excess`] above which a row is unfamiliar.
-    limit: f64,
-}
-
-impl Norm {
-    fn novelty(&self, window: Window) -> f64 {
-        window.excess(self.mean) / self.limit
-    }
-}
-
 impl Familiarity {
     /// Learns what is normal from `rows`. Their `labels` are classes or clusters; rows labelled
     /// [`NOISE`](labels::NOISE) are left out, unless there are no others.
@@ -97,7 +81,7 @@ impl Familiarity {
                 let held = if copies[row] < RECURRING { copies[row] } else { 1 };
                 windows.push(counts.without(&sample.rows[row], held));
             }
-            let norm = norm(ngrams, &windows, &judge_weights);
+            let norm = Norm::new(ngrams, &windows, &judge_weights);
             let novelty: Vec<f64> = windows.into_iter().map(|one| norm.novelty(one)).collect();
             Ok(((norm, counts.into_surprisals()), novelty))
         };
@@ -184,19 +168,6 @@ fn judges(sample: &Examples) -> Vec<usize> {
     if judges.is_empty() { all.collect() } else { judges }
 }
 
-fn norm(ngrams: Ngrams, held_out: &[Window], weights: &[f64]) -> Norm {
-    let (mut surprisal, mut count) = (0.0, 0.0);
-    for (window, weight) in held_out.iter().zip(weights) {
-        surprisal += weight * window.surprisal;
-        count += weight * window.ngrams as f64;
-    }
-    let mean = surprisal / count.max(f64::MIN_POSITIVE);
-    let excesses: Vec<f64> = held_out.iter().map(|window| window.excess(mean)).collect();
-    // However alike the training rows are, one new n-gram in a long row makes no stranger.
-    let least = f64::from(ngrams.surprisal(0)) / 2.0;
-    Norm { ngrams, mean, limit: upper_percentile(&excesses, weights).max(least) }
-}
-
 impl Serialize for Familiarity {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.saved.serialize(serializer)
@@ -207,11 +178,9 @@ impl TryFrom<SavedFamiliarity> for Familiarity {
     type Error = Error;
 
     fn try_from(saved: SavedFamiliarity) -> Result<Self> {
-        let is_norm =
-            |norm: &Norm| norm.ngrams.is_sound() && norm.mean.is_finite() && is_weight(norm.limit);
         let is_sound = saved.copies.len() == saved.rows.len()
             && (1..=Ngrams::MOST_LENGTHS).contains(&saved.norms.len())
-            && saved.norms.iter().all(is_norm);
+            && saved.norms.iter().all(Norm::is_sound);
         ensure(is_sound, "record of familiar rows")?;
         let count = |norm: &Norm| Counts::new(norm.ngrams, &saved.rows, &saved.copies);
         let surprisals = saved.norms.par_iter().map(count).map(Counts::into_surprisals).collect();

@@ -1,4 +1,5 @@
-//! Fits the SVM over the chosen views, and calibrates it on rows that it has not seen.
+//! Fits the SVM over the chosen views, and calibrates it on rows that it has not seen and on their
+//! changed copies. Those are what shows the offsets that a row with little evidence needs.
 
 use rayon::prelude::*;
 use seqlore_core::{Context, Dense, Error, Result};
@@ -12,7 +13,7 @@ use super::targets::Targets;
 
 const FOLDS: usize = 5;
 /// Folds are held out until they have this many rows together; one fold has at most the second.
-const HELD_OUT: (usize, usize) = (500, 2000);
+const HELD_OUT: (usize, usize) = (400, 2000);
 /// The rows from which features get their relevance.
 const RELEVANCE_SAMPLE: usize = 1 << 14;
 /// The adaptive SVM fits fewer features, so more of the labels is noise to it.
@@ -25,6 +26,10 @@ const ADAPTIVE_COST: f64 = 4.0;
 pub(super) struct Problem<'a> {
     pub(super) features: &'a Features<'a>,
     pub(super) targets: &'a Targets,
+    /// The features end with a changed copy of each of these rows.
+    pub(super) parents: &'a [usize],
+    /// What a copy weighs against its parent.
+    pub(super) copy_weight: f64,
     pub(super) width: usize,
     pub(super) penalty: f64,
     pub(super) effort: Effort,
@@ -54,14 +59,14 @@ impl Problem<'_> {
         let hold_out = |(fold, part): (usize, &Targets)| {
             let context = if fold == 0 { context.clone() } else { context.silent() };
             let (rest, relevance) = rayon::join(
-                || self.scaled(&self.targets.without(part)),
+                || self.with_copies(&self.targets.without(part)),
                 || self.relevance(&self.targets.first(RELEVANCE_SAMPLE).without(part)),
             );
             let mut solvers =
                 [self.solver(1.0, &context)?, self.solver(ADAPTIVE_PENALTY, &context)?];
             solvers[1].set_relevance(relevance);
             Solver::run(&mut solvers, self.features, &rest, effort, &context)?;
-            let scored = self.score(&solvers, part)?;
+            let scored = self.score(&solvers, &self.with_copies(part))?;
             Ok(((fold == 0).then_some(solvers), scored))
         };
         let folds = parts.par_iter().enumerate().with_max_len(1).map(hold_out);
@@ -80,7 +85,7 @@ impl Problem<'_> {
             &mut solvers[usize::from(adaptive_share == 1.0)..=usize::from(adaptive_share > 0.0)];
         let effort = Effort { max_passes: effort.max_passes - 1, ..effort };
         let context = context.derive("all rows", 0);
-        Solver::run(needed, self.features, &self.scaled(self.targets), effort, &context)?;
+        Solver::run(needed, self.features, &self.with_copies(self.targets), effort, &context)?;
         let [plain, adaptive] = solvers.map(Solver::into_model);
         Ok(Solution {
             linear: plain.towards(&adaptive, adaptive_share as f32),
@@ -90,16 +95,23 @@ impl Problem<'_> {
     }
 
     fn solver(&self, factor: f64, context: &Context) -> Result<Solver> {
-        let shape = (self.targets.len(), self.width);
+        let shape = (self.targets.len() + self.parents.len(), self.width);
         Solver::new(shape, self.targets.classes, self.penalty * factor, context)
     }
 
-    fn scaled(&self, targets: &Targets) -> Targets {
-        targets.reweighed(|_, class, weight| weight * self.factors[class])
+    /// Some rows and their changed copies, as they count in the fit. So a copy is held out whenever
+    /// its parent is.
+    fn with_copies(&self, targets: &Targets) -> Targets {
+        targets.reweighed(|_, class, weight| weight * self.factors[class]).with_copies(
+            self.targets.len(),
+            self.parents,
+            self.copy_weight,
+        )
     }
 
     fn relevance(&self, targets: &Targets) -> Vec<f32> {
-        let rows: Vec<_> = self.features.stored().take(RELEVANCE_SAMPLE).collect();
+        let rows: Vec<_> =
+            self.features.stored().take(RELEVANCE_SAMPLE.min(self.targets.len())).collect();
         relevance(&rows, self.width, targets)
     }
 
@@ -110,7 +122,6 @@ impl Problem<'_> {
             for (&number, &row) in numbers.iter().zip(rows) {
                 let scores = solvers.each_ref().map(|solver| solver.scores(row));
                 for &(class, weight) in part.of(number) {
-                    let weight = weight * self.factors[class];
                     scored.push(Scored { class, weight, scores: scores.clone() });
                 }
             }

@@ -19,7 +19,8 @@ pub struct Marker {
     pub view: usize,
     /// Its column in that view.
     pub column: usize,
-    /// How much more it adds to the class's score, on average, in the class than elsewhere.
+    /// How much more it adds to the class's score, on average, in the class than elsewhere, times
+    /// its precision, `inside / (inside + outside)`.
     pub strength: f32,
     /// The share of the class's rows in which it is positive.
     pub inside: f32,
@@ -52,13 +53,14 @@ fn of_class(
         if surplus <= 0.0 {
             continue;
         }
-        let strength = model.weight(class, column) * surplus;
+        let (inside, outside) = (inside.holders / own, (overall.holders - inside.holders) / others);
+        // Of two features that add as much, the one that fewer other rows hold says more.
+        let precision = inside / (inside + outside.max(0.0));
+        let strength = model.weight(class, column) * surplus * precision;
         let view = starts.partition_point(|&start| start <= column) - 1;
         let best = &mut kept[view];
         if strength > best.get(KEPT - 1).map_or(0.0, |weakest| weakest.strength) {
-            let (column, outside) =
-                (column - starts[view], (overall.holders - inside.holders) / others);
-            let marker = Marker { view, column, strength, inside: inside.holders / own, outside };
+            let marker = Marker { view, column: column - starts[view], strength, inside, outside };
             best.insert(best.partition_point(|other| other.strength >= strength), marker);
             best.truncate(KEPT);
         }

@@ -91,28 +91,11 @@ impl Mixture {
         Ok(mixture)
     }
 
-    /// Moves the weights halfway to equal ones, on a log scale. The likelihood leans too hard on a
-    /// few views, since labels are not Gaussian and more rows than it saw reward the finer views.
-    pub(super) fn hedged(self) -> Self {
-        self.map(f64::sqrt)
-    }
-
-    /// Gives the weight 0 to each view that has under `share` of an equal weight. The first `spared`
-    /// views are instead raised to a fifth of that.
-    pub(super) fn pruned(mut self, share: f64, spared: usize) -> Self {
-        let least = share / self.weights.len() as f64;
-        for (view, weight) in self.weights.iter_mut().enumerate().filter(|view| *view.1 < least) {
-            *weight = if view < spared { weight.max(least / 5.0) } else { 0.0 };
-        }
-        self.map(|weight| weight)
-    }
-
-    fn map(self, change: impl Fn(f64) -> f64) -> Self {
-        let total: f64 = self.weights.iter().map(|&weight| change(weight)).sum();
-        Self {
-            weights: self.weights.iter().map(|&weight| change(weight) / total).collect(),
-            ..self
-        }
+    /// Whether a view's weight has clearly risen against the noise. That of a view in which the
+    /// sample's rows share nothing of use moves with the noise, or falls.
+    pub(super) fn outgrew_noise(&self, view: usize) -> bool {
+        let start = Self::even(self.weights.len());
+        self.weights[view] / self.penalty > 1.2 * start.weights[view] / start.penalty
     }
 
     /// Equal weights and a middling penalty.

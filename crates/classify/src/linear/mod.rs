@@ -24,6 +24,7 @@
 //! # Ok::<(), seqlore_classify::Error>(())
 //! ```
 
+mod augmentation;
 mod blend;
 mod blend_model;
 mod calibration;
@@ -37,6 +38,7 @@ mod model;
 mod relevance;
 mod sample;
 mod saved;
+mod skill;
 mod solver;
 mod svm;
 mod targets;
@@ -44,6 +46,7 @@ mod targets;
 mod tests;
 mod v1;
 mod view;
+mod weighing;
 
 pub use blend::Blend;
 pub use blend_model::{BlendModel, Chosen};

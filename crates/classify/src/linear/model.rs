@@ -1,5 +1,6 @@
 //! The weights of a linear classifier, laid out so that one read serves several classes.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -111,6 +112,22 @@ impl LinearModel {
             weights.chain(intercepts).for_each(|(ours, theirs)| *ours += share * (theirs - *ours));
         }
         self
+    }
+
+    /// Sets all but the `most` largest weights to 0, which makes the saved model small (Babbar and
+    /// Schölkopf, 2017). With many classes, most only tell that a rare feature is of another class.
+    pub(super) fn prune(&mut self, most: usize) {
+        let weights = self.panels.iter().flat_map(|panel| &panel.weights);
+        // The bits of positive floats are in their order.
+        let mut sizes: Vec<u32> = weights.map(|weight| weight.abs().to_bits()).collect();
+        if sizes.len() <= most {
+            return;
+        }
+        let least =
+            f32::from_bits(*sizes.select_nth_unstable_by_key(most, |&size| Reverse(size)).1);
+        for weight in self.panels.iter_mut().flat_map(|panel| &mut panel.weights) {
+            *weight = if weight.abs() < least { 0.0 } else { *weight };
+        }
     }
 
     /// A table of zeros with a column for each class.

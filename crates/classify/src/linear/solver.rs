@@ -2,6 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 use rand::seq::SliceRandom;
+use seqlore_core::ndarray::aview1;
 use seqlore_core::{Context, Result};
 
 use super::model::{LinearModel, Panel, dot, with_lanes};
@@ -47,7 +48,7 @@ struct Group {
 struct Terms<'a> {
     targets: &'a Targets,
     penalty: f64,
-    relevance: &'a [f32],
+    relevance: Option<&'a [f32]>,
 }
 
 /// The state of the descent. A second [`run`](Self::run), with other targets, starts from it.
@@ -56,8 +57,8 @@ pub(super) struct Solver {
     classes: usize,
     width: usize,
     penalty: f64,
-    /// A factor for the square of each feature.
-    relevance: Vec<f32>,
+    /// A factor for the square of each feature, unless all are 1.
+    relevance: Option<Vec<f32>>,
 }
 
 impl Solver {
@@ -78,21 +79,22 @@ impl Solver {
             objective: 0.0,
         };
         let groups = Panel::zeros(classes, width).map(group).collect();
-        Ok(Self { groups, classes, width, penalty, relevance: vec![1.0; width] })
+        Ok(Self { groups, classes, width, penalty, relevance: None })
     }
 
     /// Sets the factor of each feature's square: a feature with a larger one is penalised less.
     pub(super) fn set_relevance(&mut self, relevance: Vec<f32>) {
+        // The dual variables stay, and the weights are proportional to the relevance.
+        let old = self.relevance.take().unwrap_or_else(|| vec![1.0; self.width]);
         for group in &mut self.groups {
-            // The dual variables stay, and the weights are proportional to the relevance.
             let lanes = group.panel.lanes();
-            let changes = relevance.iter().zip(&self.relevance).map(|(new, old)| new / old);
+            let changes = relevance.iter().zip(&old).map(|(new, old)| new / old);
             for (weights, change) in group.panel.weights.chunks_mut(lanes).zip(changes) {
                 weights.iter_mut().for_each(|weight| *weight *= change);
             }
             group.squares.fill(0.0);
         }
-        self.relevance = relevance;
+        self.relevance = Some(relevance);
     }
 
     /// Descends on the rows that have a target. The solvers share each pass over the source.
@@ -106,7 +108,7 @@ impl Solver {
         let mut rng = context.derive("descent", 0).rng();
         let mut open = Vec::new();
         for Self { groups, penalty, relevance, .. } in solvers {
-            let terms = Terms { targets, penalty: *penalty, relevance };
+            let terms = Terms { targets, penalty: *penalty, relevance: relevance.as_deref() };
             open.extend(groups.iter_mut().map(|group| (group, terms)));
         }
         for pass in 0..effort.max_passes {
@@ -161,6 +163,7 @@ impl Group {
         Terms { targets, penalty, relevance }: Terms<'_>,
         pass: usize,
     ) {
+        let mut room = Vec::new();
         let used = self.panel.classes.len();
         for (&number, &(columns, values)) in numbers.iter().zip(rows) {
             if !self.is_due(number, pass) {
@@ -187,11 +190,18 @@ impl Group {
                 continue;
             }
             self.idle[number] = 0;
+            let scaled = match relevance {
+                Some(relevance) => {
+                    let scale = |(&column, value): (&u32, &f32)| value * relevance[column as usize];
+                    room.clear();
+                    room.extend(columns.iter().zip(values).map(scale));
+                    &room
+                }
+                None => values,
+            };
             let square = &mut self.squares[number];
             if *square == 0.0 {
-                let cells = columns.iter().zip(values);
-                *square = cells
-                    .fold(BIAS, |sum, (&c, value)| sum + value * value * relevance[c as usize]);
+                *square = BIAS + aview1(values).dot(&aview1(scaled));
             }
 
             let mut steps = [0.0; L];
@@ -206,8 +216,7 @@ impl Group {
                 self.objective += f64::from(duals[lane] * aim / 2.0);
                 self.panel.intercepts[lane] += steps[lane] * BIAS;
             }
-            for (&column, &value) in columns.iter().zip(values) {
-                let value = value * relevance[column as usize];
+            for (&column, &value) in columns.iter().zip(scaled) {
                 let cell = &mut weights[column as usize];
                 *cell = std::array::from_fn(|lane| cell[lane] + steps[lane] * value);
             }

@@ -47,6 +47,19 @@ impl Targets {
         Self::new(self.classes, (0..self.len()).map(row))
     }
 
+    /// These rows, then empty ones up to `rows`, and then a copy of each of the `parents` at `factor`
+    /// times its weight.
+    pub(super) fn with_copies(mut self, rows: usize, parents: &[usize], factor: f64) -> Self {
+        self.offsets.resize(rows + 1, self.entries.len());
+        for &parent in parents {
+            let first = self.entries.len();
+            self.entries.extend_from_within(self.offsets[parent]..self.offsets[parent + 1]);
+            self.entries[first..].iter_mut().for_each(|(_, weight)| *weight *= factor);
+            self.offsets.push(self.entries.len());
+        }
+        self
+    }
+
     /// The weight of each class.
     pub(super) fn sizes(&self) -> Vec<f64> {
         let mut sizes = vec![0.0; self.classes];

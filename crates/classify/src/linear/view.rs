@@ -1,7 +1,7 @@
 //! Sparse rows in no column order, and the trait of encoders that write them.
 
 use seqlore_core::{Context, Encode, Result, Sequences, Sparse};
-use seqlore_segment::grams::Vocabulary;
+use seqlore_segment::grams::{GappedKmersModel, Vocabulary};
 
 use super::svm::rows_of;
 
@@ -30,6 +30,19 @@ pub trait View: Encode<Features = Sparse> {
 impl View for Vocabulary {
     fn width(&self) -> usize {
         self.len()
+    }
+
+    fn prepare(&self) -> WriteRows<'_> {
+        Box::new(|rows, table| {
+            self.for_each_row(rows, |columns, values| table.push(columns, values));
+            Ok(())
+        })
+    }
+}
+
+impl View for GappedKmersModel {
+    fn width(&self) -> usize {
+        self.width()
     }
 
     fn prepare(&self) -> WriteRows<'_> {

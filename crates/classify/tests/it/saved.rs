@@ -4,7 +4,7 @@ use seqlore_classify::linear::{Blend, SimilarityView};
 use seqlore_classify::{AnyClassifier, Explain, Familiarity};
 use seqlore_core::{Classifier, Context, Dense, Predict, Sequences};
 use seqlore_kernels::LcsJaccard;
-use seqlore_segment::grams::Grams;
+use seqlore_segment::grams::{GappedKmers, Grams};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -73,6 +73,8 @@ fn blends() {
     for labels in [LABELS, [0, 0, 0, 1, 1, 1]] {
         check(&of_grams.fit(&rows, &labels, None, &context).unwrap(), |model| scores(model, &rows));
     }
+    let of_kmers = Blend::new(vec![GappedKmers::new(2, 3)]);
+    check(&of_kmers.fit(&rows, &LABELS, None, &context).unwrap(), |model| scores(model, &rows));
     let of_landmarks = Blend::new(vec![SimilarityView::new(LcsJaccard, 3)]);
     check(&of_landmarks.fit(&rows, &LABELS, None, &context).unwrap(), |model| scores(model, &rows));
 }

@@ -1,7 +1,9 @@
-//! Counts and TF-IDF of n-grams, gapped pairs and triples, and positions.
+//! Counts and TF-IDF of n-grams, gapped pairs and triples, and positions; and gapped k-mers.
 
 mod census;
+mod gapped;
 mod keys;
+mod matrix;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
@@ -9,7 +11,9 @@ mod vocabulary;
 use seqlore_core::{Alphabet, Context, Encoder, Result, Sequences, Symbol};
 use serde::{Deserialize, Serialize};
 
-pub use vocabulary::{RowBuffer, Vocabulary};
+pub use gapped::{GappedKmers, GappedKmersModel};
+pub use matrix::RowBuffer;
+pub use vocabulary::Vocabulary;
 
 /// An [`Encoder`] with a sparse column for each gram of the training rows.
 ///
@@ -157,7 +161,7 @@ impl std::fmt::Display for Kind {
     }
 }
 
-/// What one column of a [`Vocabulary`] counts.
+/// What one column of a [`Vocabulary`] or a [`GappedKmersModel`] stands for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Gram {
@@ -184,10 +188,16 @@ pub enum Gram {
         /// The symbol.
         symbol: Symbol,
     },
+    /// Symbols at fixed distances from each other: a gapped k-mer.
+    Spaced {
+        /// The symbol in each place of a window, or `None` where any will do.
+        places: Vec<Option<Symbol>>,
+    },
 }
 
 impl Gram {
-    /// Text such as `a b`, `^ a b $` (a whole row), `a … b` (a pair) or `a @3` (the third symbol).
+    /// Text such as `a b`, `^ a b $` (a whole row), `a … b` (a pair), `a _ b` (one symbol between)
+    /// or `a @3` (the third symbol).
     pub fn name(&self, alphabet: &Alphabet) -> String {
         match self {
             Self::Run { symbols, at_start, at_end } => {
@@ -199,6 +209,11 @@ impl Gram {
             Self::Gapped { symbols, .. } => alphabet.join(symbols, " … "),
             Self::At { position, symbol } => {
                 format!("{} @{}", alphabet.token(*symbol), position + 1)
+            }
+            Self::Spaced { places } => {
+                let token =
+                    |place: &Option<Symbol>| place.map_or("_", |symbol| alphabet.token(symbol));
+                places.iter().map(token).collect::<Vec<_>>().join(" ")
             }
         }
     }

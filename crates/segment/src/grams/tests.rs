@@ -39,6 +39,7 @@ fn spelled(gram: Gram) -> Vec<i64> {
             .collect(),
         Gram::Gapped { symbols, .. } => symbols.into_iter().map(i64::from).collect(),
         Gram::At { position, symbol } => vec![position as i64, symbol.into()],
+        Gram::Spaced { .. } => unreachable!("no vocabulary has these"),
     }
 }
 
@@ -96,6 +97,28 @@ proptest! {
                 let expected = grams.iter().filter(|other| *other == gram).count() as f32;
                 prop_assert_eq!(table.get(number, column).copied().unwrap_or(0.0), expected);
             }
+        }
+    }
+
+    #[test]
+    fn gapped_kmers_are_those_that_their_shapes_show(
+        rows in proptest::collection::vec(proptest::collection::vec(0u32..5, 0..30), 1..5),
+        k in 2usize..4,
+        gaps in 0usize..4,
+    ) {
+        let (rows, context) = (Sequences::from(rows), Context::default());
+        let kmers = GappedKmers { max_kmers: 30, shapes: 4, ..GappedKmers::new(k, k + gaps) };
+        let model = kmers.fit(&rows, None, None, &context).unwrap();
+        let features = model.encode(&rows, &context).unwrap();
+        for (row, found) in rows.iter().zip(features.outer_iterator()) {
+            let is_present = |&column: &u32| {
+                let Gram::Spaced { places } = model.gram(column as usize) else { unreachable!() };
+                let fits = |(place, symbol): (&Option<u32>, &u32)| place.is_none_or(|p| p == *symbol);
+                row.windows(places.len()).any(|window| places.iter().zip(window).all(fits))
+            };
+            let present: Vec<u32> = (0..model.width() as u32).filter(is_present).collect();
+            prop_assert_eq!(found.indices(), &present[..]);
+            prop_assert!(present.is_empty() || (found.l2_norm() - 1.0).abs() < 1e-5);
         }
     }
 }
@@ -163,4 +186,15 @@ fn names_are_readable_and_an_empty_gram_is_refused() {
     assert_eq!(names(Grams::pairs(2)), ["a … b"]);
     assert_eq!(names(Grams::positions()), ["a @1", "b @2"]);
     assert!(fit(Grams::ngrams(0)).is_err());
+}
+
+#[test]
+fn gapped_kmers_refuse_shapes_that_cannot_exist() {
+    let refuses =
+        |kmers: GappedKmers| kmers.fit(&Sequences::new(), None, None, &Context::default()).is_err();
+    assert!(refuses(GappedKmers::new(1, 4)) && refuses(GappedKmers::new(5, 4)));
+    assert!(
+        refuses(GappedKmers::new(5, 99))
+            && refuses(GappedKmers { shapes: 0, ..GappedKmers::new(2, 4) })
+    );
 }

@@ -1,6 +1,5 @@
 //! Fitted grams, which encode rows.
 
-use std::cell::Cell;
 use std::sync::OnceLock;
 
 use foldhash::fast::RandomState;
@@ -11,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::census::census;
 use super::keys::Keys;
+use super::matrix::{RowBuffer, assemble};
 use super::{Gram, Grams, Kind, Weighting};
 
 /// The grams that [`Grams`] found: a column for each, in the order of their symbols.
@@ -59,15 +59,6 @@ impl TryFrom<SavedVocabulary> for Vocabulary {
 enum Index {
     Table(Vec<u32>),
     Map(HashMap<u64, u32, RandomState>),
-}
-
-/// Room for the features of one row, to be reused from row to row and between vocabularies.
-#[derive(Clone, Debug, Default)]
-pub struct RowBuffer {
-    /// All zero between rows.
-    counts: Vec<u32>,
-    columns: Vec<u32>,
-    values: Vec<f32>,
 }
 
 impl Vocabulary {
@@ -146,13 +137,12 @@ impl Vocabulary {
 
     /// Visits [`encode_row`](Self::encode_row) of each row, in a buffer that the thread keeps.
     pub fn for_each_row(&self, rows: &Sequences, mut visit: impl FnMut(&[u32], &[f32])) {
-        thread_local!(static BUFFER: Cell<RowBuffer> = Cell::default());
-        let mut buffer = BUFFER.take();
-        for row in rows.iter() {
-            let (columns, values) = self.encode_row(row, &mut buffer);
-            visit(columns, values);
-        }
-        BUFFER.set(buffer);
+        RowBuffer::with(|buffer| {
+            for row in rows.iter() {
+                let (columns, values) = self.encode_row(row, buffer);
+                visit(columns, values);
+            }
+        });
     }
 
     fn index(&self) -> &Index {
@@ -172,14 +162,7 @@ impl Vocabulary {
     /// Counts the grams of `row`, lists their columns, and gives the length of that list.
     fn count(&self, row: &[Symbol], buffer: &mut RowBuffer) -> usize {
         let absent = self.len();
-        let room = self.keys.most_in(row.len()).min(absent) + 1;
-        if buffer.counts.len() <= absent {
-            buffer.counts = vec![0; absent + 1];
-        }
-        if buffer.columns.len() < room {
-            buffer.columns.resize(room, 0);
-            buffer.values.resize(room, 0.0);
-        }
+        buffer.reserve(absent + 1, self.keys.most_in(row.len()).min(absent) + 1);
         let (counts, columns) = (&mut buffer.counts[..], &mut buffer.columns[..]);
         // No branch asks whether a gram is known or new: the list grows only on a count of zero.
         counts[absent] = 1;
@@ -229,44 +212,12 @@ impl Encode for Vocabulary {
     type Features = Sparse;
 
     fn encode(&self, rows: &Sequences, context: &Context) -> Result<Sparse> {
-        let most = rows.iter().map(|row| self.keys.most_in(row.len()).min(self.len())).sum();
-        context.check_memory::<(u32, f32)>(
-            most,
-            "the table of grams",
-            "use fewer rows at a time",
-        )?;
-        // Equal shares of the tokens, since rows can differ widely in length.
-        let parts = (4 * rayon::current_num_threads()).min(rows.token_count() / 4096 + 1);
-        let start = |part: usize| match part {
-            _ if part == parts => rows.len(),
-            _ => rows.offsets().partition_point(|&at| at < rows.token_count() / parts * part),
-        };
-        let encode_part = |buffer: &mut RowBuffer, part: usize| {
-            let (mut lengths, mut columns, mut values) = (Vec::new(), Vec::new(), Vec::new());
-            for row in start(part)..start(part + 1) {
-                context.check()?;
-                let found = self.count(&rows[row], buffer);
-                buffer.columns[..found].sort_unstable();
-                let features = self.weigh(found, buffer);
-                lengths.push(found);
-                columns.extend_from_slice(features.0);
-                values.extend_from_slice(features.1);
-            }
-            Ok((lengths, columns, values))
-        };
-        let parts = (0..parts).into_par_iter().map_init(RowBuffer::default, encode_part);
-        let parts: Vec<_> = parts.collect::<Result<_>>()?;
-
-        let stored = parts.iter().map(|part| part.1.len()).sum();
-        let (mut columns, mut values) = (Vec::with_capacity(stored), Vec::with_capacity(stored));
-        let mut offsets = vec![0];
-        for part in parts {
-            part.0.iter().for_each(|length| offsets.push(offsets[offsets.len() - 1] + length));
-            columns.extend(part.1);
-            values.extend(part.2);
-        }
-        Sparse::try_new((rows.len(), self.len()), offsets, columns, values)
-            .map_err(|(.., error)| Error::Other(error.into()))
+        let most_in = |length| self.keys.most_in(length);
+        assemble(rows, self.len(), most_in, context, |row, buffer| {
+            let found = self.count(row, buffer);
+            buffer.columns[..found].sort_unstable();
+            self.weigh(found, buffer)
+        })
     }
 
     fn feature_names(&self, alphabet: &Alphabet) -> Vec<String> {
