@@ -89,10 +89,11 @@ fn proposals(head: &Head) -> Vec<Proposal> {
     let split: Vec<usize> = (0..head.width).filter(is_split).collect();
     let is_counter = |&it: &usize| head.values(it).all(|cell| cell.len() < 5 && is_number(cell));
     let sequence = named(head, names::SEQUENCES).filter(|place| !is_counter(place));
+    let free = Some(first).filter(|&place| Some(place) != named(head, names::LABELS));
     let others = [id, named(head, names::LABELS), (first == 1).then_some(0)];
     let proposals = [
         sequence.map(|place| with_id("sequence", head.name(place))),
-        by_case(head, named(head, names::CASES).or(id).unwrap_or(first)),
+        named(head, names::CASES).or(id).or(free).and_then(|case| by_case(head, case)),
         states(head, &others).map(|range| with_id("states", range)),
         (split.len() == 1).then(|| with_id("sequence", head.name(split[0]))),
     ];
@@ -117,9 +118,9 @@ fn by_case(head: &Head, case: usize) -> Option<Proposal> {
     }
     let counter = named(head, names::COUNTERS).map(|place| head.name(place));
     let time = times.first().map(|stamp| stamp.choice.clone()).or(counter);
-    // Two dates may be a spell, and any unknown column may be the order.
-    let is_bare = head.width == 2 + usize::from(named(head, names::LABELS).is_some());
-    let is_plain = (has_clock || times.len() < 2) && (time.is_some() || is_bare);
+    // Two dates may be a spell, and without a time only their names show that these are events.
+    let are_named = named(head, names::CASES).and(named(head, names::EVENTS)).is_some();
+    let is_plain = (has_clock || times.len() < 2) && (time.is_some() || are_named);
     let columns = [("case", case), ("event", event)].into_iter();
     is_plain.then(|| columns.chain(time.map(|time| ("time", time))).collect())
 }

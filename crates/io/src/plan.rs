@@ -153,9 +153,8 @@ impl TableShape {
     pub(crate) fn token_cells<'a>(&self, row: Row<'a>) -> impl Iterator<Item = &'a str> {
         let (places, reach) = match &self.body {
             Body::Column { place, .. } => (std::slice::from_ref(place), 0),
-            Body::Events(Events { names, .. }) | Body::Spells(Spells { names, .. }) => {
-                (&names[..], 0)
-            }
+            Body::Events(events) => (&events.names[..], 0),
+            Body::Spells(spells) => (&spells.names[..], 0),
             Body::Wide(States { places, reach: 0, .. }) => {
                 let last = places.iter().rposition(|&place| place < row.len());
                 (&places[..last.map_or(0, |last| last + 1)], 0)

@@ -23,28 +23,26 @@ struct Record {
     lacks_description: bool,
 }
 
-/// A part of the header, by its place from 0.
+/// A word of the header or a field between bars, by its place from 0.
 #[derive(Clone, Copy)]
-enum Part {
-    Word(usize),
-    Field(usize),
+struct Part {
+    is_field: bool,
+    place: usize,
 }
 
 impl Part {
     fn named(name: &str) -> Result<Self> {
-        let place = |digits: &str| digits.parse::<usize>().ok()?.checked_sub(1);
-        let field = name.strip_prefix("field").and_then(place).map(Self::Field);
-        field.or_else(|| place(name.trim_start_matches("word")).map(Self::Word)).ok_or_else(|| {
-            error!("FASTA has no column {name:?}"; to("label", "word2") => "for a header's word",
-                to("label", "field2") => "for a field between |", to("label", "file"))
-        })
+        let number = name.trim_start_matches("field").trim_start_matches("word");
+        let Ok(number @ 1..) = number.parse::<usize>() else {
+            bail!("FASTA has no column {name:?}"; to("label", "word2") => "for a header's word",
+                to("label", "field2") => "for a field between |", to("label", "file"));
+        };
+        Ok(Self { is_field: name.starts_with("field"), place: number - 1 })
     }
 
     fn of(self, header: &str) -> Option<&str> {
-        match self {
-            Self::Word(place) => header.split_whitespace().nth(place),
-            Self::Field(place) => header.split('|').nth(place).map(str::trim),
-        }
+        let field = || header.split('|').nth(self.place).map(str::trim);
+        if self.is_field { field() } else { header.split_whitespace().nth(self.place) }
     }
 }
 

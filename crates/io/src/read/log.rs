@@ -88,7 +88,7 @@ impl Log {
                 to("ties", "reverse") => "if those are newest first too", to("ties", "keep"));
         }
         self.check_pairs(&out.options)?;
-        self.traces.report(ties, out);
+        self.traces.end_batch(ties, out);
         Ok(())
     }
 

@@ -23,17 +23,15 @@ impl Spmf {
         let Some(block) = self.text.next_block()? else { return Ok(false) };
         for (number, line) in block.lines() {
             let line = line.trim();
-            if let Some((item, name)) =
-                line.strip_prefix("@ITEM=").and_then(|rest| rest.split_once('='))
-            {
+            let naming = line.strip_prefix("@ITEM=").and_then(|rest| rest.split_once('='));
+            if let Some((item, name)) = naming {
                 self.names.insert(item.to_owned(), name.to_owned());
             } else if !line.is_empty() && !line.starts_with(['@', '#', '%']) {
                 self.sequence(line, out).map_err(|error| error.at(number))?;
             }
         }
         if self.has_extras {
-            out.report
-                .note("time stamps, utilities and other figures beside the items were left out");
+            out.report.note("time stamps and other figures beside the items were left out");
         }
         Ok(true)
     }

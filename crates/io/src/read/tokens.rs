@@ -18,7 +18,7 @@ const TASK_BYTES: usize = 1 << 17;
 /// Rows of tokens as they are written, numbered in the order in which they were met.
 pub(super) struct Tokens {
     alphabet: Alphabet,
-    symbols: Vec<Symbol>,
+    pub(super) symbols: Vec<Symbol>,
     offsets: Vec<usize>,
     /// Recent tokens of under eight bytes, packed into an integer; text has no zero bytes.
     cache: Box<[(u64, Symbol); 1 << CACHE_BITS]>,
@@ -48,7 +48,7 @@ impl Tokens {
     }
 
     #[inline]
-    fn intern(&mut self, token: &str) -> Symbol {
+    pub(super) fn intern(&mut self, token: &str) -> Symbol {
         if token.len() >= 8 {
             return self.alphabet.intern(token);
         }

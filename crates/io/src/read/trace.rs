@@ -30,6 +30,8 @@ pub(super) fn sort(events: &mut [Event], ties: Option<Ties>) {
 #[derive(Default)]
 pub(super) struct Traces {
     pub(super) activities: Alphabet,
+    /// The token of each activity, once it has been met in this batch.
+    tokens: Vec<Option<Symbol>>,
     /// The events that share their time with another activity just before them.
     pub(super) ties: usize,
     /// The events that gave no token of their own.
@@ -55,10 +57,14 @@ impl Traces {
                 out.tokens.push_set(&mut set.iter().map(name).collect(), out.options.itemsets)?;
             }
         } else {
-            events.iter().for_each(|event| out.tokens.push(name(event)));
-            let is_tie = |pair: &&[Event]| {
-                pair[0].time == pair[1].time && pair[0].activity != pair[1].activity
-            };
+            self.tokens.resize(self.activities.len(), None);
+            for event in events.iter() {
+                let known = &mut self.tokens[event.activity as usize];
+                let token = *known.get_or_insert_with(|| out.tokens.intern(name(event)));
+                out.tokens.symbols.push(token);
+            }
+            let is_tie =
+                |it: &&[Event]| it[0].time == it[1].time && it[0].activity != it[1].activity;
             self.ties += if timed { events.windows(2).filter(is_tie).count() } else { 0 };
         }
         out.tokens.end_row();
@@ -103,7 +109,8 @@ impl Traces {
         self.merged += places.len() - events.len();
     }
 
-    pub(super) fn report(&mut self, ties: Option<Ties>, out: &mut Collector) {
+    pub(super) fn end_batch(&mut self, ties: Option<Ties>, out: &mut Collector) {
+        self.tokens.clear();
         let what = "start and other lifecycle events merged into their activity";
         let merged = or_else(what, Setting::on("all_events"), "keeps them");
         out.report.count(merged, take(&mut self.merged));

@@ -91,19 +91,13 @@ impl Read for Feed {
 impl BufRead for Feed {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         while self.used == self.block.text.len() {
-            match self.text.next_block() {
-                Ok(None) => break,
-                Ok(Some(block)) if self.piece < limits::LINE_BYTES => {
-                    (self.block, self.used) = (block, 0)
-                }
-                Ok(Some(_)) => {
-                    return Err(io::Error::other("a tag or text is over the limit of its length"));
-                }
-                Err(error) => {
-                    self.failure = Some(error);
-                    return Err(io::ErrorKind::InvalidData.into());
-                }
-            }
+            let next = match self.piece < limits::LINE_BYTES {
+                true => self.text.next_block(),
+                false => Err(error!("a tag or text is over the limit of its length")),
+            };
+            let next = next.map_err(|error| self.failure = Some(error));
+            let Some(block) = next.or(Err(io::ErrorKind::InvalidData))? else { break };
+            (self.block, self.used) = (block, 0);
         }
         Ok(&self.block.text.as_bytes()[self.used..])
     }
@@ -128,7 +122,7 @@ impl Xes {
 
     pub(super) fn step(&mut self, out: &mut Collector) -> Result<bool> {
         let goes_on = self.batch(out).map_err(|error| error.at(self.xml.get_ref().line()))?;
-        self.log.traces.report(out.options.ties, out);
+        self.log.traces.end_batch(out.options.ties, out);
         if goes_on {
             return Ok(true);
         }

@@ -63,7 +63,8 @@ fn by_signature(extension: &str, lines: &[&str], options: &Options) -> Result<Op
     }
     let is_fastq = starts(&["@"]) && lines.iter().any(|line| line.starts_with('+'));
     let name = match FOREIGN.iter().find(|(_, prefixes)| starts(prefixes)) {
-        Some((name, _)) if !options.names_a_layout() => name,
+        Some(_) if starts(&["ID "]) && options.names_a_layout() => return Ok(None),
+        Some((name, _)) => name,
         _ if extension.starts_with("json") => "JSON",
         _ if is_fastq => "FASTQ",
         _ => return Ok(None),

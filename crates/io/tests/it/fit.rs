@@ -157,6 +157,7 @@ fn a_hint_has_been_tried() {
     let spells = "shop,owner,start,end\nn,chain,2001,2004\nn,coop,2004,2006\n";
     assert_eq!(hint(spells), r#"id="shop" begin="start" end="end" event="owner""#);
     assert_eq!(hint("v1,land,list,pay\nv2,land,pay\nv3,land,list,list,pay\n"), "");
+    assert_eq!(hint(&"early,a b a\nlate,b a b b\n".repeat(3)), "sequence=2");
     assert_eq!(hint("id,name,town\n1,Ann Lee,Oslo\n2,Bo,Rome\n3,Cy,Bern\n"), "");
 }
 
