@@ -18,10 +18,11 @@ use super::view::View;
 
 /// The changed copies on which the views are tried.
 const PROBES: usize = 64;
-/// A view is dropped under this share of an equal weight: with few tokens, and with many, where each
-/// view takes long. The limit is halfway between at [`MANY_TOKENS`].
-const LEAST_SHARE: [f64; 2] = [0.25, 0.8];
-const MANY_TOKENS: f64 = 131_072.0;
+/// A view is dropped under this share of an equal weight.
+const LEAST_SHARE: f64 = 0.25;
+/// With many tokens each view takes long, so that share rises smoothly around each of these numbers
+/// of tokens, by this much.
+const RISES: [(f64, f64); 2] = [(131_072.0, 0.55), (2_000_000.0, 0.45)];
 /// Above this redundancy the sample is classified well enough without a speculative view.
 const AMPLE_REDUNDANCY: f64 = 0.6;
 /// The weight of a speculative view that is kept, against 1 for all the usual ones.
@@ -42,6 +43,8 @@ struct Trial<V> {
     view: V,
     products: Dense,
     skill: Skill,
+    /// The values that it stores for each token, or 1 if they are fewer.
+    cost: f64,
 }
 
 impl<E: Encoder<Model: View>> Blend<E> {
@@ -106,13 +109,14 @@ impl<V: View> Trial<V> {
         let all = gram_matrix(&features, &quiet)?;
         let size = probes.sample.rows.len();
         let products = all.slice(s![..size, ..size]).to_owned();
-        Ok(Self { view, products, skill: probes.skill(&all) })
+        let cost = (features.nnz() as f64 / probes.rows.token_count().max(1) as f64).max(1.0);
+        Ok(Self { view, products, skill: probes.skill(&all), cost })
     }
 
     /// Only the views that are close to the best on changed rows count. Among equals, a finer one is
-    /// less often fooled by chance.
+    /// less often fooled by chance, and a cheaper one saves time.
     fn robustness(&self) -> f64 {
-        self.skill.changed.powi(8) * (self.view.width() as f64).powf(0.25)
+        self.skill.changed.powi(8) * (self.view.width() as f64).powf(0.25) / self.cost
     }
 }
 
@@ -128,9 +132,13 @@ fn redundancy(best: Skill) -> f64 {
 
 /// Gives light views the weight 0. The first `essential` are instead raised to a third of the limit.
 fn without_light(mut weights: Vec<f64>, essential: usize, tokens: usize) -> Vec<f64> {
-    let odds = (tokens as f64 / MANY_TOKENS).powi(2);
-    let share = (LEAST_SHARE[0] + LEAST_SHARE[1] * odds) / (1.0 + odds);
-    let least = share / weights.len() as f64;
+    let mut share = LEAST_SHARE;
+    for (halfway, rise) in RISES {
+        let odds = (tokens as f64 / halfway).powi(2);
+        share += rise * odds / (1.0 + odds);
+    }
+    let heaviest = weights.iter().copied().fold(0.0, f64::max);
+    let least = heaviest.min(share / weights.len() as f64);
     for (view, weight) in weights.iter_mut().enumerate() {
         if view < essential {
             *weight = weight.max(least / 3.0);
@@ -145,4 +153,17 @@ fn normalised(mut weights: Vec<f64>) -> Vec<f64> {
     let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
     weights.iter_mut().for_each(|weight| *weight /= total);
     weights
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_light;
+
+    #[test]
+    fn more_tokens_drop_more_views_but_never_the_heaviest() {
+        let kept = |tokens| without_light(vec![0.4, 0.35, 0.2, 0.05], 0, tokens);
+        let count = |tokens| kept(tokens).iter().filter(|&&weight| weight > 0.0).count();
+        assert_eq!([count(1000), count(100_000_000)], [3, 2]);
+        assert_eq!(without_light(vec![0.5, 0.5], 0, usize::MAX), [0.5, 0.5]);
+    }
 }
