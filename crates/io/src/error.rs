@@ -8,7 +8,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a file could not be read or written: the file, the line, the cause and what to do.
 ///
-/// Where the input leaves something open, the error is a question, and has [`answers`](Self::answers).
+/// Where the input leaves something open, it is a question, with [`answers`](Self::answers).
 #[derive(Debug)]
 pub struct Error(Box<Details>);
 

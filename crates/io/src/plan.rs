@@ -29,7 +29,7 @@ pub(crate) enum TextShape {
 pub(crate) struct Cut {
     pub(crate) split: Splitter,
     pub(crate) has_runs: bool,
-    /// If the split was sniffed: the separators inside the sample's tokens. Any other casts doubt on it.
+    /// If the split was sniffed, the separators that the sample's tokens held.
     pub(crate) sampled: Option<BTreeSet<char>>,
 }
 

@@ -104,7 +104,7 @@ impl Times {
         }
     }
 
-    /// Adds a cell, and gives up the readings that it does not fit. After an error, none has changed.
+    /// Adds a cell, and gives up the readings that it does not fit, unless that is all of them.
     pub(crate) fn push(&mut self, cell: &str, line: u64) -> Result<()> {
         if let (Notation::Plain, [only]) = (&self.notation, &mut self.readings[..]) {
             if let Some((date, time)) =
@@ -195,7 +195,7 @@ impl Times {
         }
     }
 
-    /// Gives up a reading that the whole column speaks against, and asks about what only that shows.
+    /// Judges the readings by what only the whole column shows.
     pub(crate) fn finish(&mut self) -> Result<()> {
         self.drop_false_years();
         let Reading { days, short_years, .. } = self.readings[0];

@@ -113,7 +113,7 @@ impl Collector {
         !self.ids.is_empty()
     }
 
-    /// Whether only the whole input shows which spelling look-alikes get. A model's states keep its own.
+    /// Whether only the whole input shows which spelling look-alikes get, since no model does.
     pub(crate) fn needs_whole_input(&self) -> bool {
         self.options.letter_case == Some(LetterCase::Merge)
             && !(self.options.like.is_some() && self.options.has_named_states())

@@ -64,7 +64,7 @@ impl Spmf {
             last = word;
         }
         if last != "-2" {
-            bail!("the sequence does not end in -2"; to("format", "lines") => "if this is not SPMF");
+            bail!("the sequence does not end in -2"; to("format", "lines") => "if it is no SPMF");
         }
         Ok(())
     }

@@ -52,7 +52,8 @@ impl<'a> Head<'a> {
             options.header.or(is_named).or_else(|| is_header(rows[place], &rows[place + 1..]));
         let earlier = options.earlier().and_then(|earlier| earlier.header);
         let Some(has_header) = has_header.or((place > 0).then_some(false)).or(earlier) else {
-            bail!(at rows[0].line, "this row could be column names or data"; on("header"), off("header"));
+            bail!(at rows[0].line, "this row could be column names or data";
+                on("header"), off("header"));
         };
         let is_marked =
             |row: &Row| row.get(0).starts_with(if row.written == 1 { "#" } else { "# " });
@@ -111,7 +112,8 @@ impl<'a> Head<'a> {
             let mut found = header.filled().filter(|(_, cell)| is_same(cell, name.trim()));
             let Some((place, _)) = found.next() else { continue };
             let Some((other, _)) = found.next() else { return Ok(Some(place)) };
-            bail!(at header.line, "columns {} and {} are both {name:?}; give a number", place + 1, other + 1);
+            bail!(at header.line, "columns {} and {} are both {name:?}; give a number",
+                place + 1, other + 1);
         }
         Ok(None)
     }
