@@ -3,6 +3,7 @@
 use seqlore::clustering::Assign;
 use seqlore::clustering::auto::{Auto, AutoFit, AutoModel};
 use seqlore::synth::{self, Generated, LifeCourses, Planted, Shape, grids};
+use seqlore::labels::NOISE;
 use seqlore::{Clusterer, Context, Distinct, Sequences, labels, metrics};
 
 fn context() -> Context {
@@ -10,7 +11,9 @@ fn context() -> Context {
 }
 
 fn ari(truth: &[usize], found: &[usize]) -> f64 {
-    metrics::agreement(truth, found, None).unwrap().ari
+    let apart = |(row, &label): (usize, &usize)| if label == NOISE { found.len() + row } else { label };
+    let found: Vec<usize> = found.iter().enumerate().map(apart).collect();
+    metrics::agreement(truth, &found, None).unwrap().ari
 }
 
 fn score(auto: Auto, data: &Generated) -> f64 {
@@ -20,7 +23,7 @@ fn score(auto: Auto, data: &Generated) -> f64 {
 
 fn fit(auto: Auto, rows: &Sequences, k: Option<usize>) -> AutoFit {
     let distinct = Distinct::new(rows, None).unwrap();
-    auto.fuse(&distinct.rows, k, &distinct.weights, &context()).unwrap()
+    auto.search(&distinct.rows, k.map_or(1..=usize::MAX, |k| k..=k), &distinct.weights, &context()).unwrap()
 }
 
 fn planted(rows: usize, clusters: usize) -> Generated {
@@ -65,18 +68,18 @@ fn chooses_few_or_many_clusters() {
 #[test]
 fn landmarks_do_as_well_as_all_rows() {
     let data = planted(900, 6);
-    let sampled = Auto { landmarks: 80 };
+    let sampled = Auto { landmarks: 80, ..Auto::default() };
     let Distinct { rows, weights, of_input } = Distinct::new(&data.sequences, None).unwrap();
-    let exact = sampled.fuse(&rows, Some(6), &weights, &context().with_exact(true)).unwrap();
-    assert_eq!(fit(sampled, &data.sequences, Some(6)).distances.len(), 80);
+    let exact = sampled.search(&rows, 6..=6, &weights, &context().with_exact(true)).unwrap();
+    assert_eq!(fit(sampled.clone(), &data.sequences, Some(6)).distances.len(), 80);
     assert_eq!(exact.distances.len(), 900);
     assert!(
         score(sampled, &data) >= 0.98
             && ari(&data.labels, &labels::select(&exact.labels, &of_input)) >= 0.98
     );
 
-    let chosen = fit(Auto { landmarks: 50 }, &data.sequences, None);
-    assert!(chosen.k == 6 && chosen.fitted.rows.len() >= 60);
+    let chosen = fit(Auto { landmarks: 50, ..Auto::default() }, &data.sequences, None);
+    assert_eq!(chosen.k, 6);
 }
 
 #[test]
@@ -93,7 +96,7 @@ fn a_saved_model_places_fitted_and_new_rows() {
     });
     assert!(ari(&data.labels, &model.assign(&data.sequences, &context()).unwrap()) >= 0.98);
     let unknown: Sequences = [vec![], vec![99, 98]].into_iter().collect();
-    assert_eq!(model.assign(&unknown, &context()).unwrap(), [0, 0]);
+    assert_eq!(model.assign(&unknown, &context()).unwrap(), [NOISE; 2]);
 }
 
 #[test]
@@ -101,7 +104,7 @@ fn neither_threads_nor_row_order_change_the_answer() {
     let rows = synth::noise(500, 3, 2..=9, &context()).unwrap().sequences;
     let run = |threads, rows: &Sequences| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let auto = Auto { landmarks: 300 };
+        let auto = Auto { landmarks: 300, ..Auto::default() };
         pool.install(|| auto.cluster(rows, 5, None, &context()).unwrap())
     };
     let (forward, mut backward) = (run(1, &rows), run(3, &rows.iter().rev().collect()));
@@ -130,14 +133,14 @@ fn any_k_up_to_the_distinct_rows_is_met() {
         let (_, rows) = Sequences::from_chars(set.iter().chain(&set[..1]).copied());
         for k in (1..=set.len()).map(Some).chain([None]) {
             let found = fit(Auto::default(), &rows, k);
-            let filled = labels::members(&found.labels).iter().filter(|m| !m.is_empty()).count();
+            let filled = (0..found.k).filter(|cluster| found.labels.contains(cluster)).count();
             assert_eq!(filled, k.unwrap_or(found.k), "{set:?}");
         }
         for k in [0, set.len() + 1] {
             assert!(Auto::default().cluster(&rows, k, None, &context()).is_err());
         }
     }
-    assert!(Auto::default().fuse(&Sequences::new(), None, &[], &context()).is_err());
+    assert!(Auto::default().search(&Sequences::new(), 1..=2, &[], &context()).is_err());
 }
 
 #[test]

@@ -1,6 +1,9 @@
 //! A small tree of patterns, fitted to another method's clusters.
 
-use seqlore_core::{Context, Error, Note, Result, Sequences, Topic, labels};
+use std::ops::RangeInclusive;
+
+use seqlore_core::labels::{self, NOISE};
+use seqlore_core::{Context, Error, Note, Result, Sequences, Topic};
 use seqlore_mining::{BuiltTree, PatternTree, TreeGrower};
 
 use seqlore_clustering::{ClusterMethod, Details, Fit};
@@ -44,14 +47,47 @@ impl<M: ClusterMethod> ClusterMethod for Tree<M> {
         weights: &[f64],
         context: &Context,
     ) -> Result<Fit<PatternTree>> {
-        let guide = self.guide.fit(rows, k, weights, context)?.checked(rows.len())?;
-        let k = labels::count(&guide.labels);
+        self.explain(self.guide.fit(rows, k, weights, context)?, rows, weights, context)
+    }
+
+    fn fit_within(
+        &self,
+        rows: &Sequences,
+        range: RangeInclusive<usize>,
+        weights: &[f64],
+        context: &Context,
+    ) -> Result<Fit<PatternTree>> {
+        self.explain(self.guide.fit_within(rows, range, weights, context)?, rows, weights, context)
+    }
+
+    fn chooses_on_a_sample(&self) -> bool {
+        self.guide.chooses_on_a_sample()
+    }
+}
+
+impl<M: ClusterMethod> Tree<M> {
+    /// Fits the rules to the guide's clusters. Its noise does not shape them, but they place it.
+    fn explain(
+        &self,
+        guide: Fit<M::Model>,
+        rows: &Sequences,
+        weights: &[f64],
+        context: &Context,
+    ) -> Result<Fit<PatternTree>> {
+        let guide = guide.checked(rows.len())?;
+        let k = guide.k();
+        let (mut clusters, mut weights) = (guide.labels, weights.to_vec());
+        for (cluster, weight) in clusters.iter_mut().zip(&mut weights) {
+            if *cluster == NOISE {
+                (*cluster, *weight) = (0, 0.0);
+            }
+        }
         let leaves = self.leaves.unwrap_or(k);
         if leaves < k {
             return Err(Error::parameter("leaves", format!("{k} clusters need at least {k}")));
         }
         let BuiltTree { tree, labels, shortfall, .. } =
-            TreeGrower::leaves(leaves).grow(rows, &guide.labels, Some(weights), context)?;
+            TreeGrower::leaves(leaves).grow(rows, &clusters, Some(&weights), context)?;
         let mut details =
             Details { fidelity: Some(tree.fidelity()), dendrogram: None, ..guide.details };
         let tree =
@@ -71,10 +107,6 @@ impl<M: ClusterMethod> ClusterMethod for Tree<M> {
         let mut fit = Fit::new(labels, tree, guide.distances);
         (fit.landmarks, fit.details) = (guide.landmarks, details);
         Ok(fit)
-    }
-
-    fn chooses_on_a_sample(&self) -> bool {
-        self.guide.chooses_on_a_sample()
     }
 }
 

@@ -26,3 +26,19 @@ pub(crate) fn cluster_count(k: usize, rows: usize) -> Result<()> {
 pub(crate) fn not_finite() -> Error {
     Error::data("a feature is NaN, infinite or too large to square")
 }
+
+/// Fails unless the setting `name` is finite and at least 0.
+pub(crate) fn not_negative(name: &'static str, value: f64) -> Result<()> {
+    if (0.0..f64::INFINITY).contains(&value) {
+        return Ok(());
+    }
+    Err(Error::parameter(name, "it must be finite and at least 0"))
+}
+
+/// Fails unless the setting `name` is finite and above 0.
+pub(crate) fn positive(name: &'static str, value: f64) -> Result<()> {
+    if value > 0.0 && value.is_finite() {
+        return Ok(());
+    }
+    Err(Error::parameter(name, "it must be finite and above 0"))
+}

@@ -3,7 +3,9 @@
 //! | Given | Use |
 //! |---|---|
 //! | Distances | [`Linkage`], [`KMedoids`], [`classical_scaling`] |
+//! | Distances, with groups of any size and rows in none | [`Separation`] |
 //! | Dense features | [`KMeans`], [`Pca`] |
+//! | Sparse features and a first partition | [`profiles`] |
 //! | A partition for each k | [`choose_k`] |
 //! | Several views of the same rows | [`spectral`] |
 //!
@@ -27,15 +29,18 @@ mod checks;
 mod choose;
 mod kmeans;
 mod kmedoids;
+mod krylov;
 mod lanes;
 mod linkage;
 mod pca;
+pub mod profiles;
 pub mod spectral;
+mod v1;
 
 pub use choose::{Steps, choose_k, choose_k_within};
 pub use kmeans::{Centroids, KMeans, KMeansFit};
 pub use kmedoids::{KMedoids, KMedoidsFit};
-pub use linkage::{Dendrogram, DendrogramNode, Hierarchy, Linkage, Merge};
+pub use linkage::{Dendrogram, DendrogramNode, Groups, Hierarchy, Linkage, Merge, Separation};
 pub use pca::{Pca, PcaModel, classical_scaling};
 pub use petgraph;
 #[doc(no_inline)]

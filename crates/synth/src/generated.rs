@@ -91,3 +91,8 @@ pub(crate) fn fill_rows(
     })?;
     Sequences::from_parts(symbols, offsets)
 }
+
+/// The label of each row, for clusters of these sizes that follow each other.
+pub(crate) fn labels_of(sizes: &[usize]) -> Vec<usize> {
+    sizes.iter().enumerate().flat_map(|(label, &size)| std::iter::repeat_n(label, size)).collect()
+}

@@ -2,6 +2,7 @@
 //!
 //! [`Planted`] hides a pattern for each cluster in uniform noise, and [`grids`] holds the settings
 //! of the nTreeClus paper's simulations. [`LifeCourses`] gives long runs of readable states.
+//! [`Families`] and [`Chains`] give mutated copies and Markov walks, in groups of any sizes.
 //! [`noise`] and [`shuffled`] give rows with no structure at all.
 //!
 //! It re-exports what it needs of `seqlore-core`, so it can be your only dependency.
@@ -16,12 +17,16 @@
 //! # Ok::<(), seqlore_synth::Error>(())
 //! ```
 
+mod chains;
+mod families;
 mod generated;
 pub mod grids;
 mod life_courses;
 mod planted;
 mod unstructured;
 
+pub use chains::Chains;
+pub use families::Families;
 pub use generated::Generated;
 pub use life_courses::LifeCourses;
 pub use planted::{Planted, Shape};

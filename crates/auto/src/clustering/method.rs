@@ -1,10 +1,17 @@
 //! [`Auto`] as a method of a [`Job`](crate::Job).
 
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use seqlore_clustering::{ClusterMethod, Details, Fit, k_range};
+use seqlore_core::labels::NOISE;
 use seqlore_core::{Context, Note, Result, Sequences};
 use seqlore_metrics::indices_table;
 
-use super::{Auto, AutoFit, AutoModel};
-use seqlore_clustering::{ClusterMethod, Details, Fit};
+use super::{Auto, AutoFit, AutoModel, Trial, Winner};
+
+/// A number of clusters is about as good as the best if it has this share of its score.
+const CLOSE: f64 = 0.95;
 
 impl ClusterMethod for Auto {
     type Model = AutoModel;
@@ -16,33 +23,77 @@ impl ClusterMethod for Auto {
         weights: &[f64],
         context: &Context,
     ) -> Result<Fit<AutoModel>> {
-        let AutoFit { labels, fitted, trials, views, distances, model, .. } =
-            self.fuse(rows, k, weights, context)?;
-        let mut details = Details { distance: "mean of views".into(), ..Details::default() };
-        if k.is_none() {
-            let partitions: Vec<&[usize]> = trials.iter().map(|trial| &trial.labels[..]).collect();
-            details.by_k = indices_table(&distances, &partitions, Some(&fitted.weights), context)?;
-            details.criterion =
-                Some(("clarity".into(), trials.iter().map(|trial| trial.criterion).collect()));
-        }
-        let mut views: Vec<_> = views.into_iter().filter(|(_, share)| *share >= 0.005).collect();
-        views.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let views: Vec<_> =
-            views.iter().map(|(name, share)| format!("{name} {:.0}%", 100.0 * share)).collect();
-        details.choices.extend((!views.is_empty()).then(|| ("views".into(), views.join(", "))));
+        self.fit_within(rows, k_range(k), weights, context)
+    }
 
-        let (compared, all) = (fitted.rows.len(), rows.len());
+    fn fit_within(
+        &self,
+        rows: &Sequences,
+        range: RangeInclusive<usize>,
+        weights: &[f64],
+        context: &Context,
+    ) -> Result<Fit<AutoModel>> {
+        let has_choice = range.start() < range.end();
+        let found = self.search(rows, range, weights, context)?;
+        let mut details = Details {
+            distance: "mean of views".into(),
+            choices: choices(&found),
+            ..Details::default()
+        };
+        if has_choice {
+            describe_trials(&found, &mut details, context)?;
+        }
+        let (compared, all) = (found.fitted.rows.len(), rows.len());
         if compared < all {
             details.notes.push(Note::sampled(format!(
                 "{compared} of the {all} distinct sequences were compared in pairs, so the indices are estimates"
             )));
         }
-        let mut fit = Fit::new(labels, model, distances);
-        (fit.landmarks, fit.details) = ((compared < all).then_some(fitted), details);
+        let mut fit = Fit::new(found.labels, found.model, found.distances);
+        (fit.landmarks, fit.details) = ((compared < all).then_some(found.fitted), details);
         Ok(fit)
     }
 
     fn samples_for_itself(&self) -> bool {
         true
     }
+}
+
+fn choices(found: &AutoFit) -> Vec<(String, String)> {
+    let partition = match &found.winner {
+        Winner::SeparatedGroups(Some(view)) => format!("groups separated in {view}"),
+        Winner::SeparatedGroups(None) => "groups separated in the mean of views".to_owned(),
+        Winner::GraphCut => "a cut of the fused graph".to_owned(),
+    };
+    let mut views: Vec<_> = found.views.iter().filter(|(_, share)| *share >= 0.005).collect();
+    views.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let views: Vec<_> =
+        views.iter().map(|(name, share)| format!("{name} {:.0}%", 100.0 * share)).collect();
+    vec![("views".into(), views.join(", ")), ("partition".into(), partition)]
+}
+
+fn describe_trials(found: &AutoFit, details: &mut Details, context: &Context) -> Result<()> {
+    let AutoFit { trials, distances, fitted, .. } = found;
+    let partitions: Vec<Vec<usize>> = trials.iter().map(without_gaps).collect();
+    details.by_k = indices_table(distances, &partitions, Some(&fitted.weights), context)?;
+    // The landmarks can lack some clusters, and their noise is no cluster.
+    details.by_k.iter_mut().zip(trials).for_each(|(indices, trial)| indices.k = trial.k);
+
+    let scores: Vec<f64> = trials.iter().map(|trial| trial.criterion).collect();
+    let best = scores.iter().copied().fold(0.0, f64::max);
+    let close = trials.iter().filter(|trial| trial.k != found.k && trial.criterion > CLOSE * best);
+    details.close_k = close.map(|trial| trial.k).collect();
+    details.criterion = Some(("information".into(), scores));
+    Ok(())
+}
+
+/// The trial's labels, numbered from 0, with a label of its own for each row of noise.
+fn without_gaps(trial: &Trial) -> Vec<usize> {
+    let mut numbers = BTreeMap::new();
+    let mut labels = Vec::new();
+    for (row, &label) in trial.labels.iter().enumerate() {
+        let next = numbers.len();
+        labels.push(*numbers.entry((label, (label == NOISE).then_some(row))).or_insert(next));
+    }
+    labels
 }

@@ -1,36 +1,45 @@
-//! The default clusterer, which fuses several views of the sequences.
+//! The default clusterer, in which several views of the sequences propose partitions and one
+//! score judges them.
 
+mod candidate;
+mod growth;
 mod method;
 mod model;
-mod views;
+mod scorer;
+mod settings;
+mod survey;
+mod thresholds;
+mod v1;
+mod view;
 
 use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
-use seqlore_cluster::spectral::{Fused, Fusion, Profiles};
+use seqlore_cluster::spectral::Fused;
+use seqlore_clustering::Assign;
+use seqlore_core::labels::{self, NOISE};
 use seqlore_core::weights::{Sample, count_positive, or_ones};
 use seqlore_core::{
-    Clusterer, Condensed, Context, Distinct, Error, Partition, Result, Sequences, labels,
+    Clusterer, Condensed, Context, Distinct, Error, Partition, Result, Sequences, saved,
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
+use candidate::Candidate;
+use growth::Growth;
 pub use model::AutoModel;
-use seqlore_clustering::Assign;
-use views::{Comparison, Views};
-
-/// The fewest landmarks for each cluster.
-const PER_CLUSTER: usize = 10;
-
-/// Refinement works on up to this many rows for each landmark, and up to this many tokens.
-const POOL_ROWS: usize = 8;
-const POOL_TOKENS: usize = 1 << 21;
+use scorer::Scorer;
+pub use settings::Settings;
+use survey::{LANDMARKS_PER_CLUSTER, Survey};
+use thresholds::NO_THRESHOLD;
+pub use view::View;
 
 /// Clusters sequences with no choice of measure, and of `k` if need be.
 ///
-/// It compares the rows by n-grams of four lengths, gapped pairs, positions and LCS; weighs each
-/// view by how clearly it shows `k` clusters; clusters the fused nearest-neighbour graph; and lets
-/// each row move to the cluster whose grams it shares most. Time is quadratic in the landmarks and
-/// linear in the other rows.
+/// It compares a sample of the rows in several [`View`]s. Two kinds of partition compete: the
+/// groups that a gap [separates](seqlore_cluster::Separation) in some view, of any size and number,
+/// and cuts of the views' [fused](seqlore_cluster::spectral::Fusion) graph. The winner tells most
+/// about which rows are alike for each nat that its labels cost. Time is quadratic in the landmarks
+/// and linear in the other rows.
 ///
 /// ```
 /// use seqlore_auto::{Assign, Clusterer, Context, clustering::Auto};
@@ -43,16 +52,37 @@ const POOL_TOKENS: usize = 1 << 21;
 /// assert_eq!(fit.model.assign(&data.sequences, &context)?, fit.labels);
 /// # Ok::<(), seqlore_auto::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Auto {
-    /// The most distinct rows that are compared with each other: 1,500 by default, and never fewer
-    /// than ten for each cluster. An [exact](Context::is_exact) context compares them all.
+    /// The most distinct rows that are compared with each other at once: 1,500 by default, and ten
+    /// for each cluster if a graph is cut into more. An [exact](Context::is_exact) context compares
+    /// them all.
     pub landmarks: usize,
+    /// How the rows are compared: [`View::defaults`] by default.
+    pub views: Vec<View>,
+    /// The constants of the method.
+    pub settings: Settings,
 }
 
 impl Default for Auto {
     fn default() -> Self {
-        Self { landmarks: 1500 }
+        Self { landmarks: 1500, views: View::defaults(), settings: Settings::default() }
+    }
+}
+
+#[derive(Deserialize)]
+struct SavedAuto {
+    landmarks: usize,
+    views: Vec<View>,
+    settings: Settings,
+}
+
+impl<'de> Deserialize<'de> for Auto {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let build = |SavedAuto { landmarks, views, settings }| {
+            settings.check().map(|()| Self { landmarks, views, settings })
+        };
+        saved::deserialize(deserializer, v1::Auto::migrate, build)
     }
 }
 
@@ -60,21 +90,34 @@ impl Default for Auto {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct AutoFit {
-    /// The cluster of every row.
+    /// The cluster of every row, or [`NOISE`].
     pub labels: Vec<usize>,
     /// The number of clusters, none of which is empty.
     pub k: usize,
-    /// The rows that were compared with each other (all, or a sample), and their weights there.
+    /// The kind of partition that won.
+    pub winner: Winner,
+    /// The landmarks (all the rows, or a sample), and their weights there.
     pub fitted: Sample,
     /// Each number of clusters that was tried, in rising order.
     pub trials: Vec<Trial>,
-    /// The name of each view, and its share of the fused graph.
+    /// The name of each view and its weight. The weights sum to 1.
     pub views: Vec<(String, f64)>,
-    /// One minus the plain mean of all views' similarities between the fitted rows. It knows
-    /// nothing of the clusters or of the views' weights.
+    /// One minus the plain mean of all views' similarities between the landmarks. It knows nothing
+    /// of the clusters or of the views' weights.
     pub distances: Condensed,
     /// Assigns new rows.
     pub model: AutoModel,
+}
+
+/// The kind of partition that [`Auto`] chose.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Winner {
+    /// Groups that a gap separates in the named view, or in the mean of all if there is none. A
+    /// view's weight is then its share of the squared information in the groups.
+    SeparatedGroups(Option<String>),
+    /// A cut of the fused graph, which leaves no row as noise. A view's weight is its share of it.
+    GraphCut,
 }
 
 /// One number of clusters that [`Auto`] tried.
@@ -83,112 +126,143 @@ pub struct AutoFit {
 pub struct Trial {
     /// The number of clusters.
     pub k: usize,
-    /// The cluster of each fitted row. Only the chosen trial's were refined.
+    /// The cluster of each landmark. Only the chosen trial's are final.
     pub labels: Vec<usize>,
-    /// The [`clarity`](Fused::clarity); the highest is chosen.
+    /// Its [score](seqlore_cluster::spectral::Fusion::score); the highest is chosen.
     pub criterion: f64,
 }
 
-/// The landmarks, the larger pool around them, and what was measured on both.
-struct Survey {
-    fitted: Sample,
-    pool: Sample,
-    pool_rows: Sequences,
-    views: Views,
-    comparison: Comparison,
+/// The partition that won, carried to all the rows.
+struct Outcome {
+    winner: Winner,
+    score: f64,
+    view_weights: Vec<f64>,
+    labels: Vec<usize>,
+    model: AutoModel,
 }
 
 impl Auto {
-    /// Clusters rows that are distinct and sorted, as [`Distinct`] gives them, and chooses `k` if
-    /// it is `None`. Rows of weight 0 are only assigned.
-    pub fn fuse(
+    /// Adds a view to those that it has.
+    pub fn with_view(mut self, view: View) -> Self {
+        self.views.push(view);
+        self
+    }
+
+    /// Clusters rows that are distinct and sorted, as [`Distinct`] gives them, into a number of
+    /// clusters in `range`. Rows of weight 0 are only assigned.
+    pub fn search(
         &self,
         rows: &Sequences,
-        k: Option<usize>,
+        range: RangeInclusive<usize>,
         weights: &[f64],
         context: &Context,
     ) -> Result<AutoFit> {
+        self.settings.check()?;
         if !(1..rows.len()).into_par_iter().all(|row| rows[row - 1] < rows[row]) {
             return Err(Error::data("the rows must be distinct and sorted: collapse them first"));
         }
         let available = count_positive(&or_ones(Some(weights), rows.len())?);
-        if !(1..=available).contains(&k.unwrap_or(1)) {
+        if range.is_empty() || !(1..=available).contains(range.start()) {
             let reason =
                 format!("must be from 1 to the number of distinct rows, which is {available}");
             return Err(Error::parameter("k", reason));
         }
-        let (survey, trials) = match k {
-            Some(k) => (self.survey(rows, weights, k..=k, context)?, Vec::new()),
-            None => self.search(rows, weights, context)?,
-        };
-        let Survey { fitted, pool, pool_rows, views, comparison } = survey;
-        let k = k.or(Fused::clearest(&trials).map(|best| best.k)).unwrap_or(1);
-        let Comparison { names, fusion, distances } = comparison;
-        let fused = fusion.cluster(k, context)?;
-        let blocks = || views.into_blocks(&fused.view_weights, &pool_rows, context);
-        let (vocabularies, blocks) = rayon::join(|| drop(fusion), blocks).1?;
-        let start = |row| fitted.rows.binary_search(row).ok().map(|place| fused.labels[place]);
-        let start: Vec<_> = pool.rows.iter().map(start).collect();
-        let (profiles, refined) = Profiles::refine(&blocks, &start, Some(&pool.weights), context)?;
-        let model = AutoModel::new(vocabularies, profiles, &pool_rows, &refined, context)?;
-        let labels =
-            if pool.rows.len() == rows.len() { refined } else { model.assign(rows, context)? };
+        let most = available.min(*range.end());
+        let fewest = most.min(2).max(*range.start());
 
-        let views = names.into_iter().zip(fused.view_weights.iter().copied()).collect();
-        let trial = |trial: Fused| Trial {
-            k: trial.k,
-            labels: if trial.k == k { labels::select(&labels, &fitted.rows) } else { trial.labels },
-            criterion: trial.clarity,
-        };
-        let trials = if trials.is_empty() { vec![fused] } else { trials };
-        let trials = trials.into_iter().map(trial).collect();
-        Ok(AutoFit { labels, k, fitted, trials, views, distances, model })
-    }
-
-    /// Draws and compares enough landmarks for any of these numbers of clusters.
-    fn survey(
-        &self,
-        rows: &Sequences,
-        weights: &[f64],
-        clusters: RangeInclusive<usize>,
-        context: &Context,
-    ) -> Result<Survey> {
-        let (fewest, most) = clusters.into_inner();
-        let wanted = self.landmarks.max(PER_CLUSTER.saturating_mul(most));
-        let count = if context.is_exact() { rows.len() } else { wanted.min(rows.len()) };
-        Fusion::check_memory(count, Views::MOST, fewest, context)?;
-        let affordable = POOL_TOKENS * rows.len() / rows.token_count().max(1);
-        let draw = |count| Sample::draw(weights, count, context);
-        let (fitted, pool) = rayon::join(
-            || rows.check_symbols().and_then(|()| draw(count)),
-            || draw(affordable.clamp(count, POOL_ROWS * count)),
-        );
-        let (fitted, pool) = (fitted?, pool?);
-        let pool_rows = rows.select(&pool.rows);
-        let views = Views::fit(&pool_rows, &pool.weights, context)?;
-        let comparison =
-            views.compare(&rows.select(&fitted.rows), &fitted.weights, fewest, context)?;
-        Ok(Survey { fitted, pool, pool_rows, views, comparison })
-    }
-
-    /// Tries several numbers of clusters, and those around the best again if it needs more landmarks.
-    fn search(
-        &self,
-        rows: &Sequences,
-        weights: &[f64],
-        context: &Context,
-    ) -> Result<(Survey, Vec<Fused>)> {
-        let survey = self.survey(rows, weights, 2..=2, context)?;
-        let hint = Fusion::hint(&survey.comparison.distances, &survey.fitted.weights, context)?;
-        let trials = survey.comparison.fusion.search(hint, context)?;
-        let k = Fused::clearest(&trials).map_or(1, |best| best.k);
-        if survey.fitted.rows.len() >= count_positive(weights).min(PER_CLUSTER * k) {
-            return Ok((survey, trials));
+        // Separated groups need no more landmarks for being many, so they are tried on the usual few.
+        let mut survey = Survey::new(self, rows, weights, 1, context)?;
+        let compared = survey.landmarks.rows.len();
+        let is_enough = compared >= available.min(LANDMARKS_PER_CLUSTER * fewest);
+        let tried = if is_enough { fewest..=most } else { compared.min(2)..=compared };
+        let mut cuts = survey.fusion.search(tried, context)?;
+        let mut outcome = None;
+        if most > 1 {
+            outcome = self.separate(&survey, best(&cuts), rows, &range, weights, context)?;
         }
-        drop(survey);
-        let survey = self.survey(rows, weights, Fusion::around(k), context)?;
-        let trials = survey.comparison.fusion.search_in(Fusion::around(k), context)?;
-        Ok((survey, trials))
+        if !is_enough {
+            cuts.clear();
+        }
+        let outcome = match outcome {
+            Some(outcome) => outcome,
+            None => {
+                if !is_enough {
+                    survey = Survey::new(self, rows, weights, fewest, context)?;
+                    cuts = survey.fusion.search(fewest..=most, context)?;
+                }
+                survey.fusion.widen(&mut cuts, most, context)?;
+                refine(&survey, best(&cuts), rows, context)?
+            }
+        };
+        Ok(AutoFit::new(survey, cuts, outcome))
+    }
+
+    /// The separated groups of all the rows, if they beat the `cut` and suit the `range`.
+    fn separate(
+        &self,
+        survey: &Survey,
+        cut: &Fused,
+        rows: &Sequences,
+        range: &RangeInclusive<usize>,
+        weights: &[f64],
+        context: &Context,
+    ) -> Result<Option<Outcome>> {
+        let Some(candidate) = Candidate::best(survey, cut, *range.end(), &self.settings)? else {
+            return Ok(None);
+        };
+        let grown = Growth::new(self, survey, &candidate, rows, weights).finish(range, context)?;
+        let Some((model, labels)) = grown else { return Ok(None) };
+        let view = (candidate.views.len() == 1).then(|| candidate.views[0].name.clone());
+        let Candidate { score, view_weights, .. } = candidate;
+        Ok(Some(Outcome {
+            winner: Winner::SeparatedGroups(view),
+            score,
+            view_weights,
+            labels,
+            model,
+        }))
+    }
+}
+
+fn best(cuts: &[Fused]) -> &Fused {
+    Fused::best(cuts).expect("a search gives at least one cut")
+}
+
+/// Refines a cut of the landmarks on the pool, and assigns the other rows.
+fn refine(survey: &Survey, cut: &Fused, rows: &Sequences, context: &Context) -> Result<Outcome> {
+    let Survey { landmarks, pool, pool_rows, fitted, .. } = survey;
+    let start = |row| landmarks.rows.binary_search(row).map_or(NOISE, |place| cut.labels[place]);
+    let start: Vec<usize> = pool.rows.iter().map(start).collect();
+    let chosen = scorer::choose_views(fitted, &cut.view_weights);
+    let views = chosen.into_iter().map(|(view, share)| (fitted[view].clone(), share)).collect();
+    let counts = relative_to_median(&pool.weights);
+    let (scorer, refined) = Scorer::refine(views, pool_rows, &start, &counts, context)?;
+    let model = AutoModel::new(scorer, vec![NO_THRESHOLD; cut.k], pool_rows, &refined, context)?;
+    let labels =
+        if pool.rows.len() == rows.len() { refined } else { model.assign(rows, context)? };
+    let view_weights = cut.view_weights.clone();
+    Ok(Outcome { winner: Winner::GraphCut, score: cut.score, view_weights, labels, model })
+}
+
+/// Weights on a scale where a typical row has 1, so that repeating every row changes nothing.
+fn relative_to_median(weights: &[f64]) -> Vec<f64> {
+    let median = *weights.to_vec().select_nth_unstable_by(weights.len() / 2, f64::total_cmp).1;
+    weights.iter().map(|weight| weight / median).collect()
+}
+
+impl AutoFit {
+    fn new(survey: Survey, cuts: Vec<Fused>, outcome: Outcome) -> Self {
+        let Outcome { winner, score, view_weights, labels, model } = outcome;
+        let k = model.k();
+        let chosen = labels::select(&labels, &survey.landmarks.rows);
+        let mut trials = vec![Trial { k, labels: chosen, criterion: score }];
+        for cut in cuts.into_iter().filter(|cut| cut.k != k) {
+            trials.push(Trial { k: cut.k, labels: cut.labels, criterion: cut.score });
+        }
+        trials.sort_by_key(|trial| trial.k);
+        let views = survey.views.iter().map(|view| view.name.clone()).zip(view_weights).collect();
+        let (fitted, distances) = (survey.landmarks, survey.distances);
+        Self { labels, k, winner, fitted, trials, views, distances, model }
     }
 }
 
@@ -210,7 +284,7 @@ impl Clusterer<Sequences> for Auto {
         context: &Context,
     ) -> Result<AutoFit> {
         let distinct = Distinct::new(rows, weights)?;
-        let mut fit = self.fuse(&distinct.rows, Some(k), &distinct.weights, context)?;
+        let mut fit = self.search(&distinct.rows, k..=k, &distinct.weights, context)?;
         let mut first = vec![0; distinct.rows.len()];
         distinct.of_input.iter().enumerate().rev().for_each(|(row, &place)| first[place] = row);
         fit.fitted.rows = labels::select(&first, &fit.fitted.rows);

@@ -1,78 +1,112 @@
 //! What is kept of an [`Auto`](super::Auto) clustering, to place new rows.
 
-use rayon::prelude::*;
-use seqlore_cluster::spectral::Profiles;
-use seqlore_core::{Context, Result, Sequences, Symbol, labels};
-use seqlore_segment::grams::{RowBuffer, Vocabulary};
-use serde::{Deserialize, Serialize};
-
 use seqlore_clustering::Assign;
+use seqlore_core::labels::NOISE;
+use seqlore_core::{Context, Error, Numbering, Result, Sequences, Symbol, saved};
+use serde::{Deserialize, Deserializer, Serialize};
 
-/// Rows between two reports of progress.
-const BATCH: usize = 256;
+use super::scorer::{Nearest, Scorer};
+use super::v1;
 
 /// Assigns rows to the clusters of an [`AutoFit`](super::AutoFit).
 ///
-/// A row goes to the cluster whose profile of grams it resembles most, and to cluster 0 if it has
-/// no known gram. Every fitted row gets its own cluster back.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// A row goes to the cluster that it resembles most. If the clusters are separated groups, a row
+/// that resembles none is [`NOISE`]. Every fitted row gets its own label back.
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
 pub struct AutoModel {
-    vocabularies: Vec<Vocabulary>,
-    profiles: Profiles,
-    /// The fitted rows that the profiles would misplace, sorted, with their clusters.
-    exceptions: Vec<(Vec<Symbol>, usize)>,
+    parts: Parts,
+    #[serde(skip)]
+    numbering: Numbering,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Parts {
+    pub(super) scorer: Scorer,
+    /// The least score that each of the scorer's clusters admits.
+    pub(super) thresholds: Vec<f32>,
+    /// The fitted rows that the scores would misplace, sorted, with their clusters. Clusters that
+    /// the scorer lacks are single rows, and only listed here.
+    pub(super) exceptions: Vec<(Vec<Symbol>, usize)>,
+}
+
+impl<'de> Deserialize<'de> for AutoModel {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        saved::deserialize(deserializer, v1::AutoModel::migrate, Self::checked)
+    }
 }
 
 impl AutoModel {
-    /// The model that gives `rows` their `clusters`.
+    /// The model that gives those of `rows` that have a cluster their `clusters`.
     pub(super) fn new(
-        vocabularies: Vec<Vocabulary>,
-        profiles: Profiles,
+        scorer: Scorer,
+        thresholds: Vec<f32>,
         rows: &Sequences,
         clusters: &[usize],
         context: &Context,
     ) -> Result<Self> {
-        let mut model = Self { vocabularies, profiles, exceptions: Vec::new() };
+        let parts = Parts { scorer, thresholds, exceptions: Vec::new() };
+        let mut model = Self { parts, numbering: rows.numbering().clone() };
         let assigned = model.assign(rows, context)?;
-        let misplaced = (0..rows.len()).filter(|&row| assigned[row] != clusters[row]);
-        model.exceptions = misplaced.map(|row| (rows[row].to_vec(), clusters[row])).collect();
-        model.exceptions.sort_unstable();
+        let misplaced =
+            (0..rows.len()).filter(|&row| ![NOISE, assigned[row]].contains(&clusters[row]));
+        model.add_exceptions(misplaced.map(|row| (&rows[row], clusters[row])));
         Ok(model)
+    }
+
+    fn checked(parts: Parts) -> Result<Self> {
+        let Parts { scorer, thresholds, exceptions } = &parts;
+        scorer.check()?;
+        let most = scorer.k() + exceptions.len();
+        let is_sound = thresholds.len() == scorer.k()
+            && thresholds.iter().all(|threshold| threshold.is_finite())
+            && exceptions.is_sorted_by(|a, b| a.0 < b.0)
+            && exceptions.iter().all(|&(_, cluster)| cluster < most);
+        if !is_sound {
+            return Err(Error::data("the model's thresholds or rows do not match its clusters"));
+        }
+        Ok(Self { parts, numbering: Numbering::default() })
+    }
+
+    /// Fixes the clusters of rows that are no exceptions yet.
+    pub(super) fn add_exceptions<'a>(&mut self, rows: impl Iterator<Item = (&'a [Symbol], usize)>) {
+        self.parts.exceptions.extend(rows.map(|(row, cluster)| (row.to_vec(), cluster)));
+        self.parts.exceptions.sort_unstable();
     }
 
     /// The number of clusters.
     pub fn k(&self) -> usize {
-        self.profiles.k()
+        let listed = self.parts.exceptions.iter().map(|(_, cluster)| cluster + 1);
+        listed.fold(self.parts.scorer.k(), usize::max)
     }
 
-    fn cluster_of(&self, row: &[Symbol], buffer: &mut RowBuffer, scores: &mut [f32]) -> usize {
-        if let Ok(found) = self.exceptions.binary_search_by(|(other, _)| other[..].cmp(row)) {
-            return self.exceptions[found].1;
+    /// Each row's label, and its nearest cluster even if it is noise.
+    pub(super) fn place(
+        &self,
+        rows: &Sequences,
+        context: &Context,
+    ) -> Result<Vec<(usize, Nearest)>> {
+        self.parts.scorer.map_scores(rows, context, |row, scores| {
+            let nearest = Nearest::of(scores);
+            (self.label(&rows[row], nearest), nearest)
+        })
+    }
+
+    fn label(&self, row: &[Symbol], Nearest { cluster, score }: Nearest) -> usize {
+        let Parts { thresholds, exceptions, .. } = &self.parts;
+        match exceptions.binary_search_by(|(other, _)| other[..].cmp(row)) {
+            Ok(found) => exceptions[found].1,
+            Err(_) if score < thresholds[cluster] => NOISE,
+            Err(_) => cluster,
         }
-        scores.fill(0.0);
-        for (block, vocabulary) in self.vocabularies.iter().enumerate() {
-            let (features, values) = vocabulary.encode_row(row, buffer);
-            self.profiles.add_scores(block, features, values, scores);
-        }
-        labels::argmax(scores.iter())
     }
 }
 
 impl Assign for AutoModel {
-    /// The cluster of each row, in time linear in the tokens and with no memory but the result.
+    /// The cluster of each row, in time linear in the tokens and with little memory but the result.
     fn assign(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>> {
-        let stage = context.stage("assigning", rows.len());
-        let mut clusters = vec![0; rows.len()];
-        let batch = rows.len().div_ceil(BATCH).clamp(1, BATCH);
-        clusters.par_chunks_mut(batch).with_max_len(1).enumerate().try_for_each_init(
-            || (RowBuffer::default(), vec![0.0; self.k()]),
-            |(buffer, scores), (index, clusters)| {
-                for (cluster, row) in clusters.iter_mut().zip(index * batch..) {
-                    *cluster = self.cluster_of(&rows[row], buffer, scores);
-                }
-                stage.advance(clusters.len())
-            },
-        )?;
-        Ok(clusters)
+        let rows = self.numbering.translate(rows)?;
+        let label = |row: usize, scores: &[f32]| self.label(&rows[row], Nearest::of(scores));
+        self.parts.scorer.map_scores(&rows, context, label)
     }
 }

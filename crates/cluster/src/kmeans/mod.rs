@@ -65,7 +65,17 @@ impl Partition for KMeansFit {
 
 /// The centre of each cluster, as the rows of a matrix.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Dense")]
 pub struct Centroids(pub Dense);
+
+impl TryFrom<Dense> for Centroids {
+    type Error = Error;
+
+    fn try_from(centres: Dense) -> Result<Self> {
+        let is_finite = centres.iter().all(|value| value.is_finite());
+        is_finite.then_some(Self(centres)).ok_or_else(checks::not_finite)
+    }
+}
 
 impl Centroids {
     /// The nearest centroid to each row; the first wins a tie.

@@ -4,6 +4,7 @@ mod dendrogram;
 mod edges;
 mod export;
 mod merging;
+mod separation;
 mod spanning;
 mod triangle;
 
@@ -12,6 +13,7 @@ use std::str::FromStr;
 
 pub use dendrogram::{Dendrogram, Merge};
 pub use export::DendrogramNode;
+pub use separation::{Groups, Separation};
 use seqlore_core::{Clusterer, Condensed, Context, Error, Partition, Result};
 use serde::{Deserialize, Serialize};
 

@@ -4,7 +4,7 @@ use seqlore_core::ndarray::{Array1, Axis, aview1, s};
 use seqlore_core::{Context, Dense, Result, linalg};
 
 use super::centred;
-use super::krylov::{self, Effort};
+use crate::krylov::{self, Effort};
 
 /// A variance below this share of the total is rounding error.
 const NOISE: f64 = 1e-7;

@@ -2,7 +2,6 @@
 
 mod centred;
 mod dual;
-mod krylov;
 mod panels;
 mod scaling;
 
@@ -11,8 +10,8 @@ use seqlore_core::{Context, Dense, Error, Result, linalg};
 use serde::{Deserialize, Serialize};
 
 use crate::checks;
+use crate::krylov::{self, Effort};
 use centred::Centred;
-use krylov::Effort;
 
 /// Truncated, weighted principal component analysis.
 ///
@@ -102,6 +101,7 @@ impl Pca {
 
 /// A fitted [`Pca`]. Variances are divided by the total weight, not by one less.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "SavedPca")]
 #[non_exhaustive]
 pub struct PcaModel {
     /// The weighted mean of the rows.
@@ -112,6 +112,26 @@ pub struct PcaModel {
     pub variances: Vec<f64>,
     /// The sum of the variances of all features.
     pub total_variance: f64,
+}
+
+#[derive(Deserialize)]
+struct SavedPca {
+    mean: Vec<f32>,
+    axes: Dense,
+    variances: Vec<f64>,
+    total_variance: f64,
+}
+
+impl TryFrom<SavedPca> for PcaModel {
+    type Error = Error;
+
+    fn try_from(SavedPca { mean, axes, variances, total_variance }: SavedPca) -> Result<Self> {
+        let is_finite = mean.iter().chain(&axes).all(|value| value.is_finite());
+        if is_finite && axes.dim() == (variances.len(), mean.len()) {
+            return Ok(Self { mean, axes, variances, total_variance });
+        }
+        Err(Error::data("the principal axes do not match their mean and variances"))
+    }
 }
 
 impl PcaModel {

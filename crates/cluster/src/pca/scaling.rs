@@ -4,8 +4,8 @@ use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use seqlore_core::ndarray::{Array1, ArrayView2, Axis};
 use seqlore_core::{Condensed, Context, Dense, Error, Result};
 
-use super::krylov::{self, Effort};
 use super::panels::Panels;
+use crate::krylov::{self, Effort};
 use crate::lanes::Lanes;
 
 /// A map of the rows in which distances are kept as well as `dimensions` axes allow: weighted

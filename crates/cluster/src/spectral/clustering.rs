@@ -4,15 +4,12 @@ use rayon::prelude::*;
 use seqlore_core::ndarray::{ArrayView1, ArrayView2, Axis, s};
 use seqlore_core::{Clusterer, Condensed, Context, Dense, Result, labels, weights};
 
+use super::Graph;
 use super::neighbours::{self, Neighbours};
-use super::{Eigenpairs, Graph};
 use crate::{KMeans, checks};
 
-/// The residual to which eigenvectors are found when rows are clustered by them.
-pub(super) const TOLERANCE: f32 = 3e-3;
-
-/// The fewest neighbours that a row reaches.
-const MIN_REACH: f64 = 3.0;
+/// The fewest neighbours that a row has.
+const FEWEST_NEIGHBOURS: f64 = 3.0;
 
 /// Spectral clustering (Ng, Jordan and Weiss, 2001) of one table of distances.
 ///
@@ -50,13 +47,13 @@ impl Clusterer<Condensed> for Spectral {
             Dense::from_shape_fn(shape, |(i, j)| distances.get(rows[i], kept[j]))
         };
         let counts = labels::select(&weights, &kept);
-        let reach = reach(&counts, k);
+        let count = neighbour_count(&counts, k);
         let near =
-            Neighbours::from_distances(to_kept(&kept).view(), Some(&counts), reach, context)?;
-        let fitted = near.graph(reach).cluster(k, context)?;
+            Neighbours::from_distances(to_kept(&kept).view(), Some(&counts), count, context)?;
+        let fitted = near.graph(count).cluster(k, context)?;
 
         let rest: Vec<usize> = (0..size).filter(|&row| weights[row] == 0.0).collect();
-        let assigned = extend(to_kept(&rest).view(), &fitted, Some(&counts), reach, context)?;
+        let assigned = extend(to_kept(&rest).view(), &fitted, Some(&counts), count, context)?;
         let mut labels = vec![0; size];
         let all = kept.iter().zip(fitted).chain(rest.iter().zip(assigned));
         all.for_each(|(&row, label)| labels[row] = label);
@@ -65,26 +62,26 @@ impl Clusterer<Condensed> for Spectral {
 }
 
 /// The neighbours that suit `k` clusters of rows with these weights: a mean cluster's worth.
-pub fn reach(weights: &[f64], k: usize) -> f64 {
+pub fn neighbour_count(weights: &[f64], k: usize) -> f64 {
     let total: f64 = weights.iter().sum();
     let one_row = (total / weights.len() as f64).min(1.0);
-    (total / k.max(1) as f64).max(MIN_REACH * one_row)
+    (total / k.max(1) as f64).max(FEWEST_NEIGHBOURS * one_row)
 }
 
 /// The clusters of new rows, from their distances to the fitted ones (`new × fitted`).
 ///
-/// The nearest `reach` fitted rows vote with the strengths that a [`Graph`] would give their
+/// The nearest `count` fitted rows vote with the strengths that a [`Graph`] would give their
 /// links. A row at distance 0 from a fitted row takes its cluster.
 pub fn extend(
     distances: ArrayView2<f32>,
     clusters: &[usize],
     weights: Option<&[f64]>,
-    reach: f64,
+    count: f64,
     context: &Context,
 ) -> Result<Vec<usize>> {
     labels::check(clusters, distances.ncols())?;
     let weights = checks::weights_of(weights, clusters.len())?;
-    neighbours::check_reach(reach)?;
+    neighbours::check_count(count)?;
     let k = labels::count(clusters);
     checks::cluster_count(k, clusters.len())?;
     let vote = |row: ArrayView1<f32>| {
@@ -94,11 +91,11 @@ pub fn extend(
         }
         let mut keys: Vec<u64> = row.iter().zip(0..).map(|(&d, j)| neighbours::key(d, j)).collect();
         let mut votes = vec![(0.0, 0.0); k];
-        for near in neighbours::rank(&mut keys, &weights, reach, reach as usize / 2 + 1) {
+        for near in neighbours::rank(&mut keys, &weights, count, count as usize / 2 + 1) {
             let other = near.row as usize;
             let (copies, links) = &mut votes[clusters[other]];
             *copies += weights[other] * f64::from(row[other] <= 0.0);
-            *links += weights[other] * f64::from(near.strength(reach as f32));
+            *links += weights[other] * f64::from(near.strength(count as f32));
         }
         Ok(labels::argmax(votes))
     };
@@ -110,23 +107,24 @@ impl Graph {
     /// first `k` eigenvectors.
     pub fn cluster(&self, k: usize, context: &Context) -> Result<Vec<usize>> {
         checks::cluster_count(k, self.len())?;
-        partition(&self.spectrum(k, TOLERANCE, context)?, k, self.weights(), context)
+        partition(&self.eigenvectors(k, context)?, k, self.weights(), KMeans::default(), context)
     }
 }
 
 pub(super) fn partition(
-    spectrum: &Eigenpairs,
+    eigenvectors: &Dense,
     k: usize,
     weights: &[f64],
+    k_means: KMeans,
     context: &Context,
 ) -> Result<Vec<usize>> {
-    let mut directions = spectrum.vectors.slice(s![.., ..k]).to_owned();
+    let mut directions = eigenvectors.slice(s![.., ..k.min(eigenvectors.ncols())]).to_owned();
     for mut row in directions.rows_mut() {
         let length = row.dot(&row).sqrt();
         // What is left of a row without links is rounding error, which has no direction.
         row *= if length > f32::EPSILON { length.recip() } else { 0.0 };
     }
-    let mut clusters = KMeans::default().cluster(&directions, k, Some(weights), context)?.labels;
+    let mut clusters = k_means.cluster(&directions, k, Some(weights), context)?.labels;
     fill_empty(&mut clusters, k);
     let sizes = labels::sizes(&clusters, weights);
     let mut order: Vec<usize> = (0..k).collect();

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use seqlore_core::{Context, Error, Result, weights};
+use seqlore_core::{Context, Dense, Error, Result, weights};
 
-use super::eigen::{self, Eigenpairs};
+use super::eigen;
 
 /// The share of the mean degree by which every degree is raised.
-const RAISE: f64 = 0.2;
+const REGULARISATION: f64 = 0.2;
 
 /// A link to one copy of a row.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,7 +67,6 @@ impl Graph {
     }
 
     /// The links of one row, in order. Like indexing, it panics past the end.
-    #[cfg(test)]
     pub(super) fn links(&self, row: usize) -> &[Link] {
         &self.links[row]
     }
@@ -96,31 +95,27 @@ impl Graph {
             *volumes.entry(cluster).or_insert(0.0) += degree;
             total += degree;
         }
-        let chance: f64 = volumes.values().map(|volume| (volume / total).powi(2)).sum();
-        Ok(if total > 0.0 { inside / total - chance } else { 0.0 })
+        let expected: f64 = volumes.values().map(|volume| (volume / total).powi(2)).sum();
+        Ok(if total > 0.0 { inside / total - expected } else { 0.0 })
     }
 
-    fn pull(&self, link: &Link) -> f64 {
+    /// The strength of a link to all the copies of its row.
+    pub(super) fn pull(&self, link: &Link) -> f64 {
         f64::from(link.strength) * self.weights[link.to as usize]
     }
 
-    /// The `count` largest eigenpairs of `D^-½ A D^-½`, to a residual of `tolerance`.
+    /// The `count` leading eigenvectors of `D^-½ A D^-½`, as columns.
     ///
     /// Every degree in `D` is raised a little (Qin and Rohe, 2013), so that a few stray rows do not
     /// take an eigenvector for themselves. A row's entry in an eigenvector stands for all its
     /// copies: divide it by the root of the weight for one copy's. Each round of the iteration
     /// takes O(links × count + rows × count²) time.
-    pub(super) fn spectrum(
-        &self,
-        count: usize,
-        tolerance: f32,
-        context: &Context,
-    ) -> Result<Eigenpairs> {
+    pub(super) fn eigenvectors(&self, count: usize, context: &Context) -> Result<Dense> {
         let degrees = self.degrees();
         let volume: f64 = degrees.iter().zip(&self.weights).map(|(degree, w)| degree * w).sum();
         // Only the links among a frequent row's copies lift the mean degree above 1.
         let mean = volume / self.weights.iter().sum::<f64>();
-        let raise = RAISE * mean.clamp(f64::from(f32::EPSILON), 1.0);
+        let raise = REGULARISATION * mean.clamp(f64::from(f32::EPSILON), 1.0);
         let scale = |(degree, weight): (&f64, &f64)| (weight / (degree + raise)).sqrt() as f32;
         let scales: Vec<f32> = degrees.iter().zip(&self.weights).map(scale).collect();
         let normalise = |(links, own): (&Vec<Link>, &f32)| {
@@ -128,7 +123,7 @@ impl Graph {
             links.iter().map(|link| Link { strength: scaled(link), ..*link }).collect()
         };
         let matrix: Vec<Vec<Link>> = self.links.par_iter().zip(&scales).map(normalise).collect();
-        eigen::leading(&matrix, count, tolerance, context)
+        eigen::leading(&matrix, count, context)
     }
 }
 

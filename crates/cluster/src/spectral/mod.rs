@@ -7,15 +7,15 @@
 //! [`extend`].
 //!
 //! ```
-//! use seqlore_cluster::spectral::{Fusion, Neighbours, reach};
+//! use seqlore_cluster::spectral::{Fusion, Neighbours, neighbour_count};
 //! use seqlore_cluster::{Context, Dense};
 //!
 //! // The first view tells odd rows from even ones, and the second is scrambled.
 //! let views: [fn(usize) -> usize; 2] = [|row| row % 2 * 1000 + row, |row| row * row % 41];
-//! let (context, reach) = (Context::default(), reach(&[1.0; 40], 2));
+//! let (context, count) = (Context::default(), neighbour_count(&[1.0; 40], 2));
 //! let neighbours = views.map(|place| {
 //!     let distances = Dense::from_shape_fn((40, 40), |(i, j)| place(i).abs_diff(place(j)) as f32);
-//!     Neighbours::from_distances(distances.view(), None, reach, &context)
+//!     Neighbours::from_distances(distances.view(), None, count, &context)
 //! });
 //! let fusion = Fusion::new(neighbours.into_iter().collect::<Result<_, _>>()?)?;
 //! let fused = fusion.cluster(2, &context)?;
@@ -28,17 +28,15 @@ mod clustering;
 mod eigen;
 mod fusion;
 mod graph;
+mod information;
 mod neighbours;
-mod profiles;
-mod search;
-mod table;
 #[cfg(test)]
 mod tests;
 
-pub use clustering::{Spectral, extend, reach};
-use eigen::Eigenpairs;
-pub use fusion::{Fused, Fusion};
-pub use graph::Graph;
-pub use neighbours::Neighbours;
 #[doc(hidden)]
-pub use profiles::{Block, Profiles};
+pub use clustering::neighbour_count as reach;
+pub use clustering::{Spectral, extend, neighbour_count};
+pub use fusion::{Fused, Fusion, FusionSettings};
+pub use graph::Graph;
+pub use information::Information;
+pub use neighbours::Neighbours;

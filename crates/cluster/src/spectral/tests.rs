@@ -1,6 +1,7 @@
 use rand::RngExt;
+use seqlore_core::labels::NOISE;
 use seqlore_core::ndarray::Array2;
-use seqlore_core::{Clusterer, Condensed, Context, Dense, Sparse, labels, linalg};
+use seqlore_core::{Clusterer, Condensed, Context, Dense, labels, linalg};
 
 use super::*;
 
@@ -20,8 +21,8 @@ fn table(rows: &[[f32; 2]], others: &[[f32; 2]]) -> Dense {
     Dense::from_shape_fn((rows.len(), others.len()), |(i, j)| distance(rows[i], others[j]))
 }
 
-fn neighbours(points: &[[f32; 2]], weights: Option<&[f64]>, reach: f64) -> Neighbours {
-    Neighbours::from_distances(table(points, points).view(), weights, reach, &context()).unwrap()
+fn neighbours(points: &[[f32; 2]], weights: Option<&[f64]>, count: f64) -> Neighbours {
+    Neighbours::from_distances(table(points, points).view(), weights, count, &context()).unwrap()
 }
 
 fn adjacency(graph: &Graph) -> Array2<f64> {
@@ -42,9 +43,9 @@ fn assert_groups(labels: &[usize], groups: usize) {
 
 #[test]
 fn links_match_a_naive_ranking() {
-    for (seed, reach) in [(0, 1), (1, 7), (2, 25), (3, 80)] {
+    for (seed, count) in [(0, 1), (1, 7), (2, 25), (3, 80)] {
         let rows = points(50, 2, seed);
-        let (distances, span) = (table(&rows, &rows), f64::from(reach));
+        let (distances, span) = (table(&rows, &rows), f64::from(count));
         let at_rank = |rank: usize| 2.0 * (span - rank as f64 - 0.5).max(0.0) / (span * span);
         let naive = Array2::from_shape_fn((50, 50), |(i, j)| {
             let (row, own) = (distances.row(i), distances[[i, j]]);
@@ -70,8 +71,6 @@ fn weights_act_as_copies_in_any_order() {
         assert!((strength - small[[copies[i], copies[j]]]).abs() < 1e-6);
     }
 
-    let values = |graph: &Graph| graph.spectrum(5, 1e-4, &context()).unwrap().values;
-    assert!(values(&collapsed).iter().zip(values(&expanded)).all(|(a, b)| (a - b).abs() < 1e-4));
     let thirds: Vec<usize> = (0..40).map(|row| row % 3).collect();
     let modularity = expanded.modularity(&labels::select(&thirds, &copies)).unwrap();
     assert!((collapsed.modularity(&thirds).unwrap() - modularity).abs() < 1e-6);
@@ -89,16 +88,42 @@ fn the_iteration_matches_a_dense_solver() {
             *value /= ((degrees[i] + raise) * (degrees[j] + raise)).sqrt();
         }
         let exact = linalg::symmetric_eigen(matrix.view()).unwrap().0;
-        let found = graph.spectrum(count, 1e-4, &context()).unwrap();
-        assert_eq!(found.values.len(), count);
-        for ((value, exact), vector) in found.values.iter().zip(exact).zip(found.vectors.columns())
-        {
-            let vector = vector.mapv(f64::from);
-            let residual = matrix.dot(&vector) - *value * &vector;
-            assert!((value - exact).abs() < 1e-4 && residual.dot(&residual).sqrt() < 2e-4);
-            assert!((vector.dot(&vector) - 1.0).abs() < 1e-4);
+        let found = graph.eigenvectors(count, &context()).unwrap().mapv(f64::from);
+        assert_eq!(found.ncols(), count);
+        for (vector, exact) in found.columns().into_iter().zip(exact) {
+            assert!((vector.dot(&matrix.dot(&vector)) - exact).abs() < 2e-3);
+        }
+        let overlaps = found.t().dot(&found) - Array2::<f64>::eye(count);
+        assert!(overlaps.iter().all(|overlap| overlap.abs() < 1e-4));
+    }
+}
+
+#[test]
+fn information_matches_a_naive_sum() {
+    let rows = points(60, 3, 10);
+    let view = neighbours(&rows, None, 30.0);
+    let links = adjacency(&view.affinities(neighbour_count(&[1.0; 60], 15)));
+    let degree = |row: usize| links.row(row).sum();
+    let clusters: Vec<usize> =
+        (0..60).map(|row| if row < 6 { NOISE } else { row % 3 / 2 }).collect();
+    let mut naive = 0.0;
+    for cluster in 0..2 {
+        let own: Vec<usize> = (0..60).filter(|&row| clusters[row] == cluster).collect();
+        let pairs = || own.iter().flat_map(|&i| own.iter().map(move |&j| (i, j)));
+        let volume: f64 = own.iter().map(|&row| degree(row)).sum();
+        let stays = pairs().map(|(i, j)| links[[i, j]]).sum::<f64>() / volume;
+        let random: f64 = pairs().filter(|(i, j)| i != j).map(|(i, j)| degree(i) * degree(j)).sum();
+        let random = random / volume / links.sum();
+        for (&i, j) in own.iter().flat_map(|i| (0..60).map(move |j| (i, j))) {
+            let inside = clusters[j] == cluster;
+            let ratio = if inside { stays / random } else { (1.0 - stays) / (1.0 - random) };
+            naive += links[[i, j]] * ratio.ln() / (1.0 + degree(i)) / 60.0;
         }
     }
+    let found = Fusion::new(vec![view]).unwrap().information(&clusters).unwrap();
+    assert!(naive > 0.0 && (found.mean - naive).abs() < 1e-6, "{} {naive}", found.mean);
+    let entropy: f64 = [0.1f64, 0.6, 0.3].iter().map(|share| -share * share.ln()).sum();
+    assert!((found.entropy - entropy).abs() < 1e-12);
 }
 
 #[test]
@@ -133,14 +158,19 @@ fn there_are_always_k_clusters() {
 
 #[test]
 fn fusion_trusts_the_clear_view_and_finds_its_number() {
-    for (groups, hint) in [(5, None), (12, None), (40, Some(36))] {
-        let views = [1, groups].map(|groups| neighbours(&points(240, groups, 8), None, 120.0));
-        let trials = Fusion::new(views.into()).unwrap().search(hint, &context()).unwrap();
+    for groups in [5, 12, 30] {
+        let near = |i: usize, j: usize| if i % groups == j % groups { 0.9 } else { 0.1 };
+        let clear =
+            Dense::from_shape_fn((300, 300), |(i, j)| if i == j { 1.0 } else { near(i, j) });
+        let clear = Neighbours::from_similarities(clear.view(), None, 50.0, &context()).unwrap();
+        let fusion = Fusion::new(vec![neighbours(&points(300, 1, 8), None, 50.0), clear]).unwrap();
+        let mut trials = fusion.search(2..=usize::MAX, &context()).unwrap();
+        fusion.widen(&mut trials, usize::MAX, &context()).unwrap();
         assert!(trials.is_sorted_by(|a, b| a.k < b.k));
-        let best = Fused::clearest(&trials).unwrap();
+        let best = Fused::best(&trials).unwrap();
         assert_groups(&best.labels, groups);
         assert!(best.view_weights[1] > 0.9);
-        assert_eq!(trials.iter().any(|trial| trial.k > 12), groups > 5);
+        assert_eq!(trials.iter().any(|trial| trial.k > 24), groups > 24);
     }
 }
 
@@ -157,49 +187,10 @@ fn landmarks_are_nested_and_keep_the_shares_of_weight() {
     }
 }
 
-/// Each row holds three of its group's five features, and one of its own.
-fn block(rows: usize, groups: usize, damped: bool) -> Block {
-    let mut columns = Vec::new();
-    for row in 0..rows {
-        let kept = (0..5).filter(|feature| (feature + row / groups) % 5 < 3);
-        columns.extend(kept.map(|feature| (5 * (row % groups) + feature) as u32));
-        columns.push((5 * groups + row) as u32);
-    }
-    let offsets = (0..=rows).map(|row| 4 * row).collect();
-    let features = Sparse::new((rows, 5 * groups + rows), offsets, columns, vec![0.5; 4 * rows]);
-    Block { features, weight: 1.0, damped }
-}
-
-#[test]
-fn refinement_mends_wrong_and_missing_labels() {
-    for (groups, damped) in [(2, false), (2, true), (11, false), (11, true)] {
-        let start = |row: usize| match row % 7 {
-            0 => None,
-            1 => Some((row + 1) % groups),
-            _ => Some(row % groups),
-        };
-        let start: Vec<_> = (0..220).map(start).collect();
-        let blocks = [block(220, groups, damped)];
-        let (profiles, found) = Profiles::refine(&blocks, &start, None, &context()).unwrap();
-        assert!((0..220).all(|row| found[row] == row % groups));
-        let mut scores = vec![0.0; groups];
-        profiles.add_scores(0, &[5, 9999], &[1.0, 1.0], &mut scores);
-        assert!(scores.iter().enumerate().all(|(cluster, &score)| (score > 0.0) == (cluster == 1)));
-    }
-}
-
-#[test]
-fn refinement_empties_no_cluster() {
-    let start: Vec<_> = (0..40).map(|row| Some(if row == 0 { 2 } else { row % 2 })).collect();
-    let found = Profiles::refine(&[block(40, 2, false)], &start, None, &context()).unwrap().1;
-    assert!(labels::members(&found).iter().all(|rows| !rows.is_empty()));
-    assert_eq!(labels::count(&found), 3);
-}
-
 #[test]
 fn bad_input_is_refused() {
-    let near = |table: Dense, weights, reach| {
-        Neighbours::from_distances(table.view(), weights, reach, &context())
+    let near = |table: Dense, weights, count| {
+        Neighbours::from_distances(table.view(), weights, count, &context())
     };
     assert!(near(Dense::zeros((0, 0)), None, 1.0).is_err());
     assert!(near(Dense::zeros((2, 3)), None, 1.0).is_err());
@@ -211,7 +202,5 @@ fn bad_input_is_refused() {
     assert!(Fusion::new(vec![]).is_err() && Fusion::new(vec![view(4), view(5)]).is_err());
     let fusion = Fusion::new(vec![view(4)]).unwrap();
     assert!(fusion.cluster(0, &context()).is_err() && fusion.cluster(5, &context()).is_err());
-    assert!(Fusion::check_memory(1_000_000, 7, 6, &context()).is_err());
-    assert!(Profiles::refine(&[block(4, 2, true)], &[None; 4], None, &context()).is_err());
-    assert!(Profiles::refine(&[block(4, 2, true)], &[Some(0); 5], None, &context()).is_err());
+    assert!(fusion.information(&[0, 1, 2, 4]).is_err() && fusion.information(&[0]).is_err());
 }

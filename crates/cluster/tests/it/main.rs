@@ -5,3 +5,4 @@ mod kmeans;
 mod kmedoids;
 mod linkage;
 mod pca;
+mod separation;

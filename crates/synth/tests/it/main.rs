@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use seqlore_core::{Context, Symbol, labels};
-use seqlore_synth::{Generated, LifeCourses, Planted, Shape, grids, noise, shuffled};
+use seqlore_synth::{
+    Chains, Families, Generated, LifeCourses, Planted, Shape, grids, noise, shuffled,
+};
 
 fn generate(planted: Planted) -> Generated {
     planted.generate(&Context::seeded(3)).unwrap()
@@ -116,4 +118,30 @@ fn shuffling_keeps_only_lengths_and_counts() {
     data.sequences = copy;
     assert!(shared(&data, 0, 3).is_empty());
     assert!(noise(5, 1000, 0..=3, &Context::default()).unwrap().alphabet.tokens().is_sorted());
+}
+
+#[test]
+fn families_mutate_at_their_rate() {
+    let families = Families { sizes: vec![200], length: 100, indels: 0.0, ..Families::default() };
+    let generate = |families: Families| families.generate(&Context::default()).unwrap().sequences;
+    let ancestor = generate(Families { mutation: 0.0, ..families.clone() });
+    let rows = generate(families.clone());
+    let changed = rows.symbols().iter().zip(ancestor.symbols()).filter(|(a, b)| a != b).count();
+    assert!((1750..2050).contains(&changed), "{changed}");
+    let rows = generate(Families { indels: 1.0, ..families });
+    assert!(rows.iter().any(|row| row.len() < 100) && rows.max_len() > 100);
+    assert!(
+        Families { mutation: 2.0, ..Families::default() }.generate(&Context::default()).is_err()
+    );
+}
+
+#[test]
+fn each_chain_has_its_own_successors() {
+    let data = Chains { noise: 0.0, ..Chains::default() }.generate(&Context::default()).unwrap();
+    let steps = |rows: &Vec<usize>| -> BTreeSet<&[Symbol]> {
+        rows.iter().flat_map(|&row| data.sequences[row].windows(2)).collect()
+    };
+    let steps: Vec<_> = labels::members(&data.labels).iter().map(steps).collect();
+    assert!(steps.iter().all(|steps| steps.len() <= 24) && !steps[1].is_subset(&steps[0]));
+    assert!(Chains { successors: 0, ..Chains::default() }.generate(&Context::default()).is_err());
 }

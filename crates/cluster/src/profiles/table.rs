@@ -1,7 +1,6 @@
 //! The profiles of all clusters in one block of features.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::Block;
 
@@ -9,7 +8,7 @@ use super::Block;
 const FEW: usize = 8;
 
 /// The value of each feature in each cluster's profile.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Table {
     Few(Vec<[f32; FEW]>),
     /// For each feature, the clusters that hold it. A feature that many hold lists them all, so
@@ -115,34 +114,65 @@ impl Table {
         for (rows, profile) in members.iter().zip(&profiles) {
             rows.iter().zip(&profile.own).for_each(|(&row, &score)| own[row] = score);
         }
-        (Self::new(&profiles, features), own)
+        let cells = profiles.iter().enumerate().flat_map(|(cluster, profile)| {
+            profile.values.iter().map(move |&(feature, value)| (feature as usize, cluster, value))
+        });
+        (Self::new(members.len(), features, cells), own)
     }
 
-    fn new(profiles: &[Profile], features: usize) -> Self {
-        let k = profiles.len();
-        let cells = || {
-            profiles.iter().enumerate().flat_map(|(cluster, profile)| {
-                profile
-                    .values
-                    .iter()
-                    .map(move |&(feature, value)| (feature as usize, cluster, value))
-            })
+    /// The inverse of [`holders`](Self::holders).
+    pub(super) fn of_holders(k: usize, holders: &[Vec<(u32, f32)>]) -> Self {
+        let cells = holders.iter().enumerate().flat_map(|(feature, holders)| {
+            holders.iter().map(move |&(cluster, value)| (feature, cluster as usize, value))
+        });
+        Self::new(k, holders.len(), cells)
+    }
+
+    /// For each feature, the clusters that hold it, in order, with their values.
+    pub(super) fn holders(&self) -> Vec<Vec<(u32, f32)>> {
+        let of_feature = |feature: usize| {
+            let mut holders: Vec<(u32, f32)> = match self {
+                Self::Few(rows) => (0..).zip(rows[feature]).collect(),
+                Self::Many { offsets, clusters, values } => {
+                    let span = offsets[feature]..offsets[feature + 1];
+                    span.map(|place| (clusters[place], values[place])).collect()
+                }
+            };
+            holders.retain(|&(_, value)| value > 0.0);
+            holders.sort_unstable_by_key(|&(cluster, _)| cluster);
+            holders
         };
+        (0..self.features()).map(of_feature).collect()
+    }
+
+    pub(super) fn features(&self) -> usize {
+        match self {
+            Self::Few(rows) => rows.len(),
+            Self::Many { offsets, .. } => offsets.len() - 1,
+        }
+    }
+
+    /// `cells` are (feature, cluster, value).
+    fn new(
+        k: usize,
+        features: usize,
+        cells: impl Iterator<Item = (usize, usize, f32)> + Clone,
+    ) -> Self {
         if k <= FEW {
             let mut rows = vec![[0.0; FEW]; features];
-            cells().for_each(|(feature, cluster, value)| rows[feature][cluster] = value);
+            cells.clone().for_each(|(feature, cluster, value)| rows[feature][cluster] = value);
             return Self::Few(rows);
         }
 
         let mut holders = vec![0; features];
-        cells().for_each(|(feature, ..)| holders[feature] += 1);
+        cells.clone().for_each(|(feature, ..)| holders[feature] += 1);
         let (mut offsets, mut clusters) = (vec![0], Vec::new());
         for &count in &holders {
             clusters.extend(0..if 4 * count >= k { k } else { count } as u32);
             offsets.push(clusters.len());
         }
         let mut values = vec![0.0; clusters.len()];
-        cells().for_each(|(feature, cluster, value)| {
+        cells.clone().for_each(|(feature, cluster, value)| {
             holders[feature] -= 1;
             let lists_all = offsets[feature + 1] - offsets[feature] == k;
             let place = offsets[feature] + if lists_all { cluster } else { holders[feature] };

@@ -1,17 +1,24 @@
 //! Refining a partition with the features that each cluster holds.
 
+mod table;
+#[cfg(test)]
+mod tests;
+
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
-use seqlore_core::{Context, Error, Result, Sparse, labels};
-use serde::{Deserialize, Serialize};
+use seqlore_core::{Context, Error, Result, Sparse, labels, saved};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::table::Table;
-use crate::checks;
+use crate::{checks, v1};
+use table::Table;
 
 const MAX_ROUNDS: usize = 10;
 
 /// Refinement ends when no more than this share of the weight moves.
 const SETTLED: f64 = 1e-3;
+
+/// The most clusters that saved profiles may claim.
+const MOST_CLUSTERS: usize = 1 << 24;
 
 /// One view's features of all the rows, such as the TF-IDF of their bigrams.
 #[derive(Clone, Debug)]
@@ -31,7 +38,7 @@ pub struct Block {
 /// takes time linear in its features and the clusters that hold them.
 ///
 /// ```
-/// use seqlore_cluster::spectral::{Block, Profiles};
+/// use seqlore_cluster::profiles::{Block, Profiles};
 /// use seqlore_cluster::{Context, Sparse};
 ///
 /// let features = Sparse::new((6, 2), (0..=6).collect(), vec![0, 0, 0, 1, 1, 1], vec![1.0; 6]);
@@ -41,13 +48,76 @@ pub struct Block {
 /// assert_eq!(labels, [0, 0, 0, 1, 1, 1]);
 /// # Ok::<(), seqlore_cluster::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(into = "Saved")]
 pub struct Profiles {
     k: usize,
     tables: Vec<Table>,
 }
 
+/// For each block and feature, the clusters that hold it and their values.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Saved {
+    pub(crate) k: usize,
+    pub(crate) blocks: Vec<Vec<Vec<(u32, f32)>>>,
+}
+
+impl From<Profiles> for Saved {
+    fn from(profiles: Profiles) -> Self {
+        Self { k: profiles.k, blocks: profiles.tables.iter().map(Table::holders).collect() }
+    }
+}
+
+impl TryFrom<Saved> for Profiles {
+    type Error = Error;
+
+    fn try_from(Saved { k, blocks }: Saved) -> Result<Self> {
+        let is_valid = |holders: &Vec<(u32, f32)>| {
+            holders.is_sorted_by(|a, b| a.0 < b.0)
+                && holders.iter().all(|&(cluster, value)| (cluster as usize) < k && is_size(value))
+        };
+        if !(1..=MOST_CLUSTERS).contains(&k) || !blocks.iter().flatten().all(is_valid) {
+            return Err(Error::data("the profiles do not match their clusters"));
+        }
+        Ok(Self { k, tables: blocks.iter().map(|holders| Table::of_holders(k, holders)).collect() })
+    }
+}
+
+impl<'de> Deserialize<'de> for Profiles {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        saved::deserialize(deserializer, v1::Profiles::migrate, Self::try_from)
+    }
+}
+
 impl Profiles {
+    /// The profiles of a partition, and each row's score for its own cluster with one copy of the
+    /// row left out. A row without a cluster scores 0.
+    pub fn fit(
+        blocks: &[Block],
+        clusters: &[Option<usize>],
+        weights: Option<&[f64]>,
+    ) -> Result<(Self, Vec<f32>)> {
+        let weights = checks::weights_of(weights, clusters.len())?;
+        let k = check(blocks, clusters)?;
+        Ok(Self::of_checked(blocks, clusters, k, &weights))
+    }
+
+    fn of_checked(
+        blocks: &[Block],
+        clusters: &[Option<usize>],
+        k: usize,
+        weights: &[f64],
+    ) -> (Self, Vec<f32>) {
+        let mut members = vec![Vec::new(); k];
+        for (row, cluster) in clusters.iter().enumerate() {
+            cluster.inspect(|&cluster| members[cluster].push(row));
+        }
+        let fit = |block| Table::fit(block, &members, weights);
+        let (tables, by_block): (_, Vec<_>) = blocks.par_iter().with_max_len(1).map(fit).unzip();
+        let own = |row| by_block.iter().map(|scores: &Vec<f32>| scores[row]).sum();
+        (Self { k, tables }, (0..clusters.len()).map(own).collect())
+    }
+
     /// Moves rows to their best cluster until they settle, and gives the final profiles and labels.
     ///
     /// One copy of a row is left out of its own cluster's profile while it is judged, or it would
@@ -59,33 +129,8 @@ impl Profiles {
         context: &Context,
     ) -> Result<(Self, Vec<usize>)> {
         let weights = checks::weights_of(weights, start.len())?;
-        let k = start.iter().flatten().max().map_or(0, |largest| largest.saturating_add(1));
-        checks::cluster_count(k, start.len())?;
-        for Block { features, weight, .. } in blocks {
-            Error::check_len("rows of features", features.rows(), start.len())?;
-            let valid = |value: f32| (0.0..f32::INFINITY).contains(&value);
-            let all_valid = |values: &[f32]| values.iter().fold(true, |all, &v| all & valid(v));
-            if !(features.is_csr()
-                && valid(*weight as f32)
-                && features.data().par_chunks(1 << 16).all(all_valid))
-            {
-                return Err(Error::data(
-                    "a block must be in compressed rows, finite and not negative",
-                ));
-            }
-        }
-        let fit = |clusters: &[Option<usize>]| {
-            let mut members = vec![Vec::new(); k];
-            for (row, cluster) in clusters.iter().enumerate() {
-                cluster.inspect(|&cluster| members[cluster].push(row));
-            }
-            let fitted = blocks
-                .par_iter()
-                .with_max_len(1)
-                .map(|block| Table::fit(block, &members, &weights));
-            let (tables, own): (Vec<Table>, Vec<Vec<f32>>) = fitted.unzip();
-            (Self { k, tables }, own)
-        };
+        let k = check(blocks, start)?;
+        let fit = |clusters: &[Option<usize>]| Self::of_checked(blocks, clusters, k, &weights);
 
         let stage = context.stage("refining", MAX_ROUNDS);
         let total: f64 = weights.iter().sum();
@@ -114,6 +159,11 @@ impl Profiles {
         self.k
     }
 
+    /// The number of features in each block.
+    pub fn widths(&self) -> Vec<usize> {
+        self.tables.iter().map(Table::features).collect()
+    }
+
     /// Adds to each cluster's score what a row's features in one block earn it. Features and
     /// blocks that the profiles lack earn nothing.
     pub fn add_scores(&self, block: usize, features: &[u32], values: &[f32], scores: &mut [f32]) {
@@ -122,12 +172,12 @@ impl Profiles {
         }
     }
 
-    /// Each row's best cluster, where `own` is its score in each block for the one it is in.
+    /// Each row's best cluster, where `own` is its score for the one it is in.
     fn judge(
         &self,
         blocks: &[Block],
         clusters: &[Option<usize>],
-        own: &[Vec<f32>],
+        own: &[f32],
     ) -> Vec<Option<usize>> {
         let best = |scores: &mut Vec<f32>, (row, &cluster): (usize, &Option<usize>)| {
             scores.fill(0.0);
@@ -141,12 +191,33 @@ impl Profiles {
                 );
             }
             let Some(cluster) = cluster else { return Some(labels::argmax(scores.iter())) };
-            scores[cluster] = own.iter().map(|own| own[row]).sum();
+            scores[cluster] = own[row];
             let best = labels::argmax(scores.iter());
             Some(if scores[best] > scores[cluster] { best } else { cluster })
         };
         clusters.par_iter().enumerate().map_init(|| vec![0.0; self.k], best).collect()
     }
+}
+
+fn is_size(value: f32) -> bool {
+    (0.0..f32::INFINITY).contains(&value)
+}
+
+/// The number of clusters, if the blocks suit them.
+fn check(blocks: &[Block], clusters: &[Option<usize>]) -> Result<usize> {
+    let k = clusters.iter().flatten().max().map_or(0, |largest| largest.saturating_add(1));
+    checks::cluster_count(k, clusters.len())?;
+    for Block { features, weight, .. } in blocks {
+        Error::check_len("rows of features", features.rows(), clusters.len())?;
+        let all_sizes = |values: &[f32]| values.iter().fold(true, |all, &v| all & is_size(v));
+        if !(features.is_csr()
+            && is_size(*weight as f32)
+            && features.data().par_chunks(1 << 16).all(all_sizes))
+        {
+            return Err(Error::data("a block must be in compressed rows, finite and not negative"));
+        }
+    }
+    Ok(k)
 }
 
 /// Calls back the rows of each cluster that would be left empty.

@@ -13,22 +13,22 @@ use crate::lanes::LANES;
 
 /// How hard to try.
 #[derive(Clone, Copy)]
-pub(super) struct Effort {
+pub(crate) struct Effort {
     /// Plain power iterations to start with. Where products are cheap, they keep the basis small.
-    pub(super) warm_up: usize,
-    pub(super) max_passes: usize,
+    pub(crate) warm_up: usize,
+    pub(crate) max_passes: usize,
     /// The least share by which a pass must raise the wanted eigenvalues, on average.
-    pub(super) tolerance: f64,
+    pub(crate) tolerance: f64,
 }
 
 /// The number of vectors that are multiplied at once to find `count` eigenvectors.
-pub(super) fn block_height(count: usize) -> usize {
+pub(crate) fn block_height(count: usize) -> usize {
     (count + 4).next_multiple_of(LANES)
 }
 
 /// The `count` largest eigenvalues, and their eigenvectors as rows, each with its largest entry
 /// positive. `apply` multiplies each row that it is given by the operator, of side `size ≥ count`.
-pub(super) fn leading(
+pub(crate) fn leading(
     size: usize,
     count: usize,
     effort: Effort,
@@ -97,7 +97,7 @@ fn mean_gain(before: &[f64], after: &[f64]) -> f64 {
 #[inline(always)]
 fn extend<S: Simd>(simd: S, basis: &mut Dense, mut block: Dense) {
     for mut row in block.axis_iter_mut(Axis(0)) {
-        let vector = row.as_slice_mut().unwrap_or_default();
+        let vector = row.as_slice_mut().expect("blocks are row-major");
         // Scaled first, so that no square leaves the range of f32.
         let largest = vector.iter().fold(0, |bits, value| value.abs().to_bits().max(bits));
         divide(vector, f32::from_bits(largest));
@@ -105,7 +105,7 @@ fn extend<S: Simd>(simd: S, basis: &mut Dense, mut block: Dense) {
         // Gram-Schmidt is sound after a round that leaves most of the vector; two nearly always do.
         for _ in 0..3 {
             divide(vector, length);
-            for known in basis.as_slice().unwrap_or_default().chunks(vector.len()) {
+            for known in basis.as_slice().expect("the basis grows by rows").chunks(vector.len()) {
                 let overlap = dot(simd, vector, known);
                 vector.iter_mut().zip(known).for_each(|(value, known)| *value -= overlap * known);
             }
