@@ -12,7 +12,7 @@ fn undefined_indices_are_none() {
         (all.k, all.silhouette, all.calinski_harabasz, all.dunn)
     };
     assert_eq!(of(equidistant(0, 1.0), &[]), (0, None, None, None));
-    assert_eq!(of(equidistant(3, 1.0), &[usize::MAX; 3]), (1, None, None, None));
+    assert_eq!(of(equidistant(3, 1.0), &[usize::MAX - 1; 3]), (1, None, None, None));
     assert_eq!(of(equidistant(3, 1.0), &[0, 1, 2]), (3, Some(0.0), None, None));
     assert_eq!(of(equidistant(3, 0.0), &[0, 0, 1]), (2, Some(0.0), None, None));
     for rows in [0, 1] {
@@ -39,7 +39,7 @@ fn bad_input_is_refused() {
     assert!(Confusion::new(&[usize::MAX], &[0], None).is_err());
     assert!(indices(&distances, &[0], None, &context).is_err());
     assert!(indices(&distances, &[0, 1], Some(&[0.0; 2]), &context).is_err());
-    assert!(medoids(&distances, &[0, usize::MAX], None, &context).is_err());
+    assert!(medoids(&distances, &[0, usize::MAX - 1], None, &context).is_err());
     assert!(one_nn_collapsed(&distances, &[2], &[0], None, &context).is_err());
 }
 

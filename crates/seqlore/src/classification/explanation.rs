@@ -95,7 +95,7 @@ mod reported {
             let mut explanation = self.explain(alphabet, top);
             if let Self::Auto(_) = self {
                 explanation.legend +=
-                    ". In them, ^ and $ mark the start and the end, and a @3 is a in third place";
+                    ". In them, ^ and $ mark the start and the end, _ is any one token, and a @3 is a in third place";
             }
             explanation
         }
