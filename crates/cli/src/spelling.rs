@@ -17,7 +17,9 @@ pub(crate) fn setting(setting: &Setting) -> String {
         SettingValue::Any | SettingValue::Switch(true) => flag(name),
         SettingValue::Switch(false) => flag(&format!("no_{name}")),
         // Apart from its flag, such a value could be taken for another flag.
-        SettingValue::Text(value) if value.starts_with("--") => format!("{}={}", flag(name), shell_word(value)),
+        SettingValue::Text(value) if value.starts_with("--") => {
+            format!("{}={}", flag(name), shell_word(value))
+        }
         SettingValue::Text(value) => format!("{} {}", flag(name), shell_word(value)),
         SettingValue::Placeholder(placeholder) => format!("{} {placeholder}", flag(name)),
     }

@@ -161,7 +161,7 @@ fn checked_payload(bytes: &[u8]) -> Result<(u32, &[u8])> {
 /// The format version, and the payload's length and checksum.
 fn read_header(bytes: &[u8]) -> Result<(u32, u64, u32)> {
     if !bytes.starts_with(&MAGIC) {
-        return Err(Error::new("this is not a seqlore model; models are written by --save"));
+        return Err(Error::new("this is not a seqlore model; train and cluster save one"));
     }
     let header = bytes.get(..HEADER_BYTES).ok_or_else(|| damaged("it is cut short"))?;
     let number = |from: usize, to: usize| {

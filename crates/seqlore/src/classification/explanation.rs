@@ -94,8 +94,7 @@ mod reported {
         fn explanation(&self, alphabet: &Alphabet, top: usize) -> Explanation {
             let mut explanation = self.explain(alphabet, top);
             if let Self::Auto(_) = self {
-                explanation.legend +=
-                    ". In them, ^ and $ mark the start and the end, _ is any one token, and a @3 is a in third place";
+                explanation.legend += ". In them, ^ and $ mark the start and the end, _ is any one token, and a @3 is a in third place";
             }
             explanation
         }
