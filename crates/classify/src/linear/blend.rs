@@ -26,6 +26,9 @@ const KEPT_WEIGHTS: usize = 1 << 19;
 const COPIES: (usize, usize) = (64, 1024);
 /// What a changed copy weighs against its parent, if such copies can all be classified.
 const COPY_WEIGHT: f64 = 0.5;
+/// With this many rows the copies weigh half. Few copies cannot average out their random tokens,
+/// which then pass for evidence.
+const HALF_TRUSTED_ROWS: f64 = 32.0;
 
 /// A classifier that weighs the views it is given and fits one linear SVM to them side by side.
 ///
@@ -133,7 +136,9 @@ impl<E: Encoder<Model: View>> Blend<E> {
     fn fit_drawn(&self, mut training: Drawn, context: &Context) -> Result<BlendModel<E::Model>> {
         let Choice { views, penalty, skill_on_changed } = self.choose(&training, context)?;
         // Where a change loses what tells the class, changed copies would only be noise.
-        let copy_weight = COPY_WEIGHT * skill_on_changed.powi(3);
+        let originals = training.targets.len() as f64;
+        let copy_weight =
+            COPY_WEIGHT * skill_on_changed.powi(3) * originals / (originals + HALF_TRUSTED_ROWS);
         let copies = augment(&training, skill_on_changed, context);
         training.rows.extend(&copies.rows);
         let joined = join(&views);
