@@ -2,8 +2,8 @@
 
 use seqlore::clustering::Assign;
 use seqlore::clustering::auto::{Auto, AutoFit, AutoModel};
-use seqlore::synth::{self, Generated, LifeCourses, Planted, Shape, grids};
 use seqlore::labels::NOISE;
+use seqlore::synth::{self, Generated, LifeCourses, Planted, Shape, grids};
 use seqlore::{Clusterer, Context, Distinct, Sequences, labels, metrics};
 
 fn context() -> Context {
@@ -11,7 +11,8 @@ fn context() -> Context {
 }
 
 fn ari(truth: &[usize], found: &[usize]) -> f64 {
-    let apart = |(row, &label): (usize, &usize)| if label == NOISE { found.len() + row } else { label };
+    let apart =
+        |(row, &label): (usize, &usize)| if label == NOISE { found.len() + row } else { label };
     let found: Vec<usize> = found.iter().enumerate().map(apart).collect();
     metrics::agreement(truth, &found, None).unwrap().ari
 }
@@ -23,7 +24,8 @@ fn score(auto: Auto, data: &Generated) -> f64 {
 
 fn fit(auto: Auto, rows: &Sequences, k: Option<usize>) -> AutoFit {
     let distinct = Distinct::new(rows, None).unwrap();
-    auto.search(&distinct.rows, k.map_or(1..=usize::MAX, |k| k..=k), &distinct.weights, &context()).unwrap()
+    auto.search(&distinct.rows, k.map_or(1..=usize::MAX, |k| k..=k), &distinct.weights, &context())
+        .unwrap()
 }
 
 fn planted(rows: usize, clusters: usize) -> Generated {

@@ -98,7 +98,7 @@ fn measures_give_the_same_on_huge_symbols() {
 #[test]
 fn patterns_and_scores_refuse_huge_numbers() {
     let (Generated { sequences: rows, labels, .. }, context) = (data(), Context::default());
-    let huge = Vec::from_iter(labels.iter().map(|&class| class * usize::MAX));
+    let huge = Vec::from_iter(labels.iter().map(|&class| class * (clustering::NOISE - 1)));
     let distances = pairwise::distances(&Lcs, &rows, &context).unwrap();
     assert!(Miner::top(5).mine(&hashed(&rows), None, &context).is_err());
     assert!(Miner::top(5).mine_by_class(&rows, &huge, None, &context).is_err());
@@ -124,11 +124,20 @@ impl<X> Clusterer<X> for Gives {
 #[test]
 fn a_faulty_component_is_caught() {
     let (rows, context) = (data().sequences, Context::default());
-    // Some libraries mark noise with -1, which wraps around.
-    for labels in [vec![0, 1], [0, 1, usize::MAX].repeat(8)] {
+    for labels in [vec![0, 1], [0, 1, 1 << 40].repeat(8)] {
         let grouped = ByDistance::new(Lcs, Grouping::custom(Gives(labels.clone())));
         assert!(Job::new(grouped).with_k(2).run(&rows, None, &context).is_err());
         let guided = Isct::new(Gives(labels), RiskRatio);
         assert!(Job::new(guided).with_k(2).run(&rows, None, &context).is_err());
     }
+}
+
+#[test]
+fn noise_from_a_component_is_kept_or_refused_but_is_never_an_index() {
+    let (rows, context) = (data().sequences, Context::default());
+    let labels = [0, 1, clustering::NOISE].repeat(8);
+    let grouped = ByDistance::new(Lcs, Grouping::custom(Gives(labels.clone())));
+    assert_eq!(Job::new(grouped).with_k(2).run(&rows, None, &context).unwrap().noise().len(), 8);
+    let guided = Isct::new(Gives(labels), RiskRatio);
+    assert!(Job::new(guided).with_k(2).run(&rows, None, &context).is_err());
 }

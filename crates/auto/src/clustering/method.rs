@@ -1,14 +1,12 @@
 //! [`Auto`] as a method of a [`Job`](crate::Job).
 
-use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use seqlore_clustering::{ClusterMethod, Details, Fit, k_range};
-use seqlore_core::labels::NOISE;
 use seqlore_core::{Context, Note, Result, Sequences};
 use seqlore_metrics::indices_table;
 
-use super::{Auto, AutoFit, AutoModel, Trial, Winner};
+use super::{Auto, AutoFit, AutoModel, Winner};
 
 /// A number of clusters is about as good as the best if it has this share of its score.
 const CLOSE: f64 = 0.95;
@@ -74,9 +72,9 @@ fn choices(found: &AutoFit) -> Vec<(String, String)> {
 
 fn describe_trials(found: &AutoFit, details: &mut Details, context: &Context) -> Result<()> {
     let AutoFit { trials, distances, fitted, .. } = found;
-    let partitions: Vec<Vec<usize>> = trials.iter().map(without_gaps).collect();
+    let partitions: Vec<&[usize]> = trials.iter().map(|trial| &trial.labels[..]).collect();
     details.by_k = indices_table(distances, &partitions, Some(&fitted.weights), context)?;
-    // The landmarks can lack some clusters, and their noise is no cluster.
+    // The landmarks can lack some clusters.
     details.by_k.iter_mut().zip(trials).for_each(|(indices, trial)| indices.k = trial.k);
 
     let scores: Vec<f64> = trials.iter().map(|trial| trial.criterion).collect();
@@ -85,15 +83,4 @@ fn describe_trials(found: &AutoFit, details: &mut Details, context: &Context) ->
     details.close_k = close.map(|trial| trial.k).collect();
     details.criterion = Some(("information".into(), scores));
     Ok(())
-}
-
-/// The trial's labels, numbered from 0, with a label of its own for each row of noise.
-fn without_gaps(trial: &Trial) -> Vec<usize> {
-    let mut numbers = BTreeMap::new();
-    let mut labels = Vec::new();
-    for (row, &label) in trial.labels.iter().enumerate() {
-        let next = numbers.len();
-        labels.push(*numbers.entry((label, (label == NOISE).then_some(row))).or_insert(next));
-    }
-    labels
 }

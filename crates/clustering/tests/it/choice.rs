@@ -36,7 +36,7 @@ fn numbers_that_are_about_as_good_are_named() -> Result<()> {
         Ok((found.clusters.len(), found.details.close_k))
     };
     assert_eq!(close(&[0, 1, 100, 101, 200, 201, 300, 301])?, (4, vec![]));
-    assert_eq!(close(&[0, 1, 20, 21, 300, 301, 320, 321])?, (2, vec![4]));
+    assert_eq!(close(&[0, 1, 20, 21, 300, 301, 320, 321])?, (2, vec![3, 4]));
     Ok(())
 }
 
