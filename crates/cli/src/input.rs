@@ -12,9 +12,6 @@ use seqlore::io::{
 
 const RARE: &str = "Input, when seqlore asks";
 
-/// Other names of `--format table`.
-const TABLE_FILES: [&str; 3] = ["csv", "tsv", "xlsx"];
-
 #[derive(clap::Args)]
 #[command(next_help_heading = "Input")]
 pub(crate) struct InputArgs {
@@ -161,8 +158,8 @@ where
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {
-    let names = Format::NAMES.iter().chain(&TABLE_FILES).map(PossibleValue::new);
-    PossibleValuesParser::new(names).map(|name| name.parse().unwrap_or(Format::Table))
+    let names = Format::NAMES.iter().chain(Format::TABLE_FILES).map(PossibleValue::new);
+    PossibleValuesParser::new(names).try_map(|name| Format::from_name(&name))
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {

@@ -189,7 +189,9 @@ impl<M: ClusterMethod> Clusterer<Sequences> for Guide<M> {
         let fit = crate::fitting::fit_and_assign(&self.0, &distinct, k..=k, context)?;
         let mut sizes = vec![0.0; fit.k()];
         for (&label, weight) in fit.labels.iter().zip(&distinct.weights) {
-            sizes.get_mut(label).into_iter().for_each(|size| *size += weight);
+            if label != labels::NOISE {
+                sizes[label] += weight;
+            }
         }
         let largest = labels::argmax(sizes);
         let placed =

@@ -166,6 +166,15 @@ choices! {
 }
 
 impl Format {
+    /// Kinds of file whose names stand for [`Table`](Self::Table).
+    pub const TABLE_FILES: &[&str] = &["csv", "tsv", "xlsx"];
+
+    /// The format of one of the [`NAMES`](Self::NAMES), or of the [`TABLE_FILES`](Self::TABLE_FILES).
+    pub fn from_name(name: &str) -> crate::Result<Self> {
+        let name = name.to_lowercase();
+        if Self::TABLE_FILES.contains(&name.as_str()) { Ok(Self::Table) } else { name.parse() }
+    }
+
     pub(crate) fn is_table(self) -> bool {
         !matches!(self, Self::Lines | Self::Fasta | Self::Spmf | Self::Xes)
     }

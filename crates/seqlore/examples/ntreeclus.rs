@@ -21,12 +21,11 @@ impl Segmentation for Flanks {
 
 fn main() -> Result<()> {
     let data = Planted::default().generate(&Context::default())?;
-    let encoder = ForestEncoder::default;
+    let encoder = || ForestEncoder { window: Some(4), ..ForestEncoder::default() };
     score("as published", NTreeClus::default(), &data)?;
     score("entropy", NTreeClus::new(encoder().with_impurity(Entropy)), &data)?;
     score("gapped windows", NTreeClus::new(encoder().with_segmentation(Gapped { gap: 1 })), &data)?;
-    let narrow = ForestEncoder { window: Some(4), ..encoder() };
-    score("flanks", NTreeClus::new(narrow.with_segmentation(Flanks)), &data)
+    score("flanks", NTreeClus::new(encoder().with_segmentation(Flanks)), &data)
 }
 
 fn score(name: &str, method: impl ClusterMethod, data: &Generated) -> Result<()> {
