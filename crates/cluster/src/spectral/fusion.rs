@@ -90,14 +90,17 @@ impl Fused {
 }
 
 impl Fusion {
-    /// Views of the same weighted rows, which count equally. They should keep as many neighbours
-    /// as [`FusionSettings::neighbours`] says.
+    /// Views of the same weighted rows, which count equally. Each is judged on all the neighbours
+    /// that it kept, so keep about as many as a cluster has rows, and a gap beyond them counts.
+    /// To search for an unknown number of clusters, use [`with_priors`](Self::with_priors).
     pub fn new(views: Vec<Neighbours>) -> Result<Self> {
         let priors = vec![1.0; views.len()];
-        Self::with_priors(views, &priors, FusionSettings::default())
+        let settings = FusionSettings { affinity_sparsity: 1, ..FusionSettings::default() };
+        Self::with_priors(views, &priors, settings)
     }
 
-    /// Views that count in proportion to their `priors`, in every score and weight.
+    /// Views that count in proportion to their `priors`, in every score and weight. They should keep
+    /// as many neighbours as [`FusionSettings::neighbours`] says.
     pub fn with_priors(
         views: Vec<Neighbours>,
         priors: &[f64],

@@ -11,11 +11,10 @@
 //! use seqlore_cluster::{Context, Dense};
 //!
 //! // The first view tells odd rows from even ones, and the second is scrambled.
-//! let views: [fn(usize, usize) -> usize; 2] =
-//!     [|i, j| (i + j) % 2 * 1000 + i.abs_diff(j), |i, j| i.abs_diff(j) * (i * j + 7) % 41];
+//! let views: [fn(usize) -> usize; 2] = [|row| row % 2 * 1000 + row, |row| row * row % 41];
 //! let (context, count) = (Context::default(), neighbour_count(&[1.0; 40], 2));
-//! let neighbours = views.map(|distance| {
-//!     let distances = Dense::from_shape_fn((40, 40), |(i, j)| distance(i, j) as f32);
+//! let neighbours = views.map(|place| {
+//!     let distances = Dense::from_shape_fn((40, 40), |(i, j)| place(i).abs_diff(place(j)) as f32);
 //!     Neighbours::from_distances(distances.view(), None, count, &context)
 //! });
 //! let fusion = Fusion::new(neighbours.into_iter().collect::<Result<_, _>>()?)?;

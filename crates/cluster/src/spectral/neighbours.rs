@@ -144,7 +144,7 @@ impl Neighbours {
 }
 
 impl Ranked {
-    /// The mean of `2 (count − rank) / reach²` over this neighbour's ranks, with 0 past `count`.
+    /// The mean of `2 (count − rank) / count²` over this neighbour's ranks, with 0 past `count`.
     pub(super) fn strength(self, count: f32) -> f32 {
         let end = self.last.min(count);
         let inside =

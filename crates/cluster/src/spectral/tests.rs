@@ -120,7 +120,8 @@ fn information_matches_a_naive_sum() {
             naive += links[[i, j]] * ratio.ln() / (1.0 + degree(i)) / 60.0;
         }
     }
-    let found = Fusion::new(vec![view]).unwrap().information(&clusters).unwrap();
+    let fusion = Fusion::with_priors(vec![view], &[1.0], FusionSettings::default()).unwrap();
+    let found = fusion.information(&clusters).unwrap();
     assert!(naive > 0.0 && (found.mean - naive).abs() < 1e-6, "{} {naive}", found.mean);
     let entropy: f64 = [0.1f64, 0.6, 0.3].iter().map(|share| -share * share.ln()).sum();
     assert!((found.entropy - entropy).abs() < 1e-12);
@@ -163,7 +164,8 @@ fn fusion_trusts_the_clear_view_and_finds_its_number() {
         let clear =
             Dense::from_shape_fn((300, 300), |(i, j)| if i == j { 1.0 } else { near(i, j) });
         let clear = Neighbours::from_similarities(clear.view(), None, 50.0, &context()).unwrap();
-        let fusion = Fusion::new(vec![neighbours(&points(300, 1, 8), None, 50.0), clear]).unwrap();
+        let views = vec![neighbours(&points(300, 1, 8), None, 50.0), clear];
+        let fusion = Fusion::with_priors(views, &[1.0; 2], FusionSettings::default()).unwrap();
         let mut trials = fusion.search(2..=usize::MAX, &context()).unwrap();
         fusion.widen(&mut trials, usize::MAX, &context()).unwrap();
         assert!(trials.is_sorted_by(|a, b| a.k < b.k));
