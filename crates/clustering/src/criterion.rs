@@ -11,9 +11,6 @@ use seqlore_metrics::{Indices, indices_table};
 
 use crate::Details;
 
-/// A k is about as good as the best if its score is within this share of the best's.
-const CLOSE: f64 = 0.05;
-
 /// Profiles are sketched to as few dimensions as keep `rows² × dimensions` to this.
 const PROFILE_WORK: usize = 1 << 32;
 const FEWEST_DIMENSIONS: usize = 128;
@@ -56,10 +53,7 @@ impl Criterion {
         let (k, table) = choose_k_within(scored, Some(weights), range, steps, &partition, context)?;
 
         let score = |indices: &Indices| indices.silhouette.unwrap_or(0.0);
-        let best = table.iter().map(score).fold(0.0, f64::max);
-        let close =
-            table.iter().filter(|tried| tried.k != k && score(tried) > (1.0 - CLOSE) * best);
-        details.close_k = close.map(|tried| tried.k).collect();
+        details.set_close_k(k, table.iter().map(|tried| (tried.k, score(tried))));
         if profiles.is_none() {
             return Ok((k, Details { by_k: table, ..details }));
         }

@@ -10,6 +10,9 @@ use seqlore_core::{
 use seqlore_metrics::Indices;
 use seqlore_mining::PatternTree;
 
+/// A number of clusters is about as good as the best if it has this share of its score.
+const CLOSE: f64 = 0.95;
+
 /// The range that leaves the number of clusters wholly to the method.
 pub const ANY_K: RangeInclusive<usize> = 1..=usize::MAX;
 
@@ -111,6 +114,19 @@ pub struct Details {
     pub fidelity: Option<f64>,
     /// What the user should know, such as why there are fewer clusters than were asked for.
     pub notes: Vec<Note>,
+}
+
+impl Details {
+    /// Fills [`close_k`](Self::close_k) from each k that was `tried` and its score; higher is better.
+    pub fn set_close_k(
+        &mut self,
+        chosen: usize,
+        tried: impl Iterator<Item = (usize, f64)> + Clone,
+    ) {
+        let best = tried.clone().map(|(_, score)| score).fold(0.0, f64::max);
+        let close = tried.filter(|&(k, score)| k != chosen && score > CLOSE * best);
+        self.close_k = close.map(|(k, _)| k).collect();
+    }
 }
 
 impl<M> Fit<M> {

@@ -102,7 +102,7 @@ impl<M> Clustering<M> {
         context: &Context,
     ) -> Result<Self> {
         let k = fit.k();
-        let first_copies = first_copies(distinct);
+        let first_copies = distinct.first_copies();
         let (compared, distances) = match fit.distances.take() {
             Some(distances) => (fit.compared(&distinct.weights), distances),
             None => {
@@ -144,15 +144,6 @@ impl<M> Clustering<M> {
         let silhouette = if k > 1 { measured.average_silhouettes(&mut clusters) } else { None };
         Ok(Self { labels, clusters, silhouette, baseline: None, details, measured, model })
     }
-}
-
-/// For each distinct row, the first input row that equals it.
-fn first_copies(distinct: &Distinct) -> Vec<usize> {
-    let mut first = vec![0; distinct.rows.len()];
-    for (row, &place) in distinct.of_input.iter().enumerate().rev() {
-        first[place] = row;
-    }
-    first
 }
 
 impl Measured {

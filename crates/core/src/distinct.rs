@@ -62,6 +62,15 @@ impl Distinct {
     pub fn expand<T: Clone>(&self, values: &[T]) -> Vec<T> {
         labels::select(values, &self.of_input)
     }
+
+    /// For each distinct row, the first input row that equals it.
+    pub fn first_copies(&self) -> Vec<usize> {
+        let mut first = vec![0; self.rows.len()];
+        for (row, &place) in self.of_input.iter().enumerate().rev() {
+            first[place] = row;
+        }
+        first
+    }
 }
 
 /// Each row's first symbols as one number of the same order, which settles most comparisons

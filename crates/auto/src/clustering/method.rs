@@ -8,9 +8,6 @@ use seqlore_metrics::indices_table;
 
 use super::{Auto, AutoFit, AutoModel, Winner};
 
-/// A number of clusters is about as good as the best if it has this share of its score.
-const CLOSE: f64 = 0.95;
-
 impl ClusterMethod for Auto {
     type Model = AutoModel;
 
@@ -78,9 +75,7 @@ fn describe_trials(found: &AutoFit, details: &mut Details, context: &Context) ->
     details.by_k.iter_mut().zip(trials).for_each(|(indices, trial)| indices.k = trial.k);
 
     let scores: Vec<f64> = trials.iter().map(|trial| trial.criterion).collect();
-    let best = scores.iter().copied().fold(0.0, f64::max);
-    let close = trials.iter().filter(|trial| trial.k != found.k && trial.criterion > CLOSE * best);
-    details.close_k = close.map(|trial| trial.k).collect();
+    details.set_close_k(found.k, trials.iter().map(|trial| (trial.k, trial.criterion)));
     details.criterion = Some(("information".into(), scores));
     Ok(())
 }

@@ -285,9 +285,7 @@ impl Clusterer<Sequences> for Auto {
     ) -> Result<AutoFit> {
         let distinct = Distinct::new(rows, weights)?;
         let mut fit = self.search(&distinct.rows, k..=k, &distinct.weights, context)?;
-        let mut first = vec![0; distinct.rows.len()];
-        distinct.of_input.iter().enumerate().rev().for_each(|(row, &place)| first[place] = row);
-        fit.fitted.rows = labels::select(&first, &fit.fitted.rows);
+        fit.fitted.rows = labels::select(&distinct.first_copies(), &fit.fitted.rows);
         fit.labels = distinct.expand(&fit.labels);
         Ok(fit)
     }
