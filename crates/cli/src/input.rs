@@ -7,12 +7,12 @@ use std::str::FromStr;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use seqlore::io::{
     Cases, DateOrder, Decimal, Ends, Format, InnerGaps, Itemsets, Layout, LetterCase, MixedDates,
-    Options, Splitter, StrayRows, Ties, Unit,
+    Options, Splitter, Strand, StrayRows, Ties, Unit,
 };
 
 const RARE: &str = "Input, when seqlore asks";
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Input")]
 pub(crate) struct InputArgs {
     /// Files or folders to read, plain or gzipped; - is standard input
@@ -33,9 +33,9 @@ pub(crate) struct InputArgs {
     /// Column with a whole sequence in each cell
     #[arg(long, value_name = "COL")]
     sequence: Option<String>,
-    /// Columns of a wide table, one for each position: a range, or a list with commas
+    /// Columns of a wide table, one for each position: a range, or a list with commas; repeat it for several channels
     #[arg(long, value_name = "FIRST..LAST", allow_hyphen_values = true)]
-    states: Option<String>,
+    states: Vec<String>,
     /// Event log: column of case ids
     #[arg(long, value_name = "COL")]
     case: Option<String>,
@@ -63,12 +63,17 @@ pub(crate) struct InputArgs {
     /// Turn each run of one token into a single token
     #[arg(long)]
     collapse: bool,
+    /// DNA or RNA: whether a row also matches on the other strand; marks letters as nucleotides
+    #[arg(long, value_parser = one_of::<Strand>(Strand::NAMES))]
+    strand: Option<Strand>,
     #[command(flatten)]
     rare: RareArgs,
+    #[arg(skip)]
+    keep_times: bool,
 }
 
 /// The flags that settle what a file leaves open. Only `--help` lists them, not `-h`.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 struct RareArgs {
     /// Character between cells, or tab
     #[arg(long, value_name = "CHAR", value_parser = delimiter, help_heading = RARE, hide_short_help = true)]
@@ -176,6 +181,12 @@ fn either(yes: bool, no: bool) -> Option<bool> {
 }
 
 impl InputArgs {
+    /// The same input, for a command that uses the times of a log's events if they are `wanted`.
+    #[allow(dead_code)]
+    pub(crate) fn with_times(&self, wanted: bool) -> Self {
+        Self { keep_times: wanted, ..self.clone() }
+    }
+
     /// The library's options. `like`, a model's layout, fills in what the flags leave unset.
     pub(crate) fn options(&self, like: Option<&Layout>) -> Options {
         let rare = &self.rare;
@@ -185,7 +196,10 @@ impl InputArgs {
             label: self.label.clone(),
             weight: self.weight.clone(),
             sequence: self.sequence.clone(),
-            states: self.states.clone(),
+            states: self.states.first().cloned(),
+            channels: self.states.iter().skip(1).cloned().collect(),
+            keep_times: self.keep_times,
+            strand: self.strand,
             case: self.case.clone(),
             event: self.event.clone(),
             time: self.time.clone(),

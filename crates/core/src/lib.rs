@@ -25,6 +25,7 @@ mod alphabet;
 #[doc(hidden)]
 pub mod bands;
 mod batches;
+mod channel;
 mod codebook;
 mod condensed;
 mod context;
@@ -39,16 +40,19 @@ mod learn;
 pub mod linalg;
 mod memory;
 mod message;
+mod nucleotides;
 mod numbering;
 pub mod pairwise;
 pub mod saved;
 mod sequences;
 mod similarity;
+mod times;
 pub mod weights;
 
 pub use alphabet::{Alphabet, Symbol};
 #[doc(hidden)]
 pub use batches::in_batches;
+pub use channel::Channel;
 pub use codebook::{AsTokens, Codebook};
 pub use condensed::Condensed;
 pub use context::{Cancellation, Context, Progress, Rng, Stage};
@@ -61,9 +65,11 @@ pub use learn::{
     SplitScore,
 };
 pub use message::{Message, Note, Setting, SettingValue, Topic};
+pub use nucleotides::{Base, are_nucleotides};
 pub use numbering::Numbering;
 pub use sequences::{Rows, Sequences};
 pub use similarity::{Measure, Scorer, Similarity, ToDistance};
+pub use times::{Time, TimeScale, Times};
 pub use {ndarray, rand, sprs};
 
 /// Dense features or scores, one row for each sequence.

@@ -44,7 +44,7 @@ choices! {
     Format {
         /// A sequence on each line, after `label TAB` if labelled.
         Lines = "lines",
-        /// FASTA records, in which each letter is a token.
+        /// FASTA, PIR or FASTQ records, in which each letter is a token.
         Fasta = "fasta",
         /// SPMF's itemsets, ended by `-1`, and sequences, ended by `-2`.
         Spmf = "spmf",
@@ -146,6 +146,14 @@ choices! {
         Keep = "keep",
         /// Their day and month change places.
         Swap = "swap",
+    }
+
+    /// The strands on which rows of nucleotides match.
+    Strand {
+        /// A row also stands for its reverse complement.
+        Both = "both",
+        /// A row is only what is written.
+        Same = "same",
     }
 
     /// The time that one token of a spell stands for.

@@ -1,8 +1,11 @@
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fmt::{Display, Write};
 use std::ops::Index;
 
-use seqlore_core::{Alphabet, Error, Note, Result, Sequences, Setting, labels, message, weights};
+use seqlore_core::{
+    Alphabet, Channel, Error, Note, Result, Sequences, Setting, Times, labels, message, weights,
+};
 use serde::{Serialize, Serializer};
 
 use crate::Layout;
@@ -18,6 +21,9 @@ pub struct Data {
     pub alphabet: Alphabet,
     /// The sequences.
     pub sequences: Sequences,
+    /// When each event of a log happened, if [`keep_times`](crate::Options::keep_times) asked for
+    /// it and every event has a time. A row is in order of the time that the log was sorted by.
+    pub times: Option<Times>,
     /// The ids as written, or row numbers from 1 if the input has none.
     pub ids: Texts,
     /// The class labels, if any row has one.
@@ -41,6 +47,21 @@ pub struct Data {
 }
 
 impl Data {
+    /// Each channel's name and the state that each token has in it, or none unless several
+    /// [`channels`](crate::Options::channels) were read.
+    pub fn channels(&self) -> Vec<Channel> {
+        self.layout.channels(&self.alphabet)
+    }
+
+    /// The tokens, or the states of each channel if there are several.
+    pub(crate) fn states(&self) -> Cow<'_, [String]> {
+        if self.layout.channel_names.is_empty() {
+            return self.alphabet.tokens().into();
+        }
+        let states = self.alphabet.tokens().iter().flat_map(|token| Channel::split(token));
+        Vec::from_iter(BTreeSet::from_iter(states)).into()
+    }
+
     /// The weights as every command uses them: the positive ones have mean 1, and act as counts.
     pub fn scaled_weights(&self) -> Result<Option<Vec<f64>>> {
         self.weights.as_deref().map(weights::to_mean_one).transpose()

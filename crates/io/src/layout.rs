@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use seqlore_core::{Alphabet, Note, Topic, saved};
+use seqlore_core::{Alphabet, Channel, Note, Topic, saved};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::cell::spelling::likeness;
@@ -17,8 +17,11 @@ use crate::{LetterCase, Options, Result, Splitter};
 #[serde(into = "Settings")]
 pub struct Layout {
     pub(crate) options: Box<Options>,
-    /// The names of a wide table's state columns, in order of time.
+    /// The names of a wide table's state columns, in order of time. Channels take turns.
     pub(crate) columns: Vec<String>,
+    /// The names of the channels, if there are several.
+    pub(crate) channel_names: Vec<String>,
+    pub(crate) has_nucleotides: bool,
     /// The states that are spelled like a mark of a missing value.
     pub(crate) odd_names: Vec<String>,
 }
@@ -49,7 +52,7 @@ macro_rules! saved {
 saved! {
     values: format, id, label, weight, sequence, states, case, event, time, lifecycle, begin, end,
         ends, runs, gaps, itemsets, header, dates, letter_case, cases, stray_rows, encoding, ties, unit, from,
-        first_year, zones, time_format;
+        first_year, zones, time_format, strand;
     switches: all_events, collapse, keep_na
 }
 
@@ -57,6 +60,25 @@ impl Layout {
     /// The options as they were given or worked out.
     pub fn options(&self) -> &Options {
         &self.options
+    }
+
+    /// Whether the tokens are DNA or RNA, as FASTA or FASTQ showed or [`Options::strand`] declared.
+    pub fn has_nucleotides(&self) -> bool {
+        self.has_nucleotides
+    }
+
+    /// The channels in the tokens of `alphabet`, or none unless several were read.
+    pub fn channels(&self, alphabet: &Alphabet) -> Vec<Channel> {
+        let names = self.channel_names.iter().enumerate();
+        names.map(|(place, name)| Channel::new(name, place, alphabet)).collect()
+    }
+
+    /// The range or list that gave one channel's columns, and their names.
+    pub(crate) fn channel(&self, channel: usize) -> (&str, Vec<&str>) {
+        let Options { states, channels, .. } = &*self.options;
+        let range = states.iter().chain(channels).nth(channel).map_or("..", String::as_str);
+        let names = self.columns.iter().skip(channel).step_by(1 + channels.len());
+        (range, names.map(String::as_str).collect())
     }
 
     /// `theirs`, with each state that `known` has only in another spelling spelled as it is there:
@@ -71,9 +93,13 @@ impl Layout {
             return theirs.clone();
         }
         // A spreadsheet drops the zeros at the start of a code.
-        let key = |name: &str| {
-            let name = likeness(name);
+        let state_key = |name: String| {
+            let name = likeness(&name);
             name.parse::<u64>().map_or(name, |number| number.to_string())
+        };
+        let key = |name: &str| match self.channel_names.is_empty() {
+            true => vec![state_key(name.to_owned())],
+            false => Channel::split(name).map(state_key).collect(),
         };
         let mut alike = HashMap::new();
         for name in known.tokens() {
@@ -103,17 +129,23 @@ impl Layout {
             other => ("split", other.name()),
         });
         let missing = self.options.missing.iter().map(|text| ("missing", text.clone()));
-        let all = plain_settings(&self.options).chain(split).chain(missing);
+        let channels = self.options.channels.iter().map(|text| ("channels", text.clone()));
+        let nucleotides = self.has_nucleotides.then(|| ("nucleotides", "true".to_owned()));
+        let all = plain_settings(&self.options).chain(split).chain(missing).chain(channels);
+        let all = all.chain(nucleotides);
         all.map(|(name, value)| (name.to_owned(), value)).collect()
     }
 }
 
 impl From<Layout> for Settings {
     fn from(layout: Layout) -> Self {
-        let settings = layout.settings().into_iter();
-        let columns = layout.columns.into_iter().map(|name| ("column".to_owned(), name));
-        let names = layout.odd_names.into_iter().map(|name| ("odd_name".to_owned(), name));
-        settings.chain(columns).chain(names).collect()
+        let mut settings = layout.settings();
+        let Layout { columns, odd_names, channel_names, .. } = layout;
+        let lists = [("column", columns), ("odd_name", odd_names), ("channel_name", channel_names)];
+        for (kind, names) in lists {
+            settings.extend(names.into_iter().map(|name| (kind.to_owned(), name)));
+        }
+        settings
     }
 }
 
@@ -143,20 +175,24 @@ mod v1 {
 impl Layout {
     /// An unknown setting is an error: without it, new data would be read unlike the old.
     fn from_settings(settings: Settings) -> Result<Self> {
-        let Self { mut options, mut columns, mut odd_names } = Self::default();
+        let mut layout = Self::default();
+        let options = &mut layout.options;
         for (name, value) in settings {
             match name.as_str() {
                 "split" => options.split = Some(value.parse()?),
                 "separator" => options.split = Some(Splitter::At(value)),
                 "missing" => options.missing.push(value),
-                "column" => columns.push(value),
-                "odd_name" => odd_names.push(value),
-                _ => set_plain(&mut options, &name, &value).ok_or_else(|| {
+                "channels" => options.channels.push(value),
+                "column" => layout.columns.push(value),
+                "odd_name" => layout.odd_names.push(value),
+                "channel_name" => layout.channel_names.push(value),
+                "nucleotides" => layout.has_nucleotides = true,
+                _ => set_plain(options, &name, &value).ok_or_else(|| {
                     let setting = quoted(&format!("{name} {value}"));
                     error!("its input setting {setting} needs a newer seqlore")
                 })?,
             }
         }
-        Ok(Self { options, columns, odd_names })
+        Ok(layout)
     }
 }

@@ -1,6 +1,6 @@
 //! Readers for sequence files, atomic writers and the model file.
 //!
-//! [`read`] takes token lines, FASTA, SPMF, XES, and tables (CSV, TSV, xlsx) with a sequence
+//! [`read`] takes token lines, FASTA, FASTQ, SPMF, XES, and tables (CSV, TSV, xlsx) with a sequence
 //! column, a column for each position, a row for each event or a row for each spell. What a file
 //! leaves in doubt is a question: an [`Error`] with the options that settle it. [`Reader`] gives
 //! the same rows batch by batch, and [`read_from`] takes streams and columns in memory.
@@ -45,7 +45,7 @@ mod write;
 
 pub use choices::{
     Cases, DateOrder, Decimal, Ends, Format, InnerGaps, Itemsets, LetterCase, MixedDates, Splitter,
-    StrayRows, Ties, Unit,
+    Strand, StrayRows, Ties, Unit,
 };
 pub use data::{Data, ExtraColumn, GAP, Labelled, Labels, Texts};
 pub use error::{Answer, Error, Result};

@@ -26,6 +26,9 @@ pub struct Options {
     /// The columns of a wide table, as `FIRST..LAST` in order of time, of which either end may
     /// be left out, or as a list with commas.
     pub states: Option<String>,
+    /// The columns of further channels, each given as `states` is. A token is then the
+    /// combination of their states: see [`Data::channels`](crate::Data::channels).
+    pub channels: Vec<String>,
     /// The column of an event log that says which case an event belongs to.
     pub case: Option<String>,
     /// The column or XES attribute that names an event, or the state of a spell. Several,
@@ -36,6 +39,8 @@ pub struct Options {
     pub time: Option<String>,
     /// How times are written, in the notation of `strptime`, such as `%d.%m.%Y %H:%M`.
     pub time_format: Option<String>,
+    /// Keeps the times of a log's events in [`Data::times`](crate::Data::times).
+    pub keep_times: bool,
     /// The order of events at the same time.
     pub ties: Option<Ties>,
     /// The column that tells start events from complete ones.
@@ -72,6 +77,8 @@ pub struct Options {
     pub itemsets: Option<Itemsets>,
     /// Turns each run of one token into a single token.
     pub collapse: bool,
+    /// The strands on which nucleotides match. It also declares that letters are nucleotides.
+    pub strand: Option<Strand>,
     /// The byte between the cells of a table.
     pub delimiter: Option<u8>,
     /// Whether a table has a row of column names.
@@ -132,7 +139,7 @@ impl Options {
             self;
         let single = [sequence, id, weight, lifecycle, case, begin, end].into_iter().flatten();
         let mut names: Vec<&str> = single.map(String::as_str).chain(self.label_column()).collect();
-        for list in [states, event, time].into_iter().flatten() {
+        for list in [states, event, time].into_iter().flatten().chain(&self.channels) {
             names.extend(list.split(if list.contains("..") { ".." } else { "," }).map(str::trim));
         }
         names.retain(|name| !matches!(*name, "" | NO_COLUMN) && name.parse::<usize>().is_err());
@@ -141,6 +148,9 @@ impl Options {
 
     /// The table layout that the named columns stand for.
     pub(crate) fn table_format(&self) -> crate::Result<Format> {
+        if self.states.is_none() && !self.channels.is_empty() {
+            return Err(error!("the first channel must be given as ").naming("states"));
+        }
         let spells = self.begin.is_some() || self.end.is_some();
         let events = self.case.is_some() || self.event.is_some() || self.time.is_some();
         let named = [
@@ -164,7 +174,7 @@ impl Options {
         macro_rules! fill {
             ($($field:ident),*) => {{ $(filled.$field = filled.$field.or(earlier.$field.clone());)* }};
         }
-        fill!(gaps, dates, first_year, zones, letter_case, cases, stray_rows);
+        fill!(gaps, dates, first_year, zones, letter_case, cases, stray_rows, strand);
         filled.keep_na |= earlier.keep_na;
         filled.collapse |= earlier.collapse;
         filled.all_events |= earlier.all_events;
@@ -177,6 +187,9 @@ impl Options {
         if any_table || asked == earlier.format {
             fill!(sequence, states, case, event, time, begin, end, ends, unit, from, split, runs);
             fill!(time_format, itemsets);
+            if self.states.is_none() {
+                filled.channels.clone_from(&earlier.channels);
+            }
         } else if earlier.split == Some(Splitter::Chars) {
             fill!(split);
         }

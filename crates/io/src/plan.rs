@@ -19,9 +19,17 @@ pub(crate) type TablePlan = Plan<TableShape>;
 /// The layouts that are no tables.
 pub(crate) enum TextShape {
     Lines { cut: Cut, tabs_separate: bool },
-    Fasta { is_pir: bool },
+    Fasta(Dialect),
     Spmf { ends_with_line: bool },
     Xes,
+}
+
+/// The formats that have a header and letters for each sequence.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Dialect {
+    Fasta,
+    Pir,
+    Fastq,
 }
 
 /// How lines or cells are cut into tokens.
@@ -63,13 +71,18 @@ pub(crate) enum Body {
     Spells(Spells),
 }
 
-/// The state columns of a wide table, in order of time.
+/// The state columns of a wide table, in order of time. Channels take turns.
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct States {
     pub(crate) places: Vec<usize>,
     /// Without a header, later rows may be longer than the first ones: the end of their states.
     pub(crate) reach: usize,
     /// The names by which a later file's columns can be found, if each has one of its own.
     pub(crate) names: Vec<String>,
+    /// The names of the channels, if there are several.
+    pub(crate) channels: Vec<String>,
+    /// The name of each position, if the columns have names.
+    pub(crate) positions: Vec<String>,
 }
 
 pub(crate) struct Events {
@@ -77,6 +90,13 @@ pub(crate) struct Events {
     pub(crate) names: Vec<usize>,
     pub(crate) timing: Timing,
     pub(crate) lifecycle: Option<Lifecycle>,
+    pub(crate) twin: Option<Twin>,
+}
+
+/// The starts of events that are sorted by their ends, or the other way round.
+pub(crate) struct Twin {
+    pub(crate) stamp: Stamp,
+    pub(crate) holds_starts: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -136,7 +156,7 @@ impl Body {
         match self {
             Self::Column { place, .. } => vec![*place],
             Self::Wide(states) => states.places.clone(),
-            Self::Events(Events { names, timing, lifecycle }) => {
+            Self::Events(Events { names, timing, lifecycle, .. }) => {
                 let times = timing.key.iter().flat_map(Stamp::columns);
                 let stage =
                     lifecycle.as_ref().filter(|found| found.is_sure).map(|found| found.place);

@@ -4,6 +4,7 @@ use jiff::civil::{self, Date, Weekday};
 use jiff::fmt::strtime::BrokenDownTime as Fields;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
+use seqlore_core::{Time, TimeScale};
 
 use super::number::Numbers;
 use super::time_format::TimeFormat;
@@ -19,24 +20,16 @@ const ZONES: &str = "UTC=+00,WET=+00,CET=+01,MEZ=+01,WEST=+01,BST=+01,CEST=+02,M
     EEST=+03,JST=+09,KST=+09,AEST=+10,AEDT=+11,NZST=+12,NZDT=+13,EDT=-04,EST=-05,MDT=-06,MST=-07,\
     PDT=-07,PST=-08";
 
-/// A number, or the seconds since the year 0. It is packed, since a log's memory is mostly these.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(Rust, packed(4))]
-pub(crate) struct Time {
-    pub(crate) whole: i64,
-    pub(crate) nanos: u32,
-}
+/// Stands for a cell without a time.
+pub(crate) const NO_TIME: Time = Time { whole: i64::MIN, nanos: u32::MAX };
 
-impl Time {
-    /// Stands for a cell without a time.
-    pub(crate) const NONE: Self = Self { whole: i64::MIN, nanos: u32::MAX };
+const EPOCH: Date = civil::date(1970, 1, 1);
 
-    #[inline]
-    fn of(date: Date, clock: civil::Time, offset: i32) -> Self {
-        let since = clock.duration_since(civil::Time::MIN);
-        let whole = day_of(date) * DAY_SECONDS + since.as_secs() - i64::from(offset);
-        Self { whole, nanos: since.subsec_nanos() as u32 }
-    }
+#[inline]
+fn time_of(date: Date, clock: civil::Time, offset: i32) -> Time {
+    let since = clock.duration_since(civil::Time::MIN);
+    let whole = day_of(date) * DAY_SECONDS + since.as_secs() - i64::from(offset);
+    Time { whole, nanos: since.subsec_nanos() as u32 }
 }
 
 /// The kinds of time, no two of which can be compared.
@@ -53,6 +46,15 @@ pub(crate) enum Scale {
 }
 
 impl Scale {
+    pub(crate) fn counts(&self) -> TimeScale {
+        match self {
+            Self::Number => TimeScale::Number,
+            Self::Clock => TimeScale::Clock,
+            Self::Zoned => TimeScale::Utc,
+            Self::Period(_) | Self::Local | Self::Named(_) => TimeScale::Local,
+        }
+    }
+
     pub(super) fn name(&self) -> String {
         match self {
             Self::Number => "a number".into(),
@@ -103,7 +105,7 @@ impl Calendar {
             (None, None, Some(zone)) => Scale::Named(zone.clone()),
         };
         let offset = offset.filter(|_| !self.keeps_local_time).unwrap_or(0);
-        let mut time = Time::of(date, fields.to_time().ok()?, offset);
+        let mut time = time_of(date, fields.to_time().ok()?, offset);
         time.whole += extra_days * DAY_SECONDS;
         Some((scale, date, time))
     }
@@ -118,7 +120,7 @@ impl Calendar {
             (Scale::Zoned, Some(offset)) => offset.seconds(),
             _ => return None,
         };
-        Some((pieces.date(), Time::of(pieces.date(), pieces.time().unwrap_or_default(), offset)))
+        Some((pieces.date(), time_of(pieces.date(), pieces.time().unwrap_or_default(), offset)))
     }
 
     /// The first day that the fields stand for, and their scale if they name no single day.
@@ -135,7 +137,7 @@ impl Calendar {
                 return Some((None, Date::new(year, month, day).ok()?));
             }
             (None, None, None, None) => {
-                return fields.hour().map(|_| (Some(Scale::Clock), Date::ZERO));
+                return fields.hour().map(|_| (Some(Scale::Clock), EPOCH));
             }
             (_, None, None, Some(_)) if fields.weekday().is_none() => Unit::Week,
             (Some(_), Some(_), None, _) => format.period.unwrap_or(Unit::Month),
@@ -177,11 +179,15 @@ pub(super) fn number(text: &str, numbers: &Numbers) -> Result<Option<Time>> {
     Ok((value.abs() < 9e18).then_some(Time { whole, nanos }))
 }
 
-/// The days since the start of the year 0.
+/// The days since 1970 began.
 pub(crate) fn day_of(date: Date) -> i64 {
-    date.duration_since(Date::ZERO).as_secs() / DAY_SECONDS
+    date.duration_since(EPOCH).as_secs() / DAY_SECONDS
 }
 
 pub(crate) fn date_of(day: i64) -> Date {
-    Date::ZERO.saturating_add(jiff::SignedDuration::from_secs(day * DAY_SECONDS))
+    EPOCH.saturating_add(jiff::SignedDuration::from_secs(day * DAY_SECONDS))
+}
+
+pub(crate) fn date_at(time: Time) -> Date {
+    date_of(time.whole.div_euclid(DAY_SECONDS))
 }

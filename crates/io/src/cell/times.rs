@@ -1,8 +1,9 @@
 //! Puts the times of one column on one scale, under every reading that fits all of them.
 
 use jiff::civil::Date;
+use seqlore_core::Time;
 
-use super::calendar::{Calendar, DAY_SECONDS, Scale, Time, date_of, number};
+use super::calendar::{Calendar, NO_TIME, Scale, date_at, number};
 use super::number::{Numbers, whole_number};
 use super::time_format::{PACKED_YEARS, TimeFormat};
 use crate::error::quoted;
@@ -154,9 +155,9 @@ impl Times {
         Ok(())
     }
 
-    /// Adds [`Time::NONE`] until there are `count` times.
+    /// Adds [`NO_TIME`] until there are `count` times.
     pub(crate) fn pad(&mut self, count: usize) {
-        self.readings.iter_mut().for_each(|reading| reading.times.resize(count, Time::NONE));
+        self.readings.iter_mut().for_each(|reading| reading.times.resize(count, NO_TIME));
     }
 
     /// The last time under each reading.
@@ -176,6 +177,12 @@ impl Times {
         }
     }
 
+    /// Asks, unless all readings give the same times.
+    pub(crate) fn agree(&self) -> Result<()> {
+        let agree = self.readings[1..].iter().all(|other| other.times == self.so_far());
+        if agree { Ok(()) } else { Err(self.question()) }
+    }
+
     /// Asks which of the readings is right.
     pub(crate) fn question(&self) -> Error {
         let (cell, line) = &self.doubt;
@@ -189,7 +196,7 @@ impl Times {
             && last.order == Some(DateOrder::Ymd)
             && others.iter().any(|other| FALSE_SPAN * other.span() < last.span())
             // Months of many years, each given by its first day, are no accident.
-            && last.times.iter().any(|time| date_of(time.whole / DAY_SECONDS).day() != 1)
+            && last.times.iter().any(|time| date_at(*time).day() != 1)
         {
             self.readings.pop();
         }
@@ -274,7 +281,7 @@ impl Reading {
     }
 
     fn span(&self) -> i64 {
-        let seconds = || self.times.iter().map(|time| time.whole).filter(|&whole| whole > 0);
+        let seconds = || self.times.iter().filter(|&&time| time != NO_TIME).map(|time| time.whole);
         seconds().max().zip(seconds().min()).map_or(0, |(last, first)| last - first)
     }
 }
@@ -283,7 +290,7 @@ impl Reading {
 pub(crate) fn as_dates(cells: &[&str], how: &Notation, options: &Options) -> Option<Vec<Reading>> {
     let mut times = Times::new(how, options);
     cells.iter().try_for_each(|cell| times.push(cell, 0).ok())?;
-    let is_usual = |time: &Time| PACKED_YEARS.contains(&date_of(time.whole / DAY_SECONDS).year());
+    let is_usual = |time: &Time| PACKED_YEARS.contains(&date_at(*time).year());
     times.readings.retain(|reading| reading.times.iter().all(is_usual));
     (!times.readings.is_empty()).then_some(times.readings)
 }

@@ -39,7 +39,8 @@ pub(crate) enum Place {
 impl Lint {
     pub(crate) fn check(&mut self, data: &Data, options: &Options) -> Result<()> {
         let Data { alphabet, sequences: rows, .. } = data;
-        let tokens = remember(&mut self.tokens, alphabet.tokens());
+        let states = data.states();
+        let tokens = remember(&mut self.tokens, &states);
         let labels = data.labels.as_ref().map_or(&[][..], |labels| &labels.classes);
         let classes = remember(&mut self.classes, labels);
         let markers = |place| self.markers.iter().filter(move |at| at.1 == place).map(|at| at.0);
@@ -56,7 +57,7 @@ impl Lint {
         }
         odd.extend(markers(Place::Gap).filter(|marker| blends_in(marker, &tokens)));
         if options.has_named_states() {
-            odd.extend(mangled(alphabet.tokens(), options));
+            odd.extend(mangled(&states, options));
             refuse_twins("state", &tokens, 2, options)?;
         } else if options.split == Some(Splitter::Spaces) {
             odd.extend(padding(alphabet, rows, options));

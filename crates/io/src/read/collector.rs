@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::mem::take;
 use std::path::Path;
 
-use seqlore_core::{Alphabet, Setting, Symbol};
+use seqlore_core::{Alphabet, Base, Setting, Symbol, TimeScale, Times, are_nucleotides};
 
 use super::names;
 use super::tokens::Tokens;
@@ -12,7 +12,7 @@ use crate::cell::guard::unguarded;
 use crate::cell::spelling::is_placeholder;
 use crate::error::quoted;
 use crate::lint::Lint;
-use crate::plan::ColumnName;
+use crate::plan::{ColumnName, States};
 use crate::report::{Report, or_else};
 use crate::source::unpacked_name;
 use crate::{Data, ExtraColumn, Format, GAP, InnerGaps, LetterCase, Options, Result, Texts};
@@ -24,6 +24,10 @@ pub(crate) struct Collector {
     pub(crate) report: Report,
     pub(super) lint: Lint,
     pub(super) tokens: Tokens,
+    /// The time of each token, while times are wanted and none has been lacking.
+    pub(super) times: Option<Times>,
+    lacks_times: bool,
+    has_nucleotides: bool,
     ids: Texts,
     /// The labels as they are written, and each row's.
     classes: Alphabet,
@@ -35,8 +39,8 @@ pub(crate) struct Collector {
     column_places: HashMap<ColumnName, usize>,
     pub(super) label_column: Option<String>,
     pub(super) weight_column: Option<String>,
-    /// The names of a wide table's state columns, and whether an earlier file had others.
-    state_columns: Vec<String>,
+    /// A wide table's state columns, and whether an earlier file named them otherwise.
+    states: States,
     state_columns_vary: bool,
     rows: usize,
     rows_before_file: usize,
@@ -58,6 +62,23 @@ pub(super) fn file_label(path: &Path, options: &Options) -> Result<Option<String
     })
 }
 
+/// Whether FASTA or FASTQ shows that its letters are nucleotides, or the options declare it.
+fn has_nucleotides(data: &Data, options: &Options) -> Result<bool> {
+    let is_known = options.like.as_ref().is_some_and(|like| like.has_nucleotides);
+    let is_declared = options.strand.is_some();
+    let is_shown = || are_nucleotides(&data.alphabet, &data.sequences);
+    if !(is_known || is_declared) {
+        return Ok(options.format == Some(Format::Fasta) && is_shown());
+    }
+    match data.alphabet.tokens().iter().find(|token| Base::from_token(token).is_none()) {
+        Some(odd) if !is_known && !is_shown() => {
+            Err(error!("{} is no nucleotide, and only those have a use for ", quoted(odd))
+                .naming("strand"))
+        }
+        odd => Ok(odd.is_none() || is_shown()),
+    }
+}
+
 impl Collector {
     pub(super) fn begin_file(&mut self, label: Option<String>, options: Options) {
         self.file_label = label;
@@ -74,9 +95,23 @@ impl Collector {
         }
     }
 
-    pub(super) fn name_state_columns(&mut self, names: &[String]) {
-        self.state_columns_vary |= self.rows > 0 && names != self.state_columns;
-        self.state_columns = names.to_vec();
+    pub(super) fn name_state_columns(&mut self, states: &States) {
+        self.state_columns_vary |= self.rows > 0 && states.names != self.states.names;
+        self.states = states.clone();
+    }
+
+    /// Says what the times of the next events count, or why they have none.
+    pub(super) fn time_events(&mut self, scale: Result<TimeScale, &str>) {
+        if !self.options.keep_times || self.lacks_times {
+            return;
+        }
+        let reason = match scale {
+            Ok(scale) if self.times.get_or_insert(Times::new(scale)).scale == scale => return,
+            Ok(_) => "the files have different kinds",
+            Err(reason) => reason,
+        };
+        self.report.note(format!("no times are known, since {reason}"));
+        (self.times, self.lacks_times) = (None, true);
     }
 
     /// The values of an unused column, filled up to the current row.
@@ -128,9 +163,10 @@ impl Collector {
             // A weight column that only some of the files have is of no use.
             weights: Some(take(&mut self.weights)).filter(|all| all.len() == self.ids.len()),
             ids: take(&mut self.ids),
+            times: self.times.take(),
             label_column: self.label_column.clone(),
             weight_column: self.weight_column.clone(),
-            positions: if has_positions { self.state_columns.clone() } else { Vec::new() },
+            positions: if has_positions { self.states.positions.clone() } else { Vec::new() },
             ..Data::default()
         };
         for ExtraColumn { name, values } in &mut self.columns {
@@ -138,10 +174,15 @@ impl Collector {
             data.columns.push(ExtraColumn { name: name.clone(), values: take(values) });
         }
         *data.layout.options = Options { like: None, ..options.clone() };
-        data.layout.columns.clone_from(&self.state_columns);
+        data.layout.columns.clone_from(&self.states.names);
+        data.layout.channel_names.clone_from(&self.states.channels);
         let gaps = names::states(take(&mut self.tokens), &mut data, &mut self.lint)?;
-        let odd = data.alphabet.tokens().iter().filter(|name| is_placeholder(name));
-        data.layout.odd_names.extend(odd.take_while(|_| options.has_named_states()).cloned());
+        if options.has_named_states() {
+            data.layout.odd_names =
+                data.states().iter().filter(|it| is_placeholder(it)).cloned().collect();
+        }
+        self.has_nucleotides = has_nucleotides(&data, options)? || self.has_nucleotides;
+        data.layout.has_nucleotides = self.has_nucleotides;
         // Nothing fills the names of files or FASTA headers with markers.
         let are_cells = self.file_label.is_none() && options.format != Some(Format::Fasta);
         let lint = are_cells.then_some(&mut self.lint);
@@ -175,6 +216,7 @@ impl Collector {
         }
         let has_gaps = gaps > 0 || matches!(options.format, Some(Format::Wide | Format::Spells));
         let phrases = [
+            self.has_nucleotides.then(|| "the letters are nucleotides (DNA or RNA)".into()),
             options.split.as_ref().map(ToString::to_string),
             (options.runs == Some(true)).then(|| "run lengths are expanded".into()),
             options.itemsets.map(|how| format!("simultaneous items: {how}")),

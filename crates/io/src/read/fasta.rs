@@ -1,16 +1,17 @@
-//! FASTA and PIR. The header's first word is the id, and the rest travels as `description`.
+//! FASTA, PIR and FASTQ. The header's first word is the id, and the rest travels as `description`.
 
 use std::mem::take;
 
 use super::collector::Collector;
 use crate::cell::trimmed;
 use crate::error::quoted;
+use crate::plan::Dialect;
 use crate::source::Text;
 use crate::{Options, Result};
 
 pub(super) struct Fasta {
     text: Text,
-    is_pir: bool,
+    dialect: Dialect,
     label: Option<Part>,
     record: Option<Record>,
 }
@@ -21,6 +22,8 @@ struct Record {
     letters: String,
     /// In PIR the description has a line of its own.
     lacks_description: bool,
+    /// In FASTQ, the qualities that are yet to come once the letters have ended.
+    qualities: Option<usize>,
 }
 
 /// A word of the header or a field between bars, by its place from 0.
@@ -47,28 +50,39 @@ impl Part {
 }
 
 impl Fasta {
-    pub(super) fn new(text: Text, is_pir: bool, options: &Options) -> Result<Self> {
+    pub(super) fn new(text: Text, dialect: Dialect, options: &Options) -> Result<Self> {
         let label = options.label_column().map(Part::named).transpose()?;
-        Ok(Self { text, is_pir, label, record: None })
+        Ok(Self { text, dialect, label, record: None })
     }
 
     pub(super) fn step(&mut self, out: &mut Collector) -> Result<bool> {
         let (block, mut records) = (self.text.next_block()?, Vec::new());
+        let (is_pir, is_fastq) = (self.dialect == Dialect::Pir, self.dialect == Dialect::Fastq);
         for (number, line) in block.iter().flat_map(|block| block.lines()) {
             let line = trimmed(line);
-            if let Some(header) = line.strip_prefix('>') {
-                let kind = header.find(';').filter(|_| self.is_pir).map_or(0, |end| end + 1);
+            // Qualities may begin with any sign, so only their number shows where they end.
+            if let Some(record) =
+                self.record.as_mut().filter(|it| is_fastq && it.qualities != Some(0))
+            {
+                record.push_fastq(line).map_err(|error| error.at(number))?;
+            } else if let Some(header) = line.strip_prefix(if is_fastq { '@' } else { '>' }) {
+                let kind = header.find(';').filter(|_| is_pir).map_or(0, |end| end + 1);
                 let (header, letters) = (header[kind..].trim().to_owned(), String::new());
-                let record = Record { header, letters, lacks_description: self.is_pir };
+                let record = Record { header, letters, lacks_description: is_pir, qualities: None };
                 records.extend(self.record.replace(record));
-            } else if let Some(record) = &mut self.record {
+            } else if let Some(record) = self.record.as_mut().filter(|_| !is_fastq) {
                 record.push(line).map_err(|error| error.at(number))?;
             } else if !line.is_empty() && !line.starts_with([';', '#']) {
-                bail!(at number, "FASTA starts with a header line such as >name";
+                bail!(at number, "a record starts with a header line, such as >name in FASTA";
                     to("skip", number), to("format", "lines"));
             }
         }
-        records.extend(self.record.take_if(|_| block.is_none()));
+        if let Some(last) = self.record.take_if(|_| block.is_none()) {
+            if is_fastq && last.qualities != Some(0) {
+                bail!("the record {} is cut short; copy the file again", quoted(&last.header));
+            }
+            records.push(last);
+        }
         for Record { header, letters, .. } in &mut records {
             let (id, description) = header.split_once(char::is_whitespace).unwrap_or((header, ""));
             if !description.is_empty() {
@@ -76,7 +90,7 @@ impl Fasta {
             }
             out.row(Some(id), self.label.and_then(|part| part.of(header)).unwrap_or(""));
             letters.make_ascii_uppercase();
-            letters.truncate(letters.len() - usize::from(self.is_pir && letters.ends_with('*')));
+            letters.truncate(letters.len() - usize::from(is_pir && letters.ends_with('*')));
         }
         let bytes = records.iter().map(|record| record.letters.len()).sum();
         out.tokens.extend(&records, bytes, |tokens, record| {
@@ -88,6 +102,17 @@ impl Fasta {
 }
 
 impl Record {
+    fn push_fastq(&mut self, line: &str) -> Result<()> {
+        self.qualities = match self.qualities {
+            None if line.starts_with('+') => Some(self.letters.len()),
+            None if !line.starts_with('@') => return self.push(line),
+            Some(left) if line.len() <= left => Some(left - line.len()),
+            _ => bail!("{} does not have a quality for each letter", quoted(&self.header);
+                to("format", "lines") => "if this is not FASTQ"),
+        };
+        Ok(())
+    }
+
     fn push(&mut self, line: &str) -> Result<()> {
         let is_letter = |byte: u8| byte.is_ascii() & (byte != b'>') & (byte != b' ');
         if take(&mut self.lacks_description) {

@@ -1,20 +1,27 @@
 //! A table with a row for each event, in any order.
 
+use std::slice::Chunks;
+
 use rayon::prelude::*;
-use seqlore_core::Symbol;
+use seqlore_core::{Symbol, Time};
 
 use super::cases::{Cases, joined};
 use super::collector::Collector;
 use super::order::{self, Stamps};
 use super::trace::{self, Event, Traces};
 use crate::cell::Stage;
-use crate::cell::calendar::Time;
+use crate::cell::calendar::NO_TIME;
+use crate::cell::times::Reading;
+use crate::error::quoted;
 use crate::plan::{Events, Lack, Lifecycle};
 use crate::source::Row;
 use crate::{Itemsets, Options, Result, Ties};
 
-/// The cases that are sorted together, so that no second copy of the log is needed.
-const BATCH_CASES: usize = 8192;
+/// About as many events are sorted together, so that no second copy of the log is needed.
+const BATCH_EVENTS: usize = 1 << 16;
+
+/// The cases that show which way a log runs.
+const SAMPLE_CASES: usize = 8192;
 
 #[derive(Default)]
 pub(super) struct Log {
@@ -26,6 +33,9 @@ pub(super) struct Log {
     key: Option<Stamps>,
     lacks: Option<Lack>,
     rivals: Vec<Stamps>,
+    /// A column that may hold the other end of each event, and whether that is the start.
+    twin: Option<(Stamps, bool)>,
+    other_ends: Vec<Time>,
 }
 
 impl Log {
@@ -34,6 +44,7 @@ impl Log {
             key: plan.timing.key.as_ref().map(|key| Stamps::new(key, options)),
             lacks: plan.timing.lacks,
             rivals: plan.timing.rivals.iter().map(|rival| Stamps::new(rival, options)).collect(),
+            twin: plan.twin.as_ref().map(|it| (Stamps::new(&it.stamp, options), it.holds_starts)),
             ..Self::default()
         }
     }
@@ -44,6 +55,9 @@ impl Log {
         }
         for rival in &mut self.rivals {
             rival.watch(rows, plan.timing.rivals.iter().find(|stamp| stamp.choice == rival.choice));
+        }
+        if let Some((stamps, _)) = &mut self.twin {
+            stamps.watch(rows, plan.twin.as_ref().map(|twin| &twin.stamp));
         }
         if let Some(lifecycle) = plan.lifecycle {
             self.lifecycle = Some(lifecycle);
@@ -61,17 +75,22 @@ impl Log {
         let rows = &cases.rows();
         self.settle_lifecycle(&out.options)?;
         self.settle_dates(rows, out)?;
+        self.settle_other_ends(rows, out);
+        match &self.key {
+            Some(key) => out.time_events(key.scale().ok_or("a date or clock is a plain number")),
+            None => out.time_events(Err("no column of times was named")),
+        }
         let times = self.key.as_ref().map_or(&[][..], |key| key.times.so_far());
         let is_timed = self.key.is_some();
         if !is_timed && out.options.itemsets == Some(Itemsets::Join) {
             bail!("only times show which events are simultaneous"; to_some("time", "COL"));
         }
-        let sample = if is_timed { &rows[..rows.len().min(BATCH_CASES)] } else { &[] };
+        let sample = if is_timed { &rows[..rows.len().min(SAMPLE_CASES)] } else { &[] };
         let (is_backwards, steps_forward) = order::direction(sample, times);
         // A model's choice holds unless the log runs the other way.
         let earlier = out.options.earlier().filter(|_| is_backwards || !steps_forward);
         let ties = out.options.ties.or(earlier.and_then(|earlier| earlier.ties));
-        for rows in rows.chunks(BATCH_CASES) {
+        for rows in self.batches(rows) {
             for events in &mut self.sorted(rows, times, ties) {
                 self.traces.push(events, is_timed, out)?;
             }
@@ -92,19 +111,27 @@ impl Log {
         Ok(())
     }
 
+    fn batches<'a>(&self, cases: &'a [&'a [u32]]) -> Chunks<'a, &'a [u32]> {
+        cases.chunks((BATCH_EVENTS * cases.len() / self.activities.len()).max(2))
+    }
+
     /// The events of each case, in order of time.
     fn sorted(&self, cases: &[&[u32]], times: &[Time], ties: Option<Ties>) -> Vec<Vec<Event>> {
-        let event = |&row: &u32| Event {
-            time: times.get(row as usize).copied().unwrap_or_default(),
-            activity: self.activities[row as usize],
-            stage: self.stages.get(row as usize).copied().flatten().unwrap_or(Stage::Complete),
+        let event = |&row: &u32| {
+            let time = times.get(row as usize).copied().unwrap_or_default();
+            Event {
+                time,
+                other_end: self.other_ends.get(row as usize).copied().unwrap_or(time),
+                activity: self.activities[row as usize],
+                stage: self.stages.get(row as usize).copied().flatten().unwrap_or(Stage::Complete),
+            }
         };
         let sorted = |rows: &&[u32]| {
             let mut events: Vec<Event> = rows.iter().map(event).collect();
             trace::sort(&mut events, ties);
             events
         };
-        cases.par_iter().with_min_len(BATCH_CASES / 16).map(sorted).collect()
+        cases.par_iter().with_min_len(cases.len() / 16 + 1).map(sorted).collect()
     }
 
     /// Asks for the order of day and month, unless every order gives the same sequences.
@@ -116,17 +143,40 @@ impl Log {
             only.order.inspect(|order| out.report.describe(format!("dates are read as {order}")));
             return Ok(());
         }
+        if out.options.keep_times {
+            return times.agree();
+        }
         let order = |rows: &[&[u32]], times: &[Time]| -> Vec<_> {
             let events = self.sorted(rows, times, out.options.ties).into_iter().flatten();
             events.map(|event| (event.activity, event.stage)).collect()
         };
-        for rows in rows.chunks(BATCH_CASES) {
+        for rows in self.batches(rows) {
             let first = order(rows, times.so_far());
             if times.readings()[1..].iter().any(|other| order(rows, &other.times) != first) {
                 return Err(times.question());
             }
         }
         Ok(())
+    }
+
+    /// Takes the twin column if it holds times like the key's, and is not one for the whole case.
+    fn settle_other_ends(&mut self, rows: &[&[u32]], out: &mut Collector) {
+        let (Some((twin, holds_starts)), Some(key)) = (self.twin.take(), &self.key) else { return };
+        let order = key.times.readings()[0].order;
+        let fits = |it: &&Reading| it.order.is_none() || order.is_none() || it.order == order;
+        let Some(reading) = twin.times.readings().iter().find(fits) else { return };
+        if twin.scale() != key.scale() || key.moves(rows) && !twin.moves(rows) {
+            return;
+        }
+        let mut misfits = 0;
+        for (&time, &other) in key.times.so_far().iter().zip(&reading.times) {
+            let fits = other != NO_TIME && if holds_starts { other <= time } else { other >= time };
+            misfits += usize::from(!fits);
+            self.other_ends.push(if fits { other } else { time });
+        }
+        let (verb, column) = (if holds_starts { "start" } else { "end" }, quoted(&twin.choice));
+        out.report.describe(format!("events {verb} at {column}"));
+        out.report.count(format!("events with no fitting {verb}, taken as instants"), misfits);
     }
 
     /// A column that nothing but its values point to must hold both starts and ends.

@@ -56,7 +56,7 @@ impl Reading {
                 self.cut = Some(cut.clone());
                 Parser::Lines(Lines { text, cut, tabs_separate })
             }
-            TextShape::Fasta { is_pir } => Parser::Fasta(Fasta::new(text, is_pir, options)?),
+            TextShape::Fasta(dialect) => Parser::Fasta(Fasta::new(text, dialect, options)?),
             TextShape::Spmf { ends_with_line } => Parser::Spmf(Spmf::new(text, ends_with_line)),
             TextShape::Xes => Parser::Xes(Box::new(Xes::new(text, options))),
         });
@@ -69,7 +69,7 @@ impl Reading {
         self.begin(label, plan.options)?;
         match &plan.shape.body {
             Body::Column { cut, .. } => self.cut = Some(cut.clone()),
-            Body::Wide(states) => self.out.name_state_columns(&states.names),
+            Body::Wide(states) => self.out.name_state_columns(states),
             _ if self.case_files.is_some() => self.case_files = Some("one of the files".into()),
             Body::Events(_) | Body::Spells(_) => self.case_files = Some(name.into()),
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use seqlore_core::{Alphabet, Sequences, Symbol};
+use seqlore_core::{Alphabet, Channel, Sequences, Symbol, Times};
 
 use super::tokens::Tokens;
 use crate::cell::number::whole_number;
@@ -31,43 +31,101 @@ pub(super) fn states(tokens: Tokens, data: &mut Data, lint: &mut Lint) -> Result
     let is_wide = options.format == Some(Format::Wide);
     let cells = written.tokens().iter().map(|it| if is_wide { whole_number(it) } else { it });
     let has_markers = options.has_named_states() && options.format != Some(Format::Spmf);
-    let names = tidied(&Vec::from_iter(cells), has_markers, &options);
-    let mut gaps = vec![0; names.len()];
+    let mut names = tidied(&Vec::from_iter(cells), has_markers, &options);
+    let markers =
+        written.tokens().iter().filter(|_| has_markers).map(|cell| marker(cell, &options));
+    let mut markers = Vec::from_iter(markers);
+    if !options.channels.is_empty() {
+        lint.markers.extend(markers.drain(..).flatten().map(|marker| (marker, Place::Padding)));
+        names = combine(&mut symbols, &mut offsets, &names, &options);
+    }
+    let mut gaps = Vec::new();
     if !options.collapse && names == written.tokens() && written.symbol("").is_none() {
         data.alphabet = written;
     } else {
-        let state = |name: &Cow<str>| (!name.is_empty()).then(|| data.alphabet.intern(name));
-        let states: Vec<Option<Symbol>> = names.iter().map(state).collect();
-        let (mut start, mut kept) = (0, 0);
-        for (row, end) in offsets[1..].iter_mut().enumerate() {
-            let last = symbols[start..*end].iter().rposition(|&it| states[it as usize].is_some());
-            let first = kept;
-            for place in start..last.map_or(start, |last| start + last + 1) {
-                let cell = symbols[place] as usize;
-                gaps[cell] += usize::from(states[cell].is_none());
-                let symbol = match (states[cell], options.gaps) {
-                    (Some(symbol), _) => symbol,
-                    (None, Some(InnerGaps::Drop)) => continue,
-                    (None, Some(InnerGaps::Refuse)) => bail!("row {:?} has a gap", &data.ids[row];
-                        to("gaps", "keep"), to("gaps", "drop")),
-                    (None, _) => data.alphabet.intern(GAP),
-                };
-                if !(options.collapse && kept > first && symbols[kept - 1] == symbol) {
-                    symbols[kept] = symbol;
-                    kept += 1;
-                }
-            }
-            start = std::mem::replace(end, kept);
-        }
-        symbols.truncate(kept);
-        for (cell, &gaps) in written.tokens().iter().zip(&gaps).filter(|_| has_markers) {
-            let place = if gaps > 0 { Place::Gap } else { Place::Padding };
-            lint.markers.extend(marker(cell, &options).map(|marker| (marker, place)));
-        }
+        gaps = rewrite(&mut symbols, &mut offsets, &names, data)?;
+    }
+    for (marker, &gaps) in markers.into_iter().zip(&gaps) {
+        let place = if gaps > 0 { Place::Gap } else { Place::Padding };
+        lint.markers.extend(marker.map(|marker| (marker, place)));
     }
     data.sequences = Sequences::from_parts(symbols, offsets)?;
     data.alphabet.sort(&mut data.sequences);
     Ok(gaps.iter().sum())
+}
+
+/// Turns the cells of each position, one from each channel, into one symbol, and gives their names.
+fn combine(
+    symbols: &mut Vec<Symbol>,
+    offsets: &mut [usize],
+    names: &[Cow<str>],
+    options: &Options,
+) -> Vec<Cow<'static, str>> {
+    let channels = 1 + options.channels.len();
+    let keeps_gaps = matches!(options.gaps, None | Some(InnerGaps::Keep));
+    let name = |cells: &[Symbol]| {
+        let states =
+            (0..channels).map(|it| cells.get(it).map_or("", |&cell| &names[cell as usize]));
+        match states.clone().filter(|state| state.is_empty()).count() {
+            gaps if gaps == channels || gaps > 0 && !keeps_gaps => "".into(),
+            _ => Channel::join(states.map(|it| if it.is_empty() { GAP } else { it })).into(),
+        }
+    };
+    let (cells, mut start) = (std::mem::take(symbols), 0);
+    let (mut known, mut combined) = (foldhash::HashMap::default(), Vec::new());
+    for end in &mut offsets[1..] {
+        for cells in cells[start..*end].chunks(channels) {
+            symbols.push(*known.entry(cells).or_insert_with(|| {
+                combined.push(name(cells));
+                combined.len() as Symbol - 1
+            }));
+        }
+        start = std::mem::replace(end, symbols.len());
+    }
+    combined
+}
+
+/// Puts the rows, whose symbols stand for `names`, in the alphabet of `data`. Padding goes, and
+/// gaps and repeats as the options say, each with its time. It counts each symbol's gaps.
+fn rewrite(
+    symbols: &mut Vec<Symbol>,
+    offsets: &mut [usize],
+    names: &[Cow<str>],
+    data: &mut Data,
+) -> Result<Vec<usize>> {
+    let Data { alphabet, ids, layout, times, .. } = data;
+    let options = layout.options();
+    let old_times = times.as_mut().map(|times| std::mem::replace(times, Times::new(times.scale)));
+    let state = |name: &Cow<str>| (!name.is_empty()).then(|| alphabet.intern(name));
+    let states: Vec<Option<Symbol>> = names.iter().map(state).collect();
+    let (mut gaps, mut start, mut kept) = (vec![0; names.len()], 0, 0);
+    for (row, end) in offsets[1..].iter_mut().enumerate() {
+        let last = symbols[start..*end].iter().rposition(|&it| states[it as usize].is_some());
+        let first = kept;
+        for place in start..last.map_or(start, |last| start + last + 1) {
+            let cell = symbols[place] as usize;
+            gaps[cell] += usize::from(states[cell].is_none());
+            let symbol = match (states[cell], options.gaps) {
+                (Some(symbol), _) => symbol,
+                (None, Some(InnerGaps::Drop)) => continue,
+                (None, Some(InnerGaps::Refuse)) => bail!("row {:?} has a gap", &ids[row];
+                    to("gaps", "keep"), to("gaps", "drop")),
+                (None, _) => alphabet.intern(GAP),
+            };
+            let is_repeat = options.collapse && kept > first && symbols[kept - 1] == symbol;
+            if let Some((times, old)) = times.as_mut().zip(old_times.as_ref()) {
+                let add = if is_repeat { Times::stretch } else { Times::push };
+                add(times, old.starts()[place], old.ends[place]);
+            }
+            if !is_repeat {
+                symbols[kept] = symbol;
+                kept += 1;
+            }
+        }
+        start = std::mem::replace(end, kept);
+    }
+    symbols.truncate(kept);
+    Ok(gaps)
 }
 
 /// The classes of `rows`. Given a `lint`, markers mean no label, and are entered there.

@@ -1,7 +1,9 @@
 //! The times of a log's rows, and the doubts that they cast on its order.
 
+use seqlore_core::{Time, TimeScale};
+
 use super::cases::Cases;
-use crate::cell::calendar::{DAY_SECONDS, Scale, Time};
+use crate::cell::calendar::{DAY_SECONDS, NO_TIME, Scale};
 use crate::cell::times::{Notation, Times};
 use crate::error::quoted;
 use crate::options::NO_COLUMN;
@@ -74,6 +76,13 @@ impl Stamps {
         Ok(())
     }
 
+    /// What the times count, unless a plain number for a date or clock leaves only their order.
+    pub(super) fn scale(&self) -> Option<TimeScale> {
+        let scale = self.times.scale()?;
+        let has_number = |clocks| [clocks, scale].contains(&&Scale::Number);
+        (!self.clocks.scale().is_some_and(has_number)).then(|| scale.counts())
+    }
+
     /// A case in which the time goes back, however the dates may be read.
     fn fall(&self, cases: &[&[u32]]) -> Option<usize> {
         let falls =
@@ -82,7 +91,7 @@ impl Stamps {
         readings.map(|reading| cases.iter().position(|rows| falls(rows, &reading.times))).min()?
     }
 
-    fn moves(&self, cases: &[&[u32]]) -> bool {
+    pub(super) fn moves(&self, cases: &[&[u32]]) -> bool {
         steps(cases, self.times.so_far()).any(|(one, next)| one != next)
     }
 }
@@ -90,7 +99,7 @@ impl Stamps {
 /// Each two known times that follow one another in a case.
 fn steps(cases: &[&[u32]], times: &[Time]) -> impl Iterator<Item = (Time, Time)> + Clone {
     cases.iter().flat_map(|rows| {
-        let known = rows.iter().map(|&row| times[row as usize]).filter(|&time| time != Time::NONE);
+        let known = rows.iter().map(|&row| times[row as usize]).filter(|&time| time != NO_TIME);
         known.clone().zip(known.skip(1))
     })
 }

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use jiff::civil::date;
-use seqlore_core::{Alphabet, Setting, Symbol, message};
+use seqlore_core::{Alphabet, Setting, Symbol, Time, message};
 
 use super::cases::{Cases, joined};
 use super::collector::Collector;
 use super::steps::{Steps, after};
-use crate::cell::calendar::{DAY_SECONDS, Scale, Time, day_of};
+use crate::cell::calendar::{DAY_SECONDS, NO_TIME, Scale, day_of};
 use crate::cell::spelling::is_absent;
 use crate::cell::times::{FAR_YEAR, Notation, Times};
 use crate::plan::Spells as Plan;
@@ -65,8 +65,7 @@ impl Spells {
         self.times.finish()?;
         match self.times.readings() {
             [only] => out.options.dates = only.order,
-            all if all.iter().all(|reading| reading.times == all[0].times) => {}
-            _ => return Err(self.times.question()),
+            _ => self.times.agree()?,
         }
         let mut spells = Vec::new();
         for rows in cases.rows() {
@@ -102,7 +101,7 @@ impl Spells {
         let far =
             if grain(&self.times) == Unit::Number { LARGEST } else { day_of(date(FAR_YEAR, 1, 1)) };
         let begin = whole(self.times.so_far()[2 * row])?;
-        let end = Some(self.times.so_far()[2 * row + 1]).filter(|&end| end != Time::NONE);
+        let end = Some(self.times.so_far()[2 * row + 1]).filter(|&end| end != NO_TIME);
         let end = end.map(whole).transpose()?.filter(|&end| end < far || begin >= far);
         if end.is_some_and(|end| end < begin) {
             bail!(at line, "the spell ends before it begins; correct it, or swap the columns");
@@ -256,7 +255,7 @@ fn whole(times: &Times, Time { whole, nanos }: Time, options: &Options) -> Resul
         Some(Scale::Number | Scale::Clock) => {
             bail!("spells need dates, or whole numbers up to the limit of {LARGEST}")
         }
-        _ if is_whole_day || options.unit.is_some() => Ok(whole / DAY_SECONDS),
+        _ if is_whole_day || options.unit.is_some() => Ok(whole.div_euclid(DAY_SECONDS)),
         _ => bail!("spells are counted in whole days"; to("unit", "day") => "to drop the clock"),
     }
 }

@@ -10,8 +10,8 @@ use crate::cell::calendar::{date_of, day_of};
 /// Fewer dates than this can keep a rhythm by chance, unless it is the calendar's own.
 const AMPLE_DATES: usize = 5;
 
-/// Days are counted from 1 January of the year 0, a Saturday.
-const FIRST_MONDAY: i64 = 2;
+/// Days are counted from 1 January of 1970, a Thursday.
+const FIRST_MONDAY: i64 = 4;
 
 /// Maps numbers or days to steps.
 #[derive(Clone, Copy)]

@@ -3,19 +3,31 @@
 use std::collections::VecDeque;
 use std::mem::take;
 
-use seqlore_core::{Alphabet, Setting, Symbol};
+use seqlore_core::{Alphabet, Setting, Symbol, Time};
 
 use super::collector::Collector;
 use crate::cell::Stage;
-use crate::cell::calendar::Time;
 use crate::report::or_else;
 use crate::{Itemsets, Result, Ties};
 
 #[derive(Clone, Copy)]
 pub(super) struct Event {
+    /// The time by which it is sorted.
     pub(super) time: Time,
+    /// Its other end, which is the same time if it is an instant.
+    pub(super) other_end: Time,
     pub(super) activity: Symbol,
     pub(super) stage: Stage,
+}
+
+impl Event {
+    fn start(&self) -> Time {
+        self.time.min(self.other_end)
+    }
+
+    fn end(&self) -> Time {
+        self.time.max(self.other_end)
+    }
 }
 
 /// Puts a case's events, which are in file order, in order of time.
@@ -55,6 +67,10 @@ impl Traces {
         if timed && out.options.itemsets == Some(Itemsets::Join) {
             for set in events.chunk_by(|a, b| a.time == b.time) {
                 out.tokens.push_set(&mut set.iter().map(name).collect(), out.options.itemsets)?;
+                if let Some(times) = &mut out.times {
+                    times.push(set[0].start(), set[0].end());
+                    set[1..].iter().for_each(|event| times.stretch(event.start(), event.end()));
+                }
             }
         } else {
             self.tokens.resize(self.activities.len(), None);
@@ -62,6 +78,9 @@ impl Traces {
                 let known = &mut self.tokens[event.activity as usize];
                 let token = *known.get_or_insert_with(|| out.tokens.intern(name(event)));
                 out.tokens.symbols.push(token);
+            }
+            if let Some(times) = &mut out.times {
+                events.iter().for_each(|event| times.push(event.start(), event.end()));
             }
             let is_tie =
                 |it: &&[Event]| it[0].time == it[1].time && it[0].activity != it[1].activity;
@@ -77,8 +96,9 @@ impl Traces {
         let mut places: Vec<usize> = (0..events.len()).collect();
         places.sort_by_key(|&place| events[place].activity);
         let mut is_kept = vec![false; events.len()];
-        let (mut open, mut lone_ends) = (VecDeque::new(), Vec::new());
-        for life in places.chunk_by(|&a, &b| events[a].activity == events[b].activity) {
+        let (mut open, mut lone_ends) = (VecDeque::<usize>::new(), Vec::new());
+        let activities = Vec::from_iter(events.iter().map(|event| event.activity));
+        for life in places.chunk_by(|&a, &b| activities[a] == activities[b]) {
             open.clear();
             lone_ends.clear();
             for &place in life {
@@ -87,6 +107,7 @@ impl Traces {
                 match stage {
                     Stage::Complete if let Some(start) = open.pop_front() => {
                         is_kept[start] = false;
+                        events[place].other_end = events[start].time;
                         self.pairs += 1;
                     }
                     Stage::Complete => lone_ends.push(time),

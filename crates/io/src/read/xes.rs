@@ -6,6 +6,7 @@ use std::mem::take;
 
 use quick_xml::XmlVersion;
 use quick_xml::events::{BytesStart, Event as Xml};
+use seqlore_core::Time;
 
 use super::cases::joined;
 use super::collector::Collector;
@@ -21,6 +22,8 @@ use crate::{Error, Options, Result, limits};
 
 const NAME: &str = "concept:name";
 const TRANSITION: &str = "lifecycle:transition";
+/// Where PM4Py keeps the starts of events that have both ends.
+const START: &str = "start_timestamp";
 const BATCH_TRACES: usize = 4096;
 
 /// The attributes of traces that travel to the output; a log with more has them as data.
@@ -52,7 +55,7 @@ struct Log {
     event_globals: Attributes,
     /// Each classifier's name and keys.
     classifiers: Attributes,
-    /// The keys of an event's time, its stage and the parts of its name, with the current values.
+    /// The keys of an event's time, start, stage and parts of its name, with the current values.
     wanted: Attributes,
     /// Whether any event has had a time and a stage, and any trace an id and a label.
     has_met: [bool; 4],
@@ -163,7 +166,7 @@ impl Xes {
                 _ => None,
             };
             if closed == Some(Element::Event) {
-                self.log.end_event()?;
+                self.log.end_event(&out.options)?;
             } else if closed == Some(Element::Trace) {
                 self.log.end_trace(out)?;
                 traces += 1;
@@ -252,16 +255,19 @@ impl Log {
         };
         let time = options.time.as_deref().unwrap_or("time:timestamp");
         out.report.describe(format!("an XES log of {:?}, sorted by {time:?}", names.join("+")));
-        let keys = [time, options.lifecycle.as_deref().unwrap_or(TRANSITION)].map(String::from);
+        let keys =
+            [time, START, options.lifecycle.as_deref().unwrap_or(TRANSITION)].map(String::from);
         self.wanted = keys.into_iter().chain(names).map(|key| (key, String::new())).collect();
     }
 
-    fn end_event(&mut self) -> Result<()> {
+    fn end_event(&mut self, options: &Options) -> Result<()> {
         // A default time would put an event before or after all others.
-        for (key, value) in self.wanted[1..].iter_mut().filter(|(_, value)| value.is_empty()) {
+        for (key, value) in self.wanted[2..].iter_mut().filter(|(_, value)| value.is_empty()) {
             value_of(&self.event_globals, key).unwrap_or("").clone_into(value);
         }
-        let (time, stage, names) = (&self.wanted[0].1, &self.wanted[1].1, &self.wanted[2..]);
+        let [(_, time), (_, start), (_, stage), names @ ..] = &self.wanted[..] else {
+            unreachable!("the keys were chosen when the first trace began")
+        };
         if let Some((key, _)) = names.iter().find(|(_, value)| value.is_empty()) {
             bail!("the event has no {key:?}"; to_some("event", "KEY") => "for another attribute");
         }
@@ -269,8 +275,11 @@ impl Log {
         self.has_met[1] |= !stage.is_empty();
         self.lacks_time |= time.is_empty();
         let parts = names.iter().map(|(_, value)| value.as_str());
+        let time = if time.is_empty() { Time::default() } else { self.times.read(time, 0)? };
+        let has_start = options.keep_times && !start.is_empty();
         self.events.push(Event {
-            time: if time.is_empty() { Default::default() } else { self.times.read(time, 0)? },
+            time,
+            other_end: if has_start { self.times.read(start, 0)?.min(time) } else { time },
             activity: self.traces.activities.intern(&joined(parts)),
             stage: Stage::named(stage).unwrap_or(Stage::Complete),
         });
@@ -304,6 +313,10 @@ impl Log {
             trace::sort(&mut self.events, out.options.ties);
         } else {
             out.report.count("traces kept in file order, since an event has no time", 1);
+        }
+        if !self.events.is_empty() {
+            let scale = self.times.scale().filter(|_| is_timed);
+            out.time_events(scale.map(|scale| scale.counts()).ok_or("an event has none"));
         }
         self.traces.push(&mut self.events, is_timed, out).map(|()| self.events.clear())
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::cut;
 use crate::cell::names::{is_usual_name, name_two_columns};
 use crate::cell::split::inside_list;
+use crate::plan::Dialect;
 use crate::source::{extension, unpacked_name};
 use crate::{Format, Options, Result, Splitter};
 
@@ -51,9 +52,10 @@ fn by_signature(extension: &str, lines: &[&str], options: &Options) -> Result<Op
     };
     let first = lines.first().map_or("", |line| line.trim_start());
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| first.starts_with(prefix));
-    let is_fasta = matches!(extension, "fa" | "fasta" | "fna" | "faa" | "fas" | "ffn")
-        || !matches!(extension, "csv" | "tsv")
-            && without(&[';', '#']).first().is_some_and(|line| line.starts_with('>'));
+    let is_fasta =
+        matches!(extension, "fa" | "fasta" | "fna" | "faa" | "fas" | "ffn" | "fq" | "fastq")
+            || !matches!(extension, "csv" | "tsv")
+                && without(&[';', '#']).first().is_some_and(|line| line.starts_with('>'));
     if is_fasta {
         return Ok(Some(Format::Fasta));
     } else if extension == "xes" || starts(&["<?xml", "<log>", "<log ", "<!--", "<!DOCTYPE"]) {
@@ -66,7 +68,7 @@ fn by_signature(extension: &str, lines: &[&str], options: &Options) -> Result<Op
         Some(_) if starts(&["ID "]) && options.names_a_layout() => return Ok(None),
         Some((name, _)) => name,
         _ if extension.starts_with("json") => "JSON",
-        _ if is_fastq => "FASTQ",
+        _ if is_fastq => return Ok(Some(Format::Fasta)),
         _ => return Ok(None),
     };
     bail!("this looks like {name}, which must first be converted to FASTA or CSV";
@@ -101,10 +103,13 @@ fn is_spmf(lines: &[&str], options: &Options) -> Result<bool> {
     Ok(true)
 }
 
-/// Whether records are in the form of PIR: `>P1;name`, a description, and letters that end in `*`.
-pub(super) fn is_pir(lines: &[&str]) -> bool {
-    let kind = lines.iter().find_map(|line| line.strip_prefix('>')).and_then(|it| it.get(..3));
-    kind.is_some_and(|kind| PIR_KINDS.contains(&kind))
+/// PIR has `>P1;name`, a description, and letters that end in `*`. FASTQ begins with `@`.
+pub(super) fn dialect(lines: &[&str]) -> Dialect {
+    match lines.iter().find_map(|line| line.strip_prefix('>')).and_then(|it| it.get(..3)) {
+        _ if lines.first().is_some_and(|line| line.starts_with('@')) => Dialect::Fastq,
+        Some(kind) if PIR_KINDS.contains(&kind) => Dialect::Pir,
+        _ => Dialect::Fasta,
+    }
 }
 
 fn has_earlier_columns(lines: &[&str], options: &Options) -> bool {

@@ -1,5 +1,6 @@
 //! Makes a [`Plan`] from the first lines of an input, or asks. Every reading needs evidence.
 
+mod channels;
 mod cut;
 mod delimiter;
 mod format;
@@ -17,7 +18,7 @@ pub(crate) use self::delimiter::grid;
 pub(crate) use self::header::Head;
 pub(crate) use self::states::apart;
 pub(crate) use self::timing::likely_times;
-use crate::plan::{Cut, Plan, TextPlan, TextShape};
+use crate::plan::{Cut, Dialect, Plan, TextPlan, TextShape};
 use crate::report::Report;
 use crate::source::Block;
 use crate::{Cases, Format, Options, Result, Splitter, Unit};
@@ -49,9 +50,11 @@ impl<'a> Sniffer<'a> {
         self.settle(format)?;
         let shape = match format {
             Format::Fasta => {
-                self.report.describe("FASTA, with letters in upper case");
+                let dialect = format::dialect(&lines);
+                let name = if dialect == Dialect::Fastq { "FASTQ" } else { "FASTA" };
+                self.report.describe(format!("{name}, with letters in upper case"));
                 (self.options.split, self.options.runs) = (Some(Splitter::Chars), Some(false));
-                TextShape::Fasta { is_pir: format::is_pir(&lines) }
+                TextShape::Fasta(dialect)
             }
             Format::Spmf => {
                 self.report.describe("SPMF");

@@ -9,8 +9,8 @@ use crate::cell::names::{folded, same_name};
 use crate::cell::number::whole_number;
 use crate::cell::series;
 use crate::error::listed;
-use crate::plan::{Roles, States};
-use crate::{Error, Format, Layout, Result};
+use crate::plan::States;
+use crate::{Error, Format, Result};
 
 /// Below this many rows, a table laid out as a model's was is not doubted for its values.
 const FEW_ROWS: usize = 8;
@@ -32,20 +32,45 @@ impl From<Vec<usize>> for Found {
     }
 }
 
+/// Whether a column has another use.
+type Taken<'a> = &'a dyn Fn(usize) -> bool;
+
+/// The columns of one channel, as the options or a model give them.
+pub(super) struct Wanted<'a> {
+    pub(super) text: Option<&'a str>,
+    pub(super) channel: usize,
+    pub(super) taken: Taken<'a>,
+}
+
 impl Sniffer<'_> {
     /// The state columns. Where no option names them, they are the `free` ones, if those fit.
-    pub(super) fn states(&mut self, head: &Head, roles: &Roles, free: &[usize]) -> Result<States> {
-        let own = || match &self.options.states {
-            Some(text) => named(head, text, roles),
-            None => self.unnamed(head, roles, free),
+    pub(super) fn states(
+        &mut self,
+        head: &Head,
+        wanted: &Wanted,
+        free: &[usize],
+    ) -> Result<States> {
+        let own = || match wanted.text {
+            Some(text) => named(head, text, wanted.taken),
+            None => self.unnamed(head, wanted.taken, free),
         };
-        let like = self.options.like.as_ref();
-        let mut found = match like.filter(|_| self.given.states.is_none()) {
-            Some(like) if let Some(places) = remembered(head, like)? => places.into(),
-            Some(like) => check_like(head, own()?, like)?,
+        let like =
+            self.options.like.as_ref().filter(|like| like.options.format == Some(Format::Wide));
+        let channels = 1 + self.options.channels.len();
+        if let Some(like) = like.filter(|like| 1 + like.options.channels.len() != channels) {
+            let earlier = 1 + like.options.channels.len();
+            let problem = error!("the number of channels must be the model's, {earlier}; check ");
+            return Err(problem.naming("states"));
+        }
+        let like = like.map(|like| like.channel(wanted.channel));
+        let mut found = match like.as_ref().filter(|_| self.given.states.is_none()) {
+            Some((range, names)) if let Some(places) = remembered(head, range, names)? => {
+                places.into()
+            }
+            Some((_, names)) => check_like(head, own()?, names)?,
             None => own()?,
         };
-        if let Some(Ok(Some(known))) = like.map(|like| remembered(head, like))
+        if let Some(Ok(Some(known))) = like.map(|(range, names)| remembered(head, range, &names))
             && known.len() == found.places.len()
             && holds_all(&known, &found.places)
         {
@@ -63,11 +88,12 @@ impl Sniffer<'_> {
         let by_name = places_by_name(head);
         let is_own = |&place: &usize| by_name.get(&key(head.title(place))) == Some(&Some(place));
         let names = head.titles(if places.iter().all(is_own) { &places } else { &[] });
-        Ok(States { names: names.into_iter().map(str::to_owned).collect(), places, reach })
+        let names = Vec::from_iter(names.into_iter().map(str::to_owned));
+        Ok(States { positions: names.clone(), names, places, reach, channels: Vec::new() })
     }
 
     /// All `free` columns, if nothing speaks against their being states.
-    fn unnamed(&self, head: &Head, roles: &Roles, free: &[usize]) -> Result<Found> {
+    fn unnamed(&self, head: &Head, taken: Taken, free: &[usize]) -> Result<Found> {
         let ([first, .., last] | [first @ last]) = *free else {
             return Err(head.refusal(error!("no column is left for the sequences")));
         };
@@ -75,7 +101,7 @@ impl Sniffer<'_> {
         let is_trusted = is_like || self.given.format == Some(Format::Wide);
         let ids = [first, last].into_iter().find(|&place| head.holds_ids(place));
         let Some(odd) = ids.or_else(|| odd_column(head, free).filter(|_| !is_trusted)) else {
-            return by_place(head, first, head.header.map_or(usize::MAX, |_| last), roles);
+            return by_place(head, first, head.header.map_or(usize::MAX, |_| last), taken);
         };
         let doubt = ids.map_or("does not look like the states", |_| "looks like ids, not states");
         Err(head.refusal(error!("column {} {doubt}", head.shown(&[odd]))))
@@ -142,25 +168,25 @@ fn disorder(head: &Head, places: &[usize]) -> Error {
 }
 
 /// The columns that the option names, as a range or a list.
-fn named(head: &Head, text: &str, roles: &Roles) -> Result<Found> {
+fn named(head: &Head, text: &str, taken: Taken) -> Result<Found> {
     if !text.contains("..") && text.contains(',') {
         return head.several("states", text).map(Found::from);
     }
     let (from, to, by_name) = head.range(text)?;
-    if by_name && let Some(found) = series_between(head, from, to, roles)? {
+    if by_name && let Some(found) = series_between(head, from, to, taken)? {
         return Ok(found);
     } else if from > to {
         bail!("column {} comes after {}; swap them", head.shown(&[from]), head.shown(&[to]);
             to_some("states", "A,B,C") => "to list the columns in order of time");
     }
-    by_place(head, from, to, roles)
+    by_place(head, from, to, taken)
 }
 
 /// The columns from one place to another, of which `usize::MAX` is the end of the row.
-fn by_place(head: &Head, from: usize, to: usize, roles: &Roles) -> Result<Found> {
+fn by_place(head: &Head, from: usize, to: usize, taken: Taken) -> Result<Found> {
     let reach = to.saturating_add(1);
     let mut places: Vec<usize> =
-        (from..head.width.min(reach)).filter(|&place| !roles.takes(place)).collect();
+        (from..head.width.min(reach)).filter(|&place| !taken(place)).collect();
     if head.header.is_none() {
         return Ok(Found { reach, ..places.into() });
     }
@@ -230,14 +256,14 @@ fn without(head: &Head, members: &[usize], others: &[usize], odd: Option<usize>)
 }
 
 /// The series from one name to another, wherever its columns stand, if the two are of one.
-fn series_between(head: &Head, from: usize, to: usize, roles: &Roles) -> Result<Option<Found>> {
+fn series_between(head: &Head, from: usize, to: usize, taken: Taken) -> Result<Option<Found>> {
     let Some(stem) = series::stem(head.title(from)) else { return Ok(None) };
     let is_member = |place: &usize| series::stem(head.title(*place)).as_ref() == Some(&stem);
-    if from == to || !is_member(&to) || roles.takes(from) || roles.takes(to) {
+    if from == to || !is_member(&to) || taken(from) || taken(to) {
         return Ok(None);
     }
     let span = from.min(to)..=from.max(to);
-    let free = (0..head.width).filter(|&place| !roles.takes(place) && !head.is_blank(place));
+    let free = (0..head.width).filter(|&place| !taken(place) && !head.is_blank(place));
     let (mut all, mut others): (Vec<usize>, Vec<usize>) = free.partition(is_member);
     others.retain(|place| span.contains(place));
     if !series::is_series(&head.titles(&all)) {
@@ -286,12 +312,11 @@ fn holds_all(places: &[usize], wanted: &[usize]) -> bool {
 
 /// The columns that a model's states came from, unless the file names its columns otherwise and
 /// the model took them by their place.
-fn remembered(head: &Head, layout: &Layout) -> Result<Option<Vec<usize>>> {
-    let (Some(header), Some(last)) = (head.header, layout.columns.last()) else { return Ok(None) };
+fn remembered(head: &Head, range: &str, names: &[&str]) -> Result<Option<Vec<usize>>> {
+    let (Some(header), Some(last)) = (head.header, names.last()) else { return Ok(None) };
     let places = places_by_name(head);
     let found: Vec<Option<usize>> =
-        layout.columns.iter().map(|name| places.get(&key(name)).copied().flatten()).collect();
-    let range = layout.options.states.as_deref().unwrap_or("..");
+        names.iter().map(|name| places.get(&key(name)).copied().flatten()).collect();
     let is_open = range.ends_with("..");
     let is_by_name = range.rsplit_once("..").is_none_or(|(_, end)| same_name(end, last));
     let mut states: Vec<usize> = found.iter().map_while(|&place| place).collect();
@@ -310,17 +335,16 @@ fn remembered(head: &Head, layout: &Layout) -> Result<Option<Vec<usize>>> {
     if !is_by_name && found[0].is_none() && stretches.count() <= 2 {
         return Ok(None);
     }
-    let absent = layout.columns.iter().zip(&found).filter(|(_, place)| place.is_none());
-    let absent: Vec<&str> = absent.map(|(name, _)| name.as_str()).collect();
+    let absent = names.iter().zip(&found).filter(|(_, place)| place.is_none());
+    let absent: Vec<&str> = absent.map(|(name, _)| *name).collect();
     bail!(at header.line, "the file lacks or repeats the model's columns {}", listed(&absent);
         to_some("states", "FIRST..LAST") => "to name its own")
 }
 
 /// Fails if columns that a model took by their place were a series, and these are not.
-fn check_like(head: &Head, found: Found, layout: &Layout) -> Result<Found> {
-    let earlier: Vec<&str> = layout.columns.iter().map(String::as_str).collect();
+fn check_like(head: &Head, found: Found, earlier: &[&str]) -> Result<Found> {
     let is_series = head.header.is_none() || series::is_series(&head.titles(&found.places));
-    match is_series || !series::is_series(&earlier) {
+    match is_series || !series::is_series(earlier) {
         true => Ok(found),
         false => Err(head.refusal(error!("the model's column {:?} is missing", earlier[0]))),
     }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{Head, Sniffer, states, timing};
 use crate::cell::{Stage, guard, names, number, series, spelling};
 use crate::options::is_file_label;
-use crate::plan::{Body, Events, Lifecycle, Plan, Roles, Spells, TablePlan, TableShape};
+use crate::plan::{Body, Events, Lifecycle, Plan, Roles, Spells, States, TablePlan, TableShape};
 use crate::source::{Form, Rows};
 use crate::{Format, Options, Result};
 
@@ -62,7 +62,14 @@ impl Sniffer<'_> {
                 let names = names()?;
                 let taken = |place| roles.takes(place) || names.contains(&place);
                 let timing = timing::of(head, &self.options, taken)?;
-                Body::Events(Events { lifecycle: self.lifecycle(head, &names)?, names, timing })
+                let key = timing.key.as_ref().filter(|_| self.options.keep_times);
+                let twin = key.and_then(|key| timing::twin(head, key));
+                Body::Events(Events {
+                    lifecycle: self.lifecycle(head, &names)?,
+                    names,
+                    timing,
+                    twin,
+                })
             }
             Format::Spells => {
                 let (begin, end) = (one("begin", begin)?, one("end", end)?);
@@ -79,7 +86,7 @@ impl Sniffer<'_> {
                 });
                 Body::Column { place, cut: self.cut(&cells)? }
             }
-            _ => Body::Wide(self.states(head, roles, &free)?),
+            _ => Body::Wide(self.channels(head, roles, &free)?),
         };
         self.settle(format).map(|()| body)
     }
@@ -151,6 +158,9 @@ impl Sniffer<'_> {
         let name = |place: &usize| head.shown(&[*place]);
         self.report.describe(match body {
             Body::Column { place, .. } => format!("a sequence in each cell of {}", name(place)),
+            Body::Wide(States { channels, .. }) if !channels.is_empty() => {
+                format!("a wide table with the channels {}", channels.join(", "))
+            }
             Body::Wide(states) => {
                 let ends = [states.places.first(), states.places.last()];
                 let [first, last] = ends.map(|end| name(end.unwrap_or(&0)));

@@ -9,7 +9,7 @@ use crate::cell::number::whole_number;
 use crate::cell::times::{Notation, Times, as_dates};
 use crate::error::quoted;
 use crate::options::NO_COLUMN;
-use crate::plan::{Lack, Stamp, Timing};
+use crate::plan::{Lack, Stamp, Timing, Twin};
 use crate::{DateOrder, Options, Result, Unit};
 
 const SAMPLE_CELLS: usize = 50;
@@ -19,6 +19,9 @@ const MOST_RIVALS: usize = 4;
 
 const DATE_WORDS: [&str; 6] = ["date", "datum", "day", "tag", "fecha", "data"];
 const CLOCK_WORDS: [&str; 7] = ["time", "uhrzeit", "zeit", "clock", "hour", "heure", "hora"];
+const START_WORDS: [&str; 4] = ["started", "start", "beginn", "begin"];
+const END_WORDS: [&str; 7] =
+    ["completed", "complete", "finished", "finish", "ended", "ende", "end"];
 
 /// How the times of a column are written. Numbers are dates if all of the sample fits that.
 pub(super) fn notation(head: &Head, place: usize, options: &Options) -> Result<Notation> {
@@ -27,7 +30,8 @@ pub(super) fn notation(head: &Head, place: usize, options: &Options) -> Result<N
     let (shortest, longest) = (lengths().min().unwrap_or(0), lengths().max().unwrap_or(0));
     let are_digits = cells.iter().all(|cell| is_digits(cell));
     // Where only the order matters, numbers that have the year first are in that already.
-    let sorted = |dates| if options.begin.is_some() { dates } else { Notation::Plain };
+    let are_measured = options.begin.is_some() || options.keep_times;
+    let sorted = |dates| if are_measured { dates } else { Notation::Plain };
     let fitting = |format: &str| {
         let notation = Notation::Format(format.into());
         as_dates(&cells, &notation, options).map(|_| notation).filter(|_| shortest == longest)
@@ -96,6 +100,35 @@ pub(super) fn of(head: &Head, options: &Options, taken: impl Fn(usize) -> bool) 
     })
 }
 
+/// The other end of the events, in a column that is named as the `key` is but for a word:
+/// `start time` beside `end time`, or `start_timestamp` beside `time:timestamp`.
+pub(super) fn twin(head: &Head, key: &Stamp) -> Option<Twin> {
+    let holds_starts = name_without(head, key.time, &START_WORDS).is_none();
+    let (own_words, their_words) = match holds_starts {
+        true => (&END_WORDS[..], &START_WORDS[..]),
+        false => (&START_WORDS[..], &END_WORDS[..]),
+    };
+    let find = |own: usize| {
+        let whole_name = String::from_iter(names::folded(head.title(own)));
+        let is_twin = |rest: String| match name_without(head, own, own_words) {
+            Some(own_rest) => own_rest == rest,
+            None => whole_name.ends_with(&rest),
+        };
+        let mut others = (0..head.width).filter(|&place| place != own);
+        others.find(|&place| name_without(head, place, their_words).is_some_and(is_twin))
+    };
+    let time = find(key.time)?;
+    let clock = if let Some(clock) = key.clock { Some(find(clock)?) } else { None };
+    let stamp = Stamp { time, clock, notation: key.notation.clone(), choice: head.name(time) };
+    Some(Twin { stamp, holds_starts })
+}
+
+/// The column's name without the first of `words` that it holds.
+fn name_without(head: &Head, place: usize, words: &[&str]) -> Option<String> {
+    let name: String = names::folded(head.title(place)).collect();
+    words.iter().find(|word| name.contains(*word)).map(|word| name.replacen(word, "", 1))
+}
+
 fn stamp(head: &Head, time: usize, clock: Option<usize>, options: &Options) -> Result<Stamp> {
     let choice = Vec::from_iter([time].into_iter().chain(clock).map(|it| head.name(it))).join(",");
     Ok(Stamp { time, clock, notation: notation(head, time, options)?, choice })
@@ -159,23 +192,17 @@ impl<'a> Columns<'a> {
         Self { head, holds: (0..head.width).map(holds).collect() }
     }
 
-    /// The column's name without the first of `words` that it holds.
-    fn name_without(&self, place: usize, words: &[&str]) -> Option<String> {
-        let name: String = names::folded(self.head.title(place)).collect();
-        words.iter().find(|word| name.contains(*word)).map(|word| name.replacen(word, "", 1))
-    }
-
     /// Whether the names differ only as `start date` and `start time` do.
     fn are_twins(&self, (date, clock): (usize, usize)) -> bool {
-        let rest = self.name_without(date, &DATE_WORDS);
-        date != clock && rest.is_some() && rest == self.name_without(clock, &CLOCK_WORDS)
+        let rest = name_without(self.head, date, &DATE_WORDS);
+        date != clock && rest.is_some() && rest == name_without(self.head, clock, &CLOCK_WORDS)
     }
 
     /// The dates and clocks that could belong together. Numbers need names that say so.
     fn pairs(&self) -> impl Iterator<Item = (usize, usize)> {
         let places = || 0..self.holds.len();
         let is_date = |&place: &usize| match self.holds[place] {
-            Some(Holds::Numbers) => self.name_without(place, &["dat"]).is_some(),
+            Some(Holds::Numbers) => name_without(self.head, place, &["dat"]).is_some(),
             holds => holds == Some(Holds::Dates),
         };
         let pairs =

@@ -1,5 +1,6 @@
 //! Event logs, spells and XES.
 
+mod kept_times;
 mod spells;
 mod times;
 

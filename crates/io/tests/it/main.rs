@@ -1,5 +1,6 @@
 //! Reading and writing through the public API.
 
+mod channels;
 mod clean;
 mod damage;
 mod events;
@@ -7,6 +8,7 @@ mod exports;
 mod fit;
 mod inputs;
 mod layouts;
+mod nucleotides;
 mod round_trip;
 mod streaming;
 mod tables;
@@ -26,7 +28,8 @@ fn options(flags: &str) -> Options {
     for flag in flags.split_whitespace() {
         let (name, value) = flag.split_once('=').unwrap_or((flag, "true"));
         fields[name.replace('-', "_")] = match name {
-            "missing" => json!([value]),
+            "missing" | "channels" => json!([value]),
+            "keep-times" => json!(true),
             "header" | "runs" | "skip" | "first-year" | "keep-na" | "collapse" | "all-events" => {
                 value.parse::<Value>().unwrap()
             }

@@ -64,7 +64,6 @@ fn undecodable_bytes_are_refused_and_never_merged() {
 #[test]
 fn other_files_are_named_for_what_they_are() {
     assert_refused("a.txt", " \n\n", "", &["empty"]);
-    assert_refused("a.fq", "@r\nACGT\n+\nIIII\n", "", &["FASTQ"]);
     assert_refused("a.txt", "[[\"a\", \"b\"]]", "", &["JSON"]);
     assert_refused("a.txt", "# made today\na b\n", "", &["--skip 1"]);
     assert_rows("a.txt", "# made today\na b\n", "skip=1", &["a|b"]);
