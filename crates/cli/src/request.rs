@@ -25,6 +25,9 @@ impl<R: Options> clap::FromArgMatches for Flags<R> {
         let value = |option: &OptionInfo| match option.kind {
             Kind::Switch => matches.get_flag(option.name).into(),
             Kind::Value => matches.get_one::<String>(option.name).cloned().into(),
+            Kind::List => {
+                matches.get_many::<String>(option.name).into_iter().flatten().cloned().collect()
+            }
         };
         let settings: Settings =
             R::catalogue().iter().map(|option| (option.name.into(), value(option))).collect();
@@ -57,14 +60,15 @@ fn argument(option: &OptionInfo) -> Arg {
         let value = PossibleValue::new(choice.name);
         choice.summary.into_iter().fold(value, |value, summary| value.help(help(summary)))
     });
-    match option.kind {
-        Kind::Switch => argument.action(ArgAction::SetTrue),
-        Kind::Value if choices.len() == 0 => argument.value_name(option.placeholder),
-        Kind::Value => argument
-            .value_name(option.placeholder)
-            .value_parser(PossibleValuesParser::new(choices))
-            .ignore_case(true),
+    let argument = match option.kind {
+        Kind::Switch => return argument.action(ArgAction::SetTrue),
+        Kind::Value => argument.value_name(option.placeholder),
+        Kind::List => argument.value_name(option.placeholder).action(ArgAction::Append),
+    };
+    if choices.len() == 0 {
+        return argument;
     }
+    argument.value_parser(PossibleValuesParser::new(choices)).ignore_case(true)
 }
 
 /// A sentence as a line of help, in which the options in backticks are flags.

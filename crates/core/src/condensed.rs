@@ -82,6 +82,27 @@ impl Condensed {
         Self::from_fn(square.nrows(), |i, j| square[[i, j]])
     }
 
+    /// The distances between some of the `rows`, in the order given.
+    ///
+    /// ```
+    /// let distances = seqlore_core::Condensed::from_vec(3, vec![1.0, 2.0, 3.0])?;
+    /// assert_eq!(distances.select(&[2, 0], &Default::default())?.as_slice(), [2.0]);
+    /// # Ok::<(), seqlore_core::Error>(())
+    /// ```
+    pub fn select(&self, rows: &[usize], context: &Context) -> Result<Self> {
+        if let Some(row) = rows.iter().find(|&&row| row >= self.rows) {
+            return Err(Error::data(format!("the distances have no row {row}")));
+        }
+        let mut selected = Self::zeros(rows.len(), context)?;
+        let lines = selected.rows_mut().into_par_iter().with_min_len(64);
+        lines.enumerate().for_each(|(place, later)| {
+            for (distance, &other) in later.iter_mut().zip(&rows[place + 1..]) {
+                *distance = self.get(rows[place], other);
+            }
+        });
+        Ok(selected)
+    }
+
     /// The whole symmetric matrix, in twice the memory.
     pub fn to_square(&self) -> Dense {
         Dense::from_shape_fn((self.rows, self.rows), |(i, j)| self.get(i, j))

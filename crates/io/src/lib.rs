@@ -50,7 +50,7 @@ pub use choices::{
 pub use data::{Data, ExtraColumn, GAP, Labelled, Labels, Texts};
 pub use error::{Answer, Error, Result};
 pub use layout::Layout;
-pub use matrix::{Square, read_distances, read_square};
+pub use matrix::{Square, read_cells, read_distances, read_square};
 pub use options::Options;
 pub use reader::{Paths, Reader, read, read_from};
 pub use source::Input;

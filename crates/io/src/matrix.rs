@@ -42,7 +42,25 @@ pub struct Square {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read_square(path: impl AsRef<Path>) -> Result<Square> {
-    let path = path.as_ref();
+    read_whole(path.as_ref(), square)
+}
+
+/// Reads the cells of a small table, row by row, from CSV, TSV or xlsx.
+///
+/// ```
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("legend.csv");
+/// std::fs::write(&path, "state;label\nFE;Further education\n")?;
+/// assert_eq!(seqlore_io::read_cells(&path)?[1], ["FE", "Further education"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn read_cells(path: impl AsRef<Path>) -> Result<Vec<Vec<String>>> {
+    let cells = |row: &Row| row.iter().map(|cell| unguarded(cell).to_owned()).collect();
+    read_whole(path.as_ref(), |rows, _| Ok(rows.iter().map(cells).collect()))
+}
+
+/// What `parse` makes of all the rows of a table.
+fn read_whole<T>(path: &Path, parse: impl FnOnce(&[Row], &Options) -> Result<T>) -> Result<T> {
     about(path, || {
         let mut options = Options::default();
         let mut grid = match Input::file(path).open(&options, false)? {
@@ -52,7 +70,7 @@ pub fn read_square(path: impl AsRef<Path>) -> Result<Square> {
         options.delimiter = grid.form.delimiter;
         let batches =
             std::iter::from_fn(|| grid.next_rows().transpose()).collect::<Result<Vec<_>>>()?;
-        square(&batches.iter().flat_map(|rows| rows.iter()).collect::<Vec<_>>(), &options)
+        parse(&batches.iter().flat_map(|rows| rows.iter()).collect::<Vec<_>>(), &options)
     })
 }
 

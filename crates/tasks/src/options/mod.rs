@@ -61,6 +61,8 @@ pub enum Kind {
     Switch,
     /// It takes one value.
     Value,
+    /// It takes any number of values, as an array.
+    List,
 }
 
 /// One of the values that an option allows.

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::{Choice, Kind, Settings};
 
-/// The type of a field of a request: a switch, or a [`Value`] that may be absent.
+/// The type of a field of a request: a switch, a [`Value`] that may be absent, or a list of them.
 pub(crate) trait Field: Sized {
     const KIND: Kind;
     const PLACEHOLDER: &str;
@@ -67,6 +67,29 @@ impl<T: Value> Field for Option<T> {
     fn take(name: &'static str, settings: &mut Settings) -> Result<Self> {
         let given = settings.shift_remove(name).filter(|json| !json.is_null());
         given.map(|json| T::from_json(name, &json)).transpose()
+    }
+}
+
+impl<T: Value> Field for Vec<T> {
+    const KIND: Kind = Kind::List;
+    const PLACEHOLDER: &str = T::PLACEHOLDER;
+
+    fn choices() -> Vec<Choice> {
+        T::choices()
+    }
+
+    fn given(&self) -> Option<Json> {
+        (!self.is_empty()).then(|| self.iter().map(T::to_json).collect())
+    }
+
+    fn take(name: &'static str, settings: &mut Settings) -> Result<Self> {
+        match settings.shift_remove(name) {
+            None | Some(Json::Null) => Ok(Vec::new()),
+            Some(Json::Array(values)) => {
+                values.iter().map(|json| T::from_json(name, json)).collect()
+            }
+            Some(only) => Ok(vec![T::from_json(name, &only)?]),
+        }
     }
 }
 
