@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use crate::shell::{self, cargo};
 
 /// Each crate below the facade, with those of ours that it may use.
-const GRAPH: [(&str, &str); 16] = [
+const GRAPH: &[(&str, &str)] = &[
     ("core", ""),
     ("stats", ""),
     ("segment", "core"),
@@ -18,13 +18,15 @@ const GRAPH: [(&str, &str); 16] = [
     ("mining", "core stats"),
     ("metrics", "core"),
     ("cluster", "core metrics"),
+    ("describe", "core"),
+    ("relate", "core stats"),
     ("classify", "core segment kernels metrics"),
     ("select", "core stats cluster mining"),
     ("synth", "core"),
     ("clustering", "core stats segment mining metrics cluster"),
     ("auto", "core stats segment kernels mining metrics cluster classify clustering"),
     ("io", "core"),
-    ("report", "core classify cluster clustering io metrics mining"),
+    ("report", "core classify cluster clustering describe io metrics mining relate"),
     ("conformance", "core io kernels synth"),
 ];
 const LIGHT: [&str; 6] = ["stats", "segment", "forest", "kernels", "mining", "metrics"];
@@ -74,7 +76,7 @@ fn dependencies(package: &str, depth: &str) -> Result<BTreeSet<(String, String)>
 }
 
 fn check_graph() -> Result<()> {
-    for (name, allowed) in GRAPH {
+    for &(name, allowed) in GRAPH {
         for (used, _) in dependencies(&format!("seqlore-{name}"), "--depth 1")? {
             let Some(ours) = used.strip_prefix("seqlore").map(|rest| rest.trim_start_matches('-'))
             else {

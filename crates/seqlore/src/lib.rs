@@ -37,12 +37,14 @@ pub use seqlore_cluster as cluster;
 #[cfg(feature = "conformance")]
 pub use seqlore_conformance as conformance;
 pub use seqlore_core::*;
+pub use seqlore_describe as describe;
 pub use seqlore_forest as forest;
 #[cfg(feature = "io")]
 pub use seqlore_io as io;
 pub use seqlore_kernels as kernels;
 pub use seqlore_metrics as metrics;
 pub use seqlore_mining as mining;
+pub use seqlore_relate as relate;
 #[cfg(feature = "report")]
 pub use seqlore_report::{self as report, reporting};
 pub use seqlore_segment as segment;
