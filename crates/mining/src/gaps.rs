@@ -93,10 +93,18 @@ impl Gaps {
         pattern: &(impl AsTokens<T> + ?Sized),
         row: &(impl AsTokens<T> + ?Sized),
     ) -> Option<Vec<usize>> {
-        let (pattern, row) = (pattern.as_tokens(), row.as_tokens());
-        let (pattern, row) = (pattern.as_ref(), row.as_ref());
+        self.find_within(pattern.as_tokens().as_ref(), row.as_tokens().as_ref(), &[])
+    }
+
+    /// As [`find`](Self::find), with the [reach](crate::Database) of the row's tokens, if any.
+    pub(crate) fn find_within<T: Eq>(
+        &self,
+        pattern: &[T],
+        row: &[T],
+        reach: &[u32],
+    ) -> Option<Vec<usize>> {
         let mut places = vec![0; pattern.len()];
-        self.advance(pattern, row, &mut places).then_some(places)
+        self.advance(pattern, row, reach, &mut places).then_some(places)
     }
 
     /// The fewest tokens that any match stretches over.
@@ -109,7 +117,7 @@ impl Gaps {
         let (pattern, row) = (pattern.as_ref(), row.as_ref());
         let mut places = vec![0; pattern.len()];
         let mut shortest = None;
-        while shortest != Some(pattern.len()) && self.advance(pattern, row, &mut places) {
+        while shortest != Some(pattern.len()) && self.advance(pattern, row, &[], &mut places) {
             let window = places.last().map_or(0, |last| last + 1 - places[0]);
             shortest = Some(window.min(shortest.unwrap_or(window)));
             places.iter_mut().take(1).for_each(|first| *first += 1);
@@ -127,7 +135,7 @@ impl Gaps {
         let (pattern, row) = (pattern.as_ref(), row.as_ref());
         let mut places = vec![0; pattern.len()];
         let mut count = 0;
-        while !pattern.is_empty() && self.advance(pattern, row, &mut places) {
+        while !pattern.is_empty() && self.advance(pattern, row, &[], &mut places) {
             places[0] = places[pattern.len() - 1] + 1;
             count += 1;
         }
@@ -171,7 +179,13 @@ impl Gaps {
     }
 
     /// Moves `places` right, to the leftmost match that is nowhere left of them.
-    fn advance<T: Eq>(&self, pattern: &[T], row: &[T], places: &mut [usize]) -> bool {
+    fn advance<T: Eq>(
+        &self,
+        pattern: &[T],
+        row: &[T],
+        reach: &[u32],
+        places: &mut [usize],
+    ) -> bool {
         let (max, span) = (self.max.unwrap_or(usize::MAX), self.span.unwrap_or(usize::MAX));
         let mut next = 0;
         while let Some(symbol) = pattern.get(next) {
@@ -183,7 +197,12 @@ impl Gaps {
             };
             let at = from + skipped;
             places[next] = at;
-            if next > 0 && at - places[next - 1] - 1 > max {
+            let falls_short =
+                |from: usize| reach.get(from).is_some_and(|&it| from + (it as usize) < at);
+            if next > 0 && falls_short(places[next - 1]) {
+                next -= 1;
+                places[next] += 1;
+            } else if next > 0 && at - places[next - 1] - 1 > max {
                 next -= 1;
                 places[next] = at - max - 1;
             } else if at - places[0] >= span {

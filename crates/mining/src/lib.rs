@@ -5,7 +5,9 @@
 //! | find frequent, closed or maximal patterns | [`Miner`]; [`Miner::mine_tokens`] for strings, bytes or any tokens |
 //! | match patterns, and write them down | [`Gaps`], [`matching_rows`], [`class_supports`] |
 //! | say what sets each cluster or class apart | [`contrasts`] |
-//! | test patterns against classes | [`associations`] |
+//! | test patterns against classes, and list each finding once | [`associations`], [`findings`] |
+//! | search for the patterns that tell classes apart | [`Miner::most_telling`] |
+//! | limit the time between a pattern's tokens | [`Database`] |
 //! | select patterns by constraints, and classify by them | [`RuleMiner`], [`PatternSimilarity`], [`Scip`] |
 //! | fit a readable tree | [`TreeGrower`], [`IsctBuilder`] |
 //!
@@ -23,6 +25,9 @@
 //! ```
 
 mod contrast;
+mod database;
+mod findings;
+mod fourfold;
 mod gaps;
 mod index;
 mod matching;
@@ -34,11 +39,14 @@ mod sample;
 mod search;
 mod similarity;
 mod statistic;
+mod telling;
 mod test;
 mod tree;
 mod units;
 
 pub use contrast::{Contrast, contrasts};
+pub use database::Database;
+pub use findings::{Role, findings};
 pub use gaps::Gaps;
 pub(crate) use matching::map_matches;
 pub use matching::{class_supports, matching_rows};
@@ -49,6 +57,7 @@ pub use ranking::{Association, associations};
 pub use rules::{Constraint, Level, Rule, RuleMiner, Scip, ScipModel, ScipScore};
 pub use similarity::PatternSimilarity;
 pub use statistic::Statistic;
+pub use telling::{Discovery, Telling};
 pub use test::Test;
 pub use tree::{BuiltTree, IsctBuilder, Node, PatternTree, Split, TreeGrower, scores};
 

@@ -27,6 +27,18 @@ impl Units {
         self.weight(self.of_row.iter().sum())
     }
 
+    /// The weight of `rows` in each of the classes.
+    pub(crate) fn by_class(
+        &self,
+        rows: impl Iterator<Item = usize>,
+        labels: &[usize],
+        classes: usize,
+    ) -> Vec<f64> {
+        let mut sums = vec![0.0; classes];
+        rows.for_each(|row| sums[labels[row]] += self.weight(self.of_row[row]));
+        sums
+    }
+
     /// The fewest units that reach `weight`, and at least one. It forgives rounding, so that 10%
     /// of 30 rows is 3 rows.
     pub(crate) fn reaching(&self, weight: f64) -> u64 {

@@ -54,6 +54,8 @@ pub(crate) struct Index {
     /// The low byte of each code in the text, then a stride of padding.
     low_bytes: Vec<u8>,
     rows: Vec<Row>,
+    /// Under a limit on time, the position after the last one that each token reaches.
+    horizons: Vec<u32>,
     followers: Followers,
 }
 
@@ -69,9 +71,11 @@ enum Followers {
 }
 
 impl Index {
-    /// Indexes the sorted `symbols` in `rows`. Rows of weight 0 match nothing.
+    /// Indexes the sorted `symbols` in `rows`, whose tokens may have a [`reach`](crate::Database).
+    /// Rows of weight 0 match nothing.
     pub(crate) fn new(
         rows: &Sequences,
+        reach: Option<&[u32]>,
         weights: &[u64],
         gaps: Gaps,
         symbols: Vec<Symbol>,
@@ -85,11 +89,19 @@ impl Index {
         symbols.iter().zip(0..).for_each(|(&symbol, code)| codes[symbol as usize] = code);
 
         let code = |&symbol: &Symbol| codes.get(symbol as usize).copied().unwrap_or(other);
-        let limited = gaps != Gaps::ANY;
+        let limited = gaps != Gaps::ANY || reach.is_some();
         let tokens = |row: usize| if weights[row] > 0 { &rows[row] } else { &[] };
         let kept = |row| tokens(row).iter().map(code).filter(|&code| limited | (code != other));
         let numbers = (0..rows.len()).into_par_iter().with_min_len(PART_ROWS);
         let lengths: Vec<u32> = numbers.map(|row| kept(row).count() as u32).collect();
+        let mut horizons = Vec::new();
+        if let Some(reach) = reach {
+            for (row, &start) in rows.offsets()[..rows.len()].iter().enumerate() {
+                for &ahead in &reach[start..][..tokens(row).len()] {
+                    horizons.push(ahead.saturating_add(horizons.len() as u32 + 1));
+                }
+            }
+        }
         let mut end = 0;
         let place = |(length, &weight): (&u32, &u64)| {
             end += length;
@@ -103,7 +115,8 @@ impl Index {
             numbers.flat_map(kept).enumerate().for_each(|(at, code)| text[at] = code);
             bytes.iter_mut().zip(text).for_each(|(byte, code)| *byte = *code as u8);
         });
-        let mut index = Self { gaps, symbols, text, low_bytes, rows, followers: Followers::InText };
+        let mut index =
+            Self { gaps, symbols, text, low_bytes, rows, horizons, followers: Followers::InText };
         if !limited {
             index.followers = if index.width() <= sets::MOST_CODES {
                 Followers::Sets(Sets::new(&index))
@@ -130,6 +143,11 @@ impl Index {
         }
         from.push(listed);
         Followers::Lists { lasts, from }
+    }
+
+    /// Whether there is a limit on gaps or on time.
+    pub(crate) fn is_limited(&self) -> bool {
+        matches!(self.followers, Followers::InText)
     }
 
     /// The number of codes.

@@ -91,7 +91,7 @@ impl Index {
             scratch.steps += VISIT_STEPS * cursors.len();
             return self.width();
         }
-        let limited = self.gaps != Gaps::ANY;
+        let limited = self.is_limited();
         let mut visits = 0;
         self.for_each_successor(cursors, |cursor, code, mut weight| {
             if limited {
@@ -161,7 +161,7 @@ impl Index {
 
     /// The projection of one extension.
     pub(crate) fn extend(&self, cursors: &[Cursor], code: Code) -> Vec<Cursor> {
-        if self.gaps == Gaps::ANY {
+        if !self.is_limited() {
             let mut kept = cursors.to_vec();
             let count = self.pass(&mut kept, code);
             kept.truncate(count);
@@ -255,6 +255,7 @@ impl Index {
         let Gaps { min, max, span } = self.gaps;
         end = end.min((at + 1).saturating_add(max.unwrap_or(usize::MAX)));
         end = end.min((cursor.start as usize).saturating_add(span.unwrap_or(usize::MAX)));
+        end = self.horizons.get(at - 1).map_or(end, |&horizon| end.min(horizon as usize));
         end = end.min(next.map_or(end, |next| min.saturating_add(next.at as usize)));
         at.saturating_add(min)..end
     }

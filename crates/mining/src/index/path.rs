@@ -3,7 +3,6 @@
 use std::mem::take;
 
 use super::{Code, Cursor, Index};
-use crate::Gaps;
 
 /// Up to this many codes and cursors, a step keeps the projections of its siblings.
 const MOST_CODES: usize = 256;
@@ -46,7 +45,7 @@ impl Step {
     /// finds them all.
     fn new(index: &Index, parent: &[Cursor], code: Code, previous: Option<Self>) -> Self {
         let is_small = index.width() <= MOST_CODES && parent.len() <= MOST_CURSORS;
-        let Some(previous) = previous.filter(|_| index.gaps != Gaps::ANY && is_small) else {
+        let Some(previous) = previous.filter(|_| index.is_limited() && is_small) else {
             return Self { code, cursors: index.extend(parent, code), siblings: Vec::new() };
         };
         let mut siblings = previous.siblings;

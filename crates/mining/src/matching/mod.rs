@@ -11,10 +11,10 @@ use seqlore_core::{Context, Result, Sequences, Symbol};
 pub(crate) use self::band::Band;
 pub(crate) use self::scan::{Quantity, scanner};
 pub use self::sums::class_supports;
-pub(crate) use self::sums::{Parts, Sums};
+pub(crate) use self::sums::{Parts, Sums, support_table};
 pub(crate) use self::trie::Trie;
-use crate::Gaps;
 use crate::index::{Index, Path, rows_of};
+use crate::{Database, Gaps};
 
 /// Patterns in one piece of parallel work.
 const BATCH: usize = 128;
@@ -35,8 +35,7 @@ pub fn matching_rows(
     rows: &Sequences,
     context: &Context,
 ) -> Result<Vec<Vec<usize>>> {
-    let rows = patterns.numbering().translate(rows)?;
-    map_matches(patterns, gaps, &rows, context, |_, rows| rows.to_vec())
+    Database::new(rows, None).matching_rows(patterns, gaps, context)
 }
 
 /// For each pattern, what `summarise` makes of its number and of the rows that hold it. Only one
@@ -46,7 +45,7 @@ pub fn matching_rows(
 pub(crate) fn map_matches<T: Send>(
     patterns: &Sequences,
     gaps: Gaps,
-    rows: &Sequences,
+    Database { rows, reach, .. }: Database,
     context: &Context,
     summarise: impl Fn(usize, &[usize]) -> T + Sync,
 ) -> Result<Vec<T>> {
@@ -54,7 +53,7 @@ pub(crate) fn map_matches<T: Send>(
     let mut used = vec![false; patterns.symbol_bound()];
     patterns.symbols().iter().for_each(|&symbol| used[symbol as usize] = true);
     let symbols = (0..).zip(used).filter_map(|(symbol, used)| used.then_some(symbol)).collect();
-    let index = Index::new(rows, &vec![1; rows.len()], gaps, symbols)?;
+    let index = Index::new(rows, reach, &vec![1; rows.len()], gaps, symbols)?;
     let (root, mut scratch) = (index.root(), index.scratch());
     let firsts = index.split(&root, index.extensions(&root, 1, &mut scratch), &mut scratch);
     let first = |symbol: Symbol| {

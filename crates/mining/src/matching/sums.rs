@@ -57,10 +57,7 @@ pub fn class_supports(
     labels::check(labels, rows.len())?;
     let units = Units::new(&weights::or_ones(weights, rows.len())?);
     let weights: Vec<f64> = units.of_row.iter().map(|&count| units.weight(count)).collect();
-    let classes = labels::count(labels);
-    let cells = patterns.len().saturating_mul(classes);
-    context.check_memory::<f64>(cells, "the table of supports", "ask for fewer patterns")?;
-    let mut table = Array2::zeros((patterns.len(), classes));
+    let mut table = support_table(patterns.len(), labels::count(labels), context)?;
     let rows = patterns.numbering().translate(rows)?;
     let parts = Parts::new(&rows, labels, &weights);
     let add = |cell: &mut f64, sums: Sums| *cell += sums.weight;
@@ -73,6 +70,17 @@ pub fn class_supports(
         context,
     )?;
     Ok(table)
+}
+
+/// A table of zeros, if there is room for it.
+pub(crate) fn support_table(
+    patterns: usize,
+    classes: usize,
+    context: &Context,
+) -> Result<Array2<f64>> {
+    let cells = patterns.saturating_mul(classes);
+    context.check_memory::<f64>(cells, "the table of supports", "ask for fewer patterns")?;
+    Ok(Array2::zeros((patterns, classes)))
 }
 
 /// Rows cut into parts of one class each. The cuts and the order of the sums depend on the rows

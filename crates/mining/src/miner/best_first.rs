@@ -96,11 +96,13 @@ impl<'a> Frontier<'a> {
 
     fn push(&mut self, parent: &[Code], extension: Extension, ancestor: &Rc<Projection<'a>>) {
         let rank = self.child_rank(parent, extension.support);
-        if self.excludes(rank, parent.iter().copied().chain([extension.code])) {
+        if !self.job.admits(parent, extension.code)
+            || self.excludes(rank, parent.iter().copied().chain([extension.code]))
+        {
             return;
         }
         let pattern = [parent, &[extension.code]].concat();
-        if self.job.keep == Keep::All && parent.len() + 1 >= self.job.min_length {
+        if self.job.keep == Keep::All && self.job.is_complete(&pattern) {
             self.assured.push((rank, pattern.clone()));
             if self.assured.len() > self.top {
                 self.assured.pop();

@@ -43,7 +43,7 @@ impl Job {
         steps: &mut usize,
     ) -> bool {
         let needed = match self.keep {
-            _ if candidate.pattern.len() < self.min_length.max(1) => return false,
+            _ if !self.is_complete(candidate.pattern) => return false,
             _ if candidate.pattern.len() == self.max_length => return true,
             Keep::All => return true,
             Keep::Closed => candidate.support,

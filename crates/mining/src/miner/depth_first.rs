@@ -8,7 +8,6 @@ use seqlore_core::{Context, Result};
 
 use super::closure::Candidate;
 use super::{Job, Keep, Meter, Pattern, Patterns};
-use crate::Gaps;
 use crate::index::{Children, Code, Cursor, Extension, Scratch, rows_of};
 
 /// Patterns of up to this length may share their extensions among threads.
@@ -60,6 +59,7 @@ impl Job {
         let mut extensions = Vec::new();
         if pattern.len() < self.max_length {
             extensions = self.index.extensions(cursors, self.min_support, scratch);
+            extensions.retain(|extension| self.admits(pattern, extension.code));
         }
         let reported = self.is_reported(candidate, &extensions, &mut scratch.steps);
         let children = if extensions.is_empty() {
@@ -80,7 +80,8 @@ impl Job {
     /// Whether a greedy dive meets a frequent pattern whose subsequences, which are all frequent,
     /// alone are too many. It spots a hopeless request long before counting would.
     fn is_hopeless(&self, mut cursors: Vec<Cursor>, scratch: &mut Scratch) -> bool {
-        if self.keep != Keep::All || self.gaps != Gaps::ANY || self.max_length < DIVE_FROM {
+        let is_free = !self.index.is_limited() && !self.is_anchored();
+        if self.keep != Keep::All || !is_free || self.max_length < DIVE_FROM {
             return false;
         }
         let mut ending_in = foldhash::HashMap::<Code, f64>::default();

@@ -6,28 +6,24 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 use seqlore_core::{Context, Result, Sequences, Symbol};
 
-use super::{Keep, Meter, Miner, Patterns, best_first, depth_first};
+use super::{Job, Keep, Meter, Miner, Patterns, best_first, depth_first};
+use crate::Database;
 use crate::matching::{Band, Trie};
 
 /// Closed or maximal patterns under any limits on gaps.
-pub(super) fn mine(
-    miner: &Miner,
-    rows: &Sequences,
-    weights: Option<&[f64]>,
-    context: &Context,
-) -> Result<Patterns> {
-    let meter = miner.meter(rows);
+pub(super) fn mine(miner: &Miner, database: Database, context: &Context) -> Result<Patterns> {
+    let meter = miner.meter(database.rows);
     if let (Some(top), Keep::Closed) = (miner.top, miner.keep) {
         let mut head = top.saturating_mul(2);
         loop {
-            let (found, is_final) = closed_in_head(miner, head, rows, weights, &meter, context)?;
+            let (found, is_final) = closed_in_head(miner, head, database, &meter, context)?;
             if is_final {
                 return Ok(found);
             }
             head = head.saturating_mul(4);
         }
     }
-    let job = Miner { keep: Keep::All, top: None, ..miner.clone() }.job(rows, None, weights)?;
+    let job = Job::new(&Miner { keep: Keep::All, top: None, ..miner.clone() }, database, None)?;
     let all = match depth_first::mine(&job, &meter, context)? {
         Some(found) => found.patterns,
         // A pattern that is missing could hold any of the others.
@@ -44,13 +40,12 @@ pub(super) fn mine(
 pub(super) fn closed_in_head(
     miner: &Miner,
     head: usize,
-    rows: &Sequences,
-    weights: Option<&[f64]>,
+    database: Database,
     meter: &Meter,
     context: &Context,
 ) -> Result<(Patterns, bool)> {
     let job =
-        Miner { keep: Keep::All, top: Some(head), ..miner.clone() }.job(rows, None, weights)?;
+        Job::new(&Miner { keep: Keep::All, top: Some(head), ..miner.clone() }, database, None)?;
     let all = best_first::mine(&job, head, miner.top.unwrap_or(0), meter, context)?;
     let is_cut = all.truncated || all.len() == head;
     let picking = meter.second_chance();

@@ -5,6 +5,7 @@ mod best_first;
 mod closure;
 mod depth_first;
 mod filter;
+mod job;
 mod meter;
 mod patterns;
 
@@ -12,19 +13,15 @@ use std::hash::Hash;
 
 use seqlore_core::ndarray::Array2;
 use seqlore_core::{
-    AsTokens, Codebook, Context, Distinct, Error, Result, Sequences, Setting, Symbol, labels,
-    message,
+    AsTokens, Codebook, Context, Error, Result, Sequences, Setting, Symbol, message,
 };
 
 use self::depth_first::Found;
+pub(crate) use self::job::Job;
 use self::meter::Meter;
 pub use self::patterns::{Pattern, Patterns, TokenPatterns};
-use crate::index::{Code, Index, frequent_symbols, symbol_supports};
-use crate::units::Units;
-use crate::{Gaps, class_supports};
+use crate::{Database, Gaps};
 
-/// The most patterns that a request for all gives when it is cut short.
-const TRUNCATED_SIZE: usize = 100_000;
 /// Up to this many top closed patterns are first sought among the most frequent ones.
 const SMALL_TOP: usize = 1 << 14;
 
@@ -79,6 +76,10 @@ pub struct Miner {
     pub min_length: usize,
     /// The most symbols in a pattern.
     pub max_length: Option<usize>,
+    /// The symbol that every pattern begins with.
+    pub first: Option<Symbol>,
+    /// The symbol that every pattern ends with.
+    pub last: Option<Symbol>,
     /// All, closed or maximal patterns.
     pub keep: Keep,
     /// The most patterns to hold in memory, with 32 symbols each on average. A request for more
@@ -103,6 +104,8 @@ impl Miner {
             gaps: Gaps::ANY,
             min_length: 1,
             max_length: None,
+            first: None,
+            last: None,
             keep: Keep::All,
             max_patterns: Self::DEFAULT_MAX_PATTERNS,
             effort: 1.0,
@@ -121,7 +124,7 @@ impl Miner {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<Patterns> {
-        Ok(self.search(rows, weights, context)?.numbered_as(rows))
+        self.mine_in(Database::new(rows, weights), context)
     }
 
     /// [`mine`](Self::mine) for strings, bytes or slices of any tokens.
@@ -150,23 +153,23 @@ impl Miner {
         })
     }
 
-    fn search(
-        &self,
-        rows: &Sequences,
-        weights: Option<&[f64]>,
-        context: &Context,
-    ) -> Result<Patterns> {
-        if self.filters_afterwards() {
-            return filter::mine(self, rows, weights, context);
+    /// [`mine`](Self::mine) for a database, which can limit the time between a pattern's tokens.
+    pub fn mine_in(&self, database: Database, context: &Context) -> Result<Patterns> {
+        Ok(self.search(database, context)?.numbered_as(database.rows))
+    }
+
+    fn search(&self, database: Database, context: &Context) -> Result<Patterns> {
+        if self.filters_afterwards(database) {
+            return filter::mine(self, database, context);
         }
-        let meter = self.meter(rows);
+        let meter = self.meter(database.rows);
         if let (Some(top @ 1..=SMALL_TOP), Keep::Closed) = (self.top, self.keep) {
-            let (found, _) = filter::closed_in_head(self, 2 * top, rows, weights, &meter, context)?;
+            let (found, _) = filter::closed_in_head(self, 2 * top, database, &meter, context)?;
             if !found.truncated {
                 return Ok(found);
             }
         }
-        let job = self.job(rows, None, weights)?;
+        let job = Job::new(self, database, None)?;
         match (self.top, self.keep) {
             (Some(top), Keep::All) => best_first::mine(&job, top, top, &meter, context),
             (Some(top), _) => best_first::mine(&job, top, 0, &meter, context),
@@ -186,10 +189,21 @@ impl Miner {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<(Patterns, Array2<f64>)> {
-        let patterns = if self.top.is_some() || self.filters_afterwards() {
-            self.mine(rows, weights, context)?
+        self.mine_by_class_in(Database::new(rows, weights), labels, context)
+    }
+
+    /// [`mine_by_class`](Self::mine_by_class) for a database.
+    pub fn mine_by_class_in(
+        &self,
+        database: Database,
+        labels: &[usize],
+        context: &Context,
+    ) -> Result<(Patterns, Array2<f64>)> {
+        let rows = database.rows;
+        let patterns = if self.top.is_some() || self.filters_afterwards(database) {
+            self.mine_in(database, context)?
         } else {
-            let (job, meter) = (self.job(rows, Some(labels), weights)?, self.meter(rows));
+            let (job, meter) = (Job::new(self, database, Some(labels))?, self.meter(rows));
             if let Some(Found { patterns, by_class }) = depth_first::mine(&job, &meter, context)? {
                 let table = Array2::from_shape_vec((patterns.len(), job.classes), by_class);
                 let table = table.expect("each pattern has a support for each class");
@@ -197,7 +211,7 @@ impl Miner {
             }
             job.cut_short(&meter, context)?.numbered_as(rows)
         };
-        let table = class_supports(&patterns.sequences, self.gaps, rows, labels, weights, context)?;
+        let table = database.class_supports(&patterns.sequences, self.gaps, labels, context)?;
         Ok((patterns, table))
     }
 
@@ -208,10 +222,11 @@ impl Miner {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<Option<Patterns>> {
-        if self.top.is_some() || self.filters_afterwards() {
-            return Ok(Some(self.mine(rows, weights, context)?).filter(|found| !found.truncated));
+        let database = Database::new(rows, weights);
+        if self.top.is_some() || self.filters_afterwards(database) {
+            return Ok(Some(self.mine_in(database, context)?).filter(|found| !found.truncated));
         }
-        let job = self.job(rows, None, weights)?;
+        let job = Job::new(self, database, None)?;
         Ok(depth_first::mine(&job, &self.meter(rows), context)?.map(|found| found.patterns))
     }
 
@@ -219,7 +234,7 @@ impl Miner {
     /// `max_patterns` nor `effort` applies.
     ///
     /// It refuses what can only be known at the end: [`top`](Self::top), and closed or maximal
-    /// patterns under limits on gaps.
+    /// patterns under limits on gaps or with a fixed end.
     ///
     /// ```
     /// use seqlore_mining::{Miner, Support};
@@ -234,31 +249,32 @@ impl Miner {
         rows: &Sequences,
         weights: Option<&[f64]>,
     ) -> Result<impl Iterator<Item = Pattern> + use<>> {
-        if self.top.is_some() || self.filters_afterwards() {
-            let reason = "top patterns, and closed or maximal ones under gap limits, need `mine`";
+        let database = Database::new(rows, weights);
+        if self.top.is_some() || self.filters_afterwards(database) {
+            let reason = "top patterns, and closed or maximal ones under limits, need `mine`";
             return Err(Error::parameter("stream", reason));
         }
-        Ok(depth_first::stream(self.job(rows, None, weights)?))
+        Ok(depth_first::stream(Job::new(self, database, None)?))
     }
 
     /// Under limits on gaps, a longer pattern can be frequent when those between are not, so
-    /// closure cannot be told from a pattern's own rows.
-    fn filters_afterwards(&self) -> bool {
-        self.keep != Keep::All && self.gaps != Gaps::ANY
+    /// closure cannot be told from a pattern's own rows. With a fixed end, a longer one may not count.
+    fn filters_afterwards(&self, database: Database) -> bool {
+        let is_limited = self.gaps != Gaps::ANY || database.reach.is_some();
+        self.keep != Keep::All && (is_limited || self.is_anchored())
+    }
+
+    fn is_anchored(&self) -> bool {
+        self.first.is_some() || self.last.is_some()
     }
 
     fn meter(&self, rows: &Sequences) -> Meter {
         Meter::new(rows.token_count(), self.effort)
     }
 
-    fn job(
-        &self,
-        rows: &Sequences,
-        labels: Option<&[usize]>,
-        weights: Option<&[f64]>,
-    ) -> Result<Job> {
-        let max_length = self.max_length.unwrap_or(usize::MAX);
-        if max_length < self.min_length.max(1) {
+    /// Fails if a limit is out of its range.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.max_length.is_some_and(|most| most < self.min_length.max(1)) {
             return Err(Error::parameter(
                 "max_length",
                 message!("it must be at least 1, and ", Setting::named("min_length")),
@@ -271,88 +287,6 @@ impl Miner {
         if self.effort.is_nan() || self.effort <= 0.0 {
             return Err(Error::parameter("effort", "it must be above 0"));
         }
-        rows.check_symbols()?;
-        let classes = labels.map_or(0, labels::count);
-        let (Distinct { rows, weights, .. }, labels) = match labels {
-            Some(labels) => Distinct::labelled(rows, labels, weights)?,
-            None => (Distinct::new(rows, weights)?, Vec::new()),
-        };
-        let mut units = Units::new(&weights);
-        let min_support = units.reaching(match self.min_support {
-            Support::Count(count) if count >= 0.0 => count,
-            Support::Share(share) if (0.0..=1.0).contains(&share) => share * units.total(),
-            Support::Count(_) => {
-                return Err(Error::parameter("min_support", "a count is at least 0"));
-            }
-            Support::Share(share) => {
-                let reason = format!("a share is from 0 to 1, which is 100%, not {share}");
-                return Err(Error::parameter("min_support", reason));
-            }
-        });
-        let too_short = units.of_row.iter_mut().zip(rows.iter());
-        too_short.filter(|(_, row)| row.len() < self.min_length).for_each(|(units, _)| *units = 0);
-
-        let supports = symbol_supports(&rows, &units.of_row);
-        let mut floor = min_support;
-        if let (Some(top), Keep::All, 0 | 1) = (self.top, self.keep, self.min_length)
-            && top <= supports.len()
-        {
-            // Single symbols alone would fill the list down to here.
-            floor = floor.max(*supports.clone().select_nth_unstable(supports.len() - top).1);
-        }
-        let index =
-            Index::new(&rows, &units.of_row, self.gaps, frequent_symbols(&supports, floor))?;
-        let Self { mut min_length, keep, max_patterns, gaps, .. } = *self;
-        let rounds = if keep == Keep::All { Vec::new() } else { index.rounds() };
-        // Every row holds every extension of a shorter pattern, which is therefore not closed.
-        let shortest_closed = rounds.iter().min().map_or(0, |&rounds| rounds as usize);
-        min_length = min_length.max(shortest_closed.min(max_length));
-        Ok(Job {
-            index,
-            units,
-            labels,
-            classes,
-            min_support: floor,
-            min_length,
-            max_length,
-            keep,
-            max_patterns,
-            rounds,
-            gaps,
-        })
-    }
-}
-
-/// A checked request, with its rows indexed.
-struct Job {
-    index: Index,
-    units: Units,
-    labels: Vec<usize>,
-    /// 0 unless supports by class are wanted.
-    classes: usize,
-    min_support: u64,
-    min_length: usize,
-    max_length: usize,
-    keep: Keep,
-    max_patterns: usize,
-    /// Each row's [rounds](Index::rounds), unless all patterns are kept.
-    rounds: Vec<u32>,
-    gaps: Gaps,
-}
-
-impl Job {
-    fn decode(&self, pattern: &[Code]) -> impl Iterator<Item = Symbol> {
-        pattern.iter().map(|&code| self.index.symbol(code))
-    }
-
-    fn are_too_many(&self, patterns: usize, symbols: usize) -> bool {
-        patterns.max((symbols + 2 * self.classes * patterns) / 32) > self.max_patterns
-    }
-
-    /// The answer to a request for all patterns that were too many or too much work.
-    fn cut_short(&self, meter: &Meter, context: &Context) -> Result<Patterns> {
-        let top = self.max_patterns.min(TRUNCATED_SIZE);
-        let first = best_first::mine(self, top, 0, &meter.second_chance(), context)?;
-        Ok(Patterns { truncated: true, ..first })
+        Ok(())
     }
 }

@@ -51,7 +51,7 @@ impl Patterns {
     }
 
     /// The same patterns, known to be in the symbols of `rows`.
-    pub(super) fn numbered_as(self, rows: &Sequences) -> Self {
+    pub(crate) fn numbered_as(self, rows: &Sequences) -> Self {
         Self { sequences: self.sequences.with_numbering(rows.numbering().clone()), ..self }
     }
 
@@ -60,7 +60,7 @@ impl Patterns {
         Self { sequences: self.sequences.select(kept), supports, truncated: self.truncated }
     }
 
-    pub(super) fn push(&mut self, symbols: impl IntoIterator<Item = Symbol>, support: f64) {
+    pub(crate) fn push(&mut self, symbols: impl IntoIterator<Item = Symbol>, support: f64) {
         self.sequences.push_iter(symbols);
         self.supports.push(support);
     }

@@ -17,7 +17,7 @@ use self::evidence::map_holders;
 pub use self::level::Level;
 pub use self::scip::{Scip, ScipModel, ScipScore};
 use crate::sample::examples;
-use crate::{Gaps, Miner, map_matches};
+use crate::{Database, Gaps, Miner, map_matches};
 
 /// A pattern, and the class that it speaks for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -187,14 +187,20 @@ fn without_conditional_repeats(
     for members in by_class.values() {
         let rule = |member: usize| &rules[members[member]];
         let patterns: Sequences = members.iter().map(|&at| &rules[at].pattern).collect();
-        let outdone = map_matches(&patterns, Gaps::ANY, &patterns, context, |short, holders| {
-            let gains_too_little = |&long: &usize| {
-                let gain = rule(long).growth_rate / rule(short).growth_rate;
-                // Two infinite rates are equal.
-                long != short && (if gain.is_nan() { 1.0 } else { gain }) < min_gain
-            };
-            holders.iter().copied().filter(gains_too_little).collect::<Vec<_>>()
-        })?;
+        let outdone = map_matches(
+            &patterns,
+            Gaps::ANY,
+            Database::new(&patterns, None),
+            context,
+            |short, holders| {
+                let gains_too_little = |&long: &usize| {
+                    let gain = rule(long).growth_rate / rule(short).growth_rate;
+                    // Two infinite rates are equal.
+                    long != short && (if gain.is_nan() { 1.0 } else { gain }) < min_gain
+                };
+                holders.iter().copied().filter(gains_too_little).collect::<Vec<_>>()
+            },
+        )?;
         outdone.into_iter().flatten().for_each(|member| kept[members[member]] = false);
     }
     Ok(rules.into_iter().zip(kept).filter_map(|(rule, kept)| kept.then_some(rule)).collect())

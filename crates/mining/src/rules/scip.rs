@@ -10,7 +10,7 @@ use super::evidence::map_holders;
 use super::{Constraint, Rule, RuleMiner};
 use crate::matching::Quantity;
 use crate::sample::{examples, labels_present};
-use crate::{Gaps, Miner, PatternSimilarity, Support, map_matches};
+use crate::{Database, Gaps, Miner, PatternSimilarity, Support, map_matches};
 
 /// Rows whose matches of every rule are held at a time.
 const BATCH: usize = 1024;
@@ -158,10 +158,11 @@ fn rank(
         map_holders(&patterns, gaps, &[Quantity::Window], data, context, |at, held| {
             held.evidence_for(rules[at].class).interestingness()
         })?;
-    let own_rows = map_matches(&patterns, gaps, &data.rows, context, |at, holders| {
-        let own = holders.iter().filter(|&&row| data.labels[row] == rules[at].class);
-        Vec::from_iter(own.map(|&row| row as u32))
-    })?;
+    let own_rows =
+        map_matches(&patterns, gaps, Database::new(&data.rows, None), context, |at, holders| {
+            let own = holders.iter().filter(|&&row| data.labels[row] == rules[at].class);
+            Vec::from_iter(own.map(|&row| row as u32))
+        })?;
     let details = interests.into_iter().zip(own_rows);
     let mut ranked: Vec<_> = rules.into_iter().zip(details).collect();
     ranked.sort_by(|(a, (a_interest, _)), (b, (b_interest, _))| {

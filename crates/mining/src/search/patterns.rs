@@ -124,7 +124,7 @@ impl Search<'_> {
         };
         let counts: Vec<u64> = data.weights.iter().zip(&data.labels).map(count).collect();
         let symbols = frequent_symbols(&symbol_supports(&data.rows, &counts), LEAST_SUPPORT);
-        Index::new(&data.rows, &counts, gaps, symbols)
+        Index::new(&data.rows, None, &counts, gaps, symbols)
     }
 }
 

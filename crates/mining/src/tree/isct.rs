@@ -10,7 +10,7 @@ use seqlore_core::{
 
 use super::scores::positive_label;
 use super::{BuiltTree, Node, PatternTree, Split};
-use crate::{Gaps, Miner, Test, map_matches};
+use crate::{Database, Gaps, Miner, Test, map_matches};
 
 /// Builds the tree of *Interpretable Sequence Clustering* (Dong et al.), Algorithm 2.
 ///
@@ -237,10 +237,13 @@ impl<G: Clusterer<Sequences>, S: SplitScore, T: Similarity> IsctBuilder<G, S, T>
         let candidates = Distinct::new(&candidates, None)?.rows;
 
         let sizes = rest.data.sizes();
-        let ratings =
-            map_matches(&candidates, Gaps::ANY, &rest.data.rows, context, |number, rows| {
-                self.rate(number, rows, rest, &sizes)
-            })?;
+        let ratings = map_matches(
+            &candidates,
+            Gaps::ANY,
+            Database::new(&rest.data.rows, None),
+            context,
+            |number, rows| self.rate(number, rows, rest, &sizes),
+        )?;
         let ratings = ratings.into_iter().flatten().collect();
         let Some(mut best) = self.winner(ratings, &candidates, &clusters, context)? else {
             return Ok(None);

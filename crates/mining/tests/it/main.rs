@@ -5,4 +5,5 @@ mod matching;
 mod miner;
 mod oracle;
 mod rules;
+mod telling;
 mod trees;

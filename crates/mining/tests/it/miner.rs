@@ -1,6 +1,6 @@
 use rand::RngExt;
 use seqlore_core::{Cancellation, Context, Error, Sequences, Symbol};
-use seqlore_mining::{Gaps, Keep, Miner, Patterns, Support, class_supports};
+use seqlore_mining::{Database, Gaps, Keep, Miner, Patterns, Support, class_supports};
 
 use crate::oracle::{self, random_gaps, random_rows};
 
@@ -28,6 +28,8 @@ fn every_mix_of_constraints_equals_brute_force() {
             gaps: random_gaps(rng),
             min_length,
             max_length: rng.random_bool(0.4).then(|| min_length + rng.random_range(0..3)),
+            first: rng.random_bool(0.15).then(|| rng.random_range(0..3)),
+            last: rng.random_bool(0.15).then(|| rng.random_range(0..3)),
             keep: [Keep::All, Keep::Closed, Keep::Maximal][rng.random_range(0..3)],
             ..Miner::frequent(match rng.random_bool(0.3) {
                 true => Support::Share(f64::from(rng.random_range(0..5)) / 8.0),
@@ -55,6 +57,53 @@ fn every_mix_of_constraints_equals_brute_force() {
         }
     }
     assert!(with_patterns > 1500);
+}
+
+#[test]
+fn a_limit_on_time_equals_brute_force() {
+    let (context, mut with_patterns) = (Context::default(), 0);
+    for seed in 0..1500 {
+        let rng = &mut Context::seeded(seed).rng();
+        let rows = random_rows(rng, 6, 7, 3);
+        let weights = [1.0, 0.0, 1.0, 2.5, 1.0, 1.0];
+        let (mut times, mut reach) = (Vec::new(), Vec::new());
+        for row in &rows {
+            let mut own: Vec<u32> = row.iter().map(|_| rng.random_range(0..12)).collect();
+            own.sort_unstable();
+            for (at, time) in own.iter().enumerate() {
+                reach.push(own[at + 1..].iter().filter(|&later| later - time <= 3).count() as u32);
+            }
+            times.push(own);
+        }
+        let in_time = |row: usize, places: &[usize]| {
+            places.windows(2).all(|pair| times[row][pair[1]] - times[row][pair[0]] <= 3)
+        };
+        let miner = Miner {
+            top: rng.random_bool(0.5).then(|| rng.random_range(1..20)),
+            gaps: random_gaps(rng),
+            first: rng.random_bool(0.2).then_some(0),
+            last: rng.random_bool(0.2).then_some(1),
+            keep: [Keep::All, Keep::Closed, Keep::Maximal][rng.random_range(0..3)],
+            ..Miner::frequent(Support::Count(f64::from(rng.random_range(1..3))))
+        };
+        let database = Database::new(&rows, Some(&weights)).with_reach(&reach).unwrap();
+        let (found, table) = miner.mine_by_class_in(database, &[0; 6], &context).unwrap();
+        assert_eq!(listed(&found), oracle::mine_where(&miner, &rows, &weights, in_time), "{seed}");
+        assert_eq!(table.column(0).to_vec(), found.supports);
+        with_patterns += usize::from(!found.is_empty());
+
+        let holders = database.matching_rows(&found.sequences, miner.gaps, &context).unwrap();
+        for (pattern, holders) in found.sequences.iter().zip(holders).take(10) {
+            for row in 0..rows.len() {
+                let matches = oracle::placements(rows[row].len(), miner.gaps)
+                    .filter(|at| oracle::spell(at, &rows[row]) == pattern && in_time(row, at));
+                let leftmost = matches.min();
+                assert_eq!(holders.contains(&row), leftmost.is_some());
+                assert_eq!(database.find(pattern, miner.gaps, row), leftmost);
+            }
+        }
+    }
+    assert!(with_patterns > 1200);
 }
 
 #[test]

@@ -42,10 +42,22 @@ fn is_subsequence(short: &[Symbol], long: &[Symbol]) -> bool {
 }
 
 pub(crate) fn mine(miner: &Miner, rows: &Sequences, weights: &[f64]) -> Vec<(Vec<Symbol>, f64)> {
+    mine_where(miner, rows, weights, |_, _| true)
+}
+
+/// The patterns whose matches are those that `allows` a row to have.
+pub(crate) fn mine_where(
+    miner: &Miner,
+    rows: &Sequences,
+    weights: &[f64],
+    allows: impl Fn(usize, &[usize]) -> bool,
+) -> Vec<(Vec<Symbol>, f64)> {
     let mut supports = BTreeMap::new();
-    for (row, weight) in rows.iter().zip(weights) {
-        let held: BTreeSet<_> =
-            placements(row.len(), miner.gaps).map(|at| spell(&at, row)).collect();
+    for (number, (row, weight)) in rows.iter().zip(weights).enumerate() {
+        let matches = placements(row.len(), miner.gaps).filter(|at| allows(number, at));
+        let mut held: BTreeSet<_> = matches.map(|at| spell(&at, row)).collect();
+        held.retain(|pattern| miner.first.is_none_or(|first| pattern.starts_with(&[first])));
+        held.retain(|pattern| miner.last.is_none_or(|last| pattern.ends_with(&[last])));
         held.into_iter().for_each(|pattern| *supports.entry(pattern).or_insert(0.0) += weight);
     }
     let least = match miner.min_support {

@@ -154,6 +154,7 @@ impl Request {
             },
             max_patterns: self.max_patterns.unwrap_or(default.max_patterns),
             effort: self.effort.unwrap_or(default.effort),
+            ..default
         }
     }
 }
