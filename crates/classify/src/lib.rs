@@ -64,7 +64,7 @@ pub use pipeline::{Pipeline, PipelineModel};
 pub use svm::{Svm, SvmModel};
 pub use tree::{DecisionTree, DecisionTreeModel};
 pub use validation::{
-    CrossValidation, Evaluation, FoldScores, KeepTogether, Mistake, TestSet, draw_folds,
+    CrossValidation, Evaluation, FoldScores, HeldOut, KeepTogether, Mistake, TestSet, draw_folds,
 };
 
 #[doc(no_inline)]

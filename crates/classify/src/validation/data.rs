@@ -18,6 +18,7 @@ pub(super) struct Data<'a> {
 }
 
 /// Some test rows, and for each its scores and whether training had no copy of it.
+#[derive(Clone, Debug)]
 pub(super) struct Outcome {
     pub(super) rows: Vec<usize>,
     pub(super) unseen: Vec<bool>,

@@ -4,17 +4,18 @@ mod copies;
 mod data;
 mod evaluation;
 mod folds;
+mod held_out;
 mod tally;
 mod test_set;
 
 pub use evaluation::{Evaluation, FoldScores, Mistake};
 pub use folds::draw_folds;
+pub use held_out::HeldOut;
 use rayon::prelude::*;
 use seqlore_core::{Classifier, Context, Error, Note, Result, Sequences, labels, weights};
 pub use test_set::TestSet;
 
 use self::data::Data;
-use self::tally::Tally;
 
 /// The most folds that are fitted at once, which fills the gaps that serial steps leave.
 const FOLDS_AT_ONCE: usize = 5;
@@ -79,6 +80,19 @@ impl CrossValidation {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<Evaluation> {
+        self.hold_out(classifier, notes, rows, labels, weights, context)?.evaluate_all()
+    }
+
+    /// As [`run_with_notes`](Self::run_with_notes), but any part of the rows can then be scored.
+    pub fn hold_out<C: Classifier<Sequences>>(
+        &self,
+        classifier: &C,
+        notes: impl Fn(&C::Model) -> Vec<Note> + Sync,
+        rows: &Sequences,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<HeldOut> {
         if self.repeats == 0 {
             return Err(Error::parameter("repeats", "must be at least 1"));
         }
@@ -99,13 +113,16 @@ impl CrossValidation {
         let at_once = if is_small { FOLDS_AT_ONCE } else { 1 };
         let steps = self.folds.min(rows.len()).saturating_mul(self.repeats);
         let stage = context.stage("cross-validating", steps);
-        let mut tally = Tally::new(labels, weights, data.class_count);
+        let cells = rows.len().saturating_mul(data.class_count).saturating_mul(self.repeats);
+        context.check_memory::<f32>(cells, "the scores of every repeat", "use fewer repeats")?;
+        let mut held_out = HeldOut::new(labels, weights, data.class_count);
         for repeat in 0..self.repeats {
             let context = context.derive("repeat", repeat);
             let context = if is_small { context.silent() } else { context };
             let folds =
                 draw_folds(&ordered_labels, ordered_groups.as_deref(), self.folds, &context)?;
             let numbers: Vec<usize> = (0..labels::count(&folds)).collect();
+            let mut of_folds = Vec::new();
             for numbers in numbers.chunks(at_once) {
                 let outcomes = numbers.par_iter().with_max_len(1).map(|&fold| {
                     let (mut training, mut test) = (Vec::new(), Vec::new());
@@ -116,12 +133,12 @@ impl CrossValidation {
                     let outcome = data.test(classifier, &notes, &training, test, &context);
                     stage.advance(1).and(outcome)
                 });
-                for (&fold, outcome) in numbers.iter().zip(outcomes.collect::<Vec<_>>()) {
-                    tally.add(fold, outcome?)?;
+                for outcome in outcomes.collect::<Vec<_>>() {
+                    of_folds.push(outcome?);
                 }
             }
-            tally.end_repeat()?;
+            held_out.add_repeat(of_folds);
         }
-        tally.finish()
+        Ok(held_out)
     }
 }

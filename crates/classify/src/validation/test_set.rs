@@ -4,7 +4,7 @@ use seqlore_core::{Classifier, Context, Error, Note, Result, Sequences, labels, 
 
 use super::data::Data;
 use super::evaluation::Evaluation;
-use super::tally::Tally;
+use super::held_out::HeldOut;
 
 /// Labelled rows that no fit sees. They share their symbols and labels with the training rows, and
 /// may have some that those lack.
@@ -58,6 +58,19 @@ impl<'a> TestSet<'a> {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<Evaluation> {
+        self.hold_out(classifier, notes, rows, labels, weights, context)?.evaluate_all()
+    }
+
+    /// As [`run_with_notes`](Self::run_with_notes), but any part of this set can then be scored.
+    pub fn hold_out<C: Classifier<Sequences>>(
+        &self,
+        classifier: &C,
+        notes: impl Fn(&C::Model) -> Vec<Note>,
+        rows: &Sequences,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<HeldOut> {
         if self.rows.is_empty() {
             return Err(Error::data("the test set has no rows to score"));
         }
@@ -75,9 +88,14 @@ impl<'a> TestSet<'a> {
         order.sort_by_key(|&row| row >= self.rows.len());
         let (test, training) = order.split_at(self.rows.len());
 
-        let mut tally = Tally::new(self.labels, &test_weights, data.class_count);
-        tally.add(0, data.test(classifier, notes, training, test.to_vec(), context)?)?;
-        tally.end_repeat()?;
-        tally.finish()
+        let mut held_out = HeldOut::new(self.labels, &test_weights, data.class_count);
+        held_out.add_repeat(vec![data.test(
+            classifier,
+            notes,
+            training,
+            test.to_vec(),
+            context,
+        )?]);
+        Ok(held_out)
     }
 }
