@@ -25,8 +25,9 @@ const GRAPH: &[(&str, &str)] = &[
     ("synth", "core"),
     ("clustering", "core stats segment mining metrics cluster"),
     ("auto", "core stats segment kernels mining metrics cluster classify clustering"),
-    ("io", "core"),
-    ("report", "core classify cluster clustering describe io metrics mining relate"),
+    ("events", "core"),
+    ("io", "core events"),
+    ("report", "core classify cluster clustering describe events io metrics mining relate"),
     ("conformance", "core io kernels synth"),
 ];
 const LIGHT: [&str; 6] = ["stats", "segment", "forest", "kernels", "mining", "metrics"];

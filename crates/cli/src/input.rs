@@ -45,6 +45,15 @@ pub(crate) struct InputArgs {
     /// Event log: column of times to sort by, two as DATE,CLOCK, or none [default: file order]
     #[arg(long, value_name = "COL")]
     time: Option<String>,
+    /// Event log: turn each wait of at least TIME, such as 2d or 1h,1d, into a token
+    #[arg(long, value_name = "TIME")]
+    long_waits: Option<String>,
+    /// Event log: label the cases that take longer than TIME slow, and the others fast
+    #[arg(long, value_name = "TIME")]
+    label_slower_than: Option<String>,
+    /// Label each case by whether it holds EVENT
+    #[arg(long, value_name = "EVENT")]
+    label_holding: Option<String>,
     /// Spells: column in which each begins
     #[arg(long, value_name = "COL")]
     begin: Option<String>,
@@ -199,6 +208,9 @@ impl InputArgs {
             states: self.states.first().cloned(),
             channels: self.states.iter().skip(1).cloned().collect(),
             keep_times: self.keep_times,
+            long_waits: self.long_waits.clone(),
+            label_slower_than: self.label_slower_than.clone(),
+            label_holding: self.label_holding.clone(),
             strand: self.strand,
             case: self.case.clone(),
             event: self.event.clone(),

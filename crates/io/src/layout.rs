@@ -52,7 +52,7 @@ macro_rules! saved {
 saved! {
     values: format, id, label, weight, sequence, states, case, event, time, lifecycle, begin, end,
         ends, runs, gaps, itemsets, header, dates, letter_case, cases, stray_rows, encoding, ties, unit, from,
-        first_year, zones, time_format, strand;
+        first_year, zones, time_format, strand, long_waits;
     switches: all_events, collapse, keep_na
 }
 

@@ -28,6 +28,7 @@ mod error;
 mod cell;
 mod choices;
 mod data;
+mod derived;
 mod hint;
 mod layout;
 pub mod limits;

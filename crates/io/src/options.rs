@@ -41,6 +41,12 @@ pub struct Options {
     pub time_format: Option<String>,
     /// Keeps the times of a log's events in [`Data::times`](crate::Data::times).
     pub keep_times: bool,
+    /// Lengths of time, as `1h,2d`. A wait of at least one of them becomes a token, `(wait 2d+)`.
+    pub long_waits: Option<String>,
+    /// A length of time. Cases that take longer get the label `slow`, and the others `fast`.
+    pub label_slower_than: Option<String>,
+    /// An event. Cases get the label `with EVENT` or `without EVENT`.
+    pub label_holding: Option<String>,
     /// The order of events at the same time.
     pub ties: Option<Ties>,
     /// The column that tells start events from complete ones.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use seqlore_core::Note;
 
+use crate::derived::Derived;
 use crate::error::about;
 use crate::read::Reading;
 use crate::sniff::{self, Sniffer};
@@ -48,8 +49,11 @@ pub fn read_from(inputs: impl IntoIterator<Item = Input>, options: &Options) -> 
     let is_single = reader.inputs.len() == 1;
     while reader.step()? {}
     let name = if is_single { &reader.name } else { Path::new("the input") };
-    let data = about(name, || reader.reading.out.take())?;
+    let data = about(name, || reader.derived.apply(reader.reading.out.take()?))?;
     if data.sequences.token_count() > 0 {
+        if options.like.is_none() {
+            about(name, || reader.derived.check(&data))?;
+        }
         return Ok(data);
     }
     let Options { event, sequence, states, .. } = data.layout.options();
@@ -91,6 +95,7 @@ pub struct Reader {
     /// The name of the current input.
     name: PathBuf,
     options: Options,
+    derived: Derived,
     flowing: bool,
     reading: Reading,
     has_ended: bool,
@@ -105,11 +110,13 @@ impl Reader {
     /// As [`open`](Self::open), for inputs that may also be streams or columns in memory.
     pub fn from_inputs(inputs: impl IntoIterator<Item = Input>, options: &Options) -> Result<Self> {
         options.table_format()?;
+        let derived = Derived::new(options)?;
         let inputs = Vec::from_iter(inputs);
         Ok(Self {
             name: inputs.first().ok_or_else(|| error!("there is no file to read"))?.name.clone(),
             inputs: inputs.into_iter(),
-            options: options.clone(),
+            options: Options { keep_times: derived.needs_times(), ..options.clone() },
+            derived,
             flowing: true,
             reading: Reading::default(),
             has_ended: false,
@@ -156,7 +163,7 @@ impl Reader {
             self.has_ended = !self.step()?;
         }
         let out = &mut self.reading.out;
-        out.has_rows().then(|| about(&self.name, || out.take())).transpose()
+        out.has_rows().then(|| about(&self.name, || self.derived.apply(out.take()?))).transpose()
     }
 }
 

@@ -38,6 +38,7 @@ pub use seqlore_cluster as cluster;
 pub use seqlore_conformance as conformance;
 pub use seqlore_core::*;
 pub use seqlore_describe as describe;
+pub use seqlore_events as events;
 pub use seqlore_forest as forest;
 #[cfg(feature = "io")]
 pub use seqlore_io as io;

@@ -3,6 +3,7 @@
 mod channels;
 mod clean;
 mod damage;
+mod derived;
 mod events;
 mod exports;
 mod fit;

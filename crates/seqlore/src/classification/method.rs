@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use seqlore_classify::{CrossValidation, Evaluation};
 use seqlore_core::{Alphabet, Classifier, Context, Dense, Error, Note, Predict, Result, Sequences};
+use seqlore_events::{ContextTree, ContextTreeModel};
 use seqlore_mining::{PatternTree, TreeGrower};
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +38,8 @@ pub enum Method {
     Tree(TreeGrower),
     /// A published pattern-based method.
     Preset(PresetMethod),
+    /// A context tree, for rows that are prefixes and classes that are the events after them.
+    Next(ContextTree),
 }
 
 /// A fitted [`Method`].
@@ -51,6 +54,8 @@ pub enum MethodModel {
     Tree(PatternTree),
     /// A published pattern-based method.
     Preset(PresetModel),
+    /// A context tree.
+    Next(ContextTreeModel),
 }
 
 impl Default for Method {
@@ -130,6 +135,7 @@ impl Classifier<Sequences> for Method {
                 MethodModel::Reference(model.into())
             }
             Self::Tree(method) => MethodModel::Tree(method.fit(rows, labels, weights, context)?),
+            Self::Next(method) => MethodModel::Next(method.fit(rows, labels, weights, context)?),
             Self::Preset(method) => {
                 MethodModel::Preset(method.fit(rows, labels, weights, context)?)
             }
@@ -141,7 +147,7 @@ impl MethodModel {
     /// The [name](Method::names) of the method that was fitted.
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Auto(_) => "auto",
+            Self::Auto(_) | Self::Next(_) => "auto",
             Self::Reference(_) => "reference",
             Self::Tree(_) => "tree",
             Self::Preset(model) => model.preset().name(),
@@ -151,7 +157,7 @@ impl MethodModel {
     /// What the user should know of the fit, such as that it was on a sample.
     pub fn notes(&self) -> Vec<Note> {
         match self {
-            Self::Auto(_) | Self::Tree(_) => Vec::new(),
+            Self::Auto(_) | Self::Tree(_) | Self::Next(_) => Vec::new(),
             Self::Reference(model) => model.notes_with(classifier_notes),
             Self::Preset(model) => model.notes(),
         }
@@ -164,6 +170,7 @@ impl MethodModel {
             Self::Reference(model) => model.explain(top, |row| explanation::spelled(row, alphabet)),
             Self::Tree(tree) => explanation::of_tree(tree, alphabet, top),
             Self::Preset(model) => model.explain(alphabet, top),
+            Self::Next(model) => model.explain(alphabet, top),
         }
     }
 }
@@ -175,6 +182,7 @@ impl Predict<Sequences> for MethodModel {
             Self::Reference(model) => model.scores(rows, context),
             Self::Tree(model) => model.scores(rows, context),
             Self::Preset(model) => model.scores(rows, context),
+            Self::Next(model) => model.scores(rows, context),
         }
     }
 }
