@@ -87,6 +87,15 @@ impl Covariate {
         &self.codes
     }
 
+    /// A name for each level, such as `sex: f`, and each row's place among them. The rows without a
+    /// value, if there are any, are one more group.
+    pub fn groups(&self) -> (Vec<String>, Vec<usize>) {
+        let missing = self.codes.contains(&None).then_some(Self::MISSING);
+        let levels = self.levels.iter().map(String::as_str).chain(missing);
+        let names = levels.map(|level| format!("{}: {level}", self.name));
+        (names.collect(), self.codes.iter().map(|code| code.unwrap_or(self.levels.len())).collect())
+    }
+
     /// Whether all its levels are numbers.
     pub fn is_ordered(&self) -> bool {
         !self.ends.is_empty()

@@ -1,7 +1,8 @@
 //! SVG plots and an offline HTML report for seqlore's results.
 //!
-//! [`plots`] draws one picture at a time. [`ClusteringReport`] and [`ClassifierReport`] put those
-//! that suit the data on one page; [`reporting`] fills them in from a result.
+//! [`plots`] draws one picture at a time. [`DescriptionReport`], [`ClusteringReport`],
+//! [`RelationReport`] and [`ClassifierReport`] put those that suit the data on one page;
+//! [`reporting`] fills them in from a result.
 //!
 //! ```
 //! use seqlore_core::Sequences;
@@ -19,8 +20,13 @@ mod pages;
 mod palette;
 pub mod plots;
 pub mod reporting;
+mod style;
 mod text;
 
-pub use pages::{ClassifierReport, ClusterSummary, ClusteringReport, Column, Report, Run, Source};
+pub use pages::{
+    ClassifierReport, ClusterSummary, ClusteringReport, Column, DescriptionReport, RelationReport,
+    Report, Run, Source,
+};
 pub use palette::Palette;
-pub use text::percent;
+pub use style::{Colour, RowOrder, StateStyle, Style};
+pub use text::{p_value, percent};

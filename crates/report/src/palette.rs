@@ -1,12 +1,21 @@
 //! Colours that stay the same from plot to plot.
 
+use std::collections::HashMap;
+
+use seqlore_io::GAP;
+
+use crate::Style;
 use crate::markup::{Markup, markup};
 
-/// Okabe and Ito's colours, with two dark ones in place of black.
-const STATES: [&str; 9] = [
+/// Okabe and Ito's colours, with two dark ones in place of black, and then eleven more.
+const STATES: [&str; 20] = [
     "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#2b2d6e",
-    "#5e3210",
+    "#5e3210", "#99ddcc", "#882255", "#999933", "#ffaabb", "#0b4d2c", "#8d6fe0", "#ee3377",
+    "#ddcc99", "#8ed04f", "#111111", "#c9c2f2",
 ];
+/// Of more states than there are colours, only so many of the commonest get one.
+pub(crate) const COMMON_STATES: usize = 9;
+const GAP_GREY: &str = "#a9a9a9";
 /// Paul Tol's muted colours, so that a cluster is not taken for a state.
 const GROUPS: [&str; 9] = [
     "#332288", "#cc6677", "#117733", "#ddcc77", "#88ccee", "#882255", "#44aa99", "#999933",
@@ -26,17 +35,17 @@ pub(crate) fn largest(weights: &[f64], most: usize) -> Vec<usize> {
     places
 }
 
-/// Colours, safe for colour-blind readers, for the nine heaviest of some named things. The rest
-/// share a grey, as "other".
+/// A name and a colour for each state, cluster or class. Of many, the rarer share a grey, as
+/// "other". The first nine colours are safe for colour-blind readers.
 #[derive(Clone, Debug)]
 pub struct Palette {
     names: Vec<String>,
-    /// The things that have a colour, in order.
+    /// The things that have a colour, in the order in which they are shown.
     coloured: Vec<usize>,
     /// Each thing's place in `coloured`, or one past its end.
-    slots: Vec<u8>,
+    slots: Vec<usize>,
     /// The colour of each slot.
-    colours: Vec<&'static str>,
+    colours: Vec<String>,
     has_other: bool,
     has_noise: bool,
 }
@@ -45,7 +54,7 @@ impl Palette {
     /// For clusters of these total weights, which are named from 1.
     pub fn of_clusters(weights: &[f64]) -> Self {
         let names = (1..=weights.len()).map(|number| format!("Cluster {number}"));
-        Self::new(names.collect(), weights, &GROUPS)
+        Self::of_classes(&Vec::from_iter(names), weights)
     }
 
     /// This palette with one more group, in grey, for the rows that are in no cluster.
@@ -57,26 +66,75 @@ impl Palette {
 
     /// For classes of these names and total weights.
     pub fn of_classes(names: &[String], weights: &[f64]) -> Self {
-        Self::new(names.to_vec(), weights, &GROUPS)
-    }
-
-    pub(crate) fn of_states(tokens: &[String], weights: &[f64]) -> Self {
-        Self::new(tokens.to_vec(), weights, &STATES)
-    }
-
-    fn new(names: Vec<String>, weights: &[f64], colours: &'static [&'static str]) -> Self {
         // The first colours differ most, so they go to the heaviest things.
-        let mut pairs: Vec<_> = largest(weights, colours.len()).into_iter().zip(colours).collect();
+        let mut pairs: Vec<_> = largest(weights, GROUPS.len()).into_iter().zip(GROUPS).collect();
         pairs.sort_unstable();
-        let (coloured, colours): (Vec<usize>, Vec<&str>) = pairs.into_iter().unzip();
-        let mut slots = vec![coloured.len() as u8; weights.len()];
+        Self::new(names.to_vec(), weights, &pairs)
+    }
+
+    /// A state's colour follows from its place in the `style`'s list or else among the sorted
+    /// `tokens`, counted from `first`. So it does not depend on how common the state is.
+    pub(crate) fn of_states(
+        tokens: &[String],
+        weights: &[f64],
+        style: &Style,
+        first: usize,
+    ) -> Self {
+        let listed: HashMap<&str, usize> =
+            style.states.iter().map(|listed| listed.state.as_str()).zip(0..).collect();
+        let place = |state: usize| listed.get(tokens[state].as_str()).copied();
+        let mut unlisted =
+            Vec::from_iter((0..tokens.len()).filter(|&state| place(state).is_none()));
+        let numbers: Vec<f64> =
+            tokens.iter().map(|token| token.parse().unwrap_or(f64::INFINITY)).collect();
+        unlisted.sort_by(|&a, &b| {
+            let by_gap = (tokens[a] == GAP).cmp(&(tokens[b] == GAP));
+            by_gap.then(numbers[a].total_cmp(&numbers[b])).then(tokens[a].cmp(&tokens[b]))
+        });
+        let has_room =
+            unlisted.iter().filter(|&&state| tokens[state] != GAP).count() <= STATES.len();
+        let commonest = largest(weights, COMMON_STATES);
+
+        let mut ranked: Vec<(usize, usize)> =
+            (0..tokens.len()).filter_map(|state| Some((place(state)?, state))).collect();
+        ranked.sort_unstable();
+        let others = (style.states.len() + first..).zip(unlisted);
+        ranked.extend(others.filter(|(_, state)| has_room || commonest.contains(state)));
+        ranked.retain(|&(_, state)| weights[state] > 0.0);
+
+        let given = style.states.iter().filter_map(|listed| listed.colour.as_ref());
+        let mut taken: Vec<&str> = given.map(|colour| colour.as_str()).collect();
+        let mut pairs = Vec::new();
+        for (rank, state) in ranked {
+            let wanted = STATES.iter().copied().cycle().skip(rank % STATES.len());
+            let colour = match place(state).and_then(|place| style.states[place].colour.as_ref()) {
+                Some(colour) => colour.as_str(),
+                None if tokens[state] == GAP => GAP_GREY,
+                None => {
+                    let mut once_round = wanted.take(STATES.len());
+                    once_round.find(|colour| !taken.contains(colour)).unwrap_or(OTHER)
+                }
+            };
+            taken.push(colour);
+            pairs.push((state, colour));
+        }
+        let label = |state: usize| place(state).and_then(|place| style.states[place].label.clone());
+        let names = (0..tokens.len()).map(|state| label(state).unwrap_or(tokens[state].clone()));
+        Self::new(names.collect(), weights, &pairs)
+    }
+
+    /// `pairs` holds the things that have a colour, in order.
+    fn new(names: Vec<String>, weights: &[f64], pairs: &[(usize, &str)]) -> Self {
+        let (coloured, colours): (Vec<usize>, Vec<String>) =
+            pairs.iter().map(|&(thing, colour)| (thing, colour.to_owned())).unzip();
+        let mut slots = vec![coloured.len(); weights.len()];
         coloured.iter().zip(0..).for_each(|(&thing, slot)| slots[thing] = slot);
         let has_other = weights.iter().filter(|&&weight| weight > 0.0).count() > coloured.len();
         Self { names, slots, colours, coloured, has_other, has_noise: false }
     }
 
     /// The colour of a thing, as `#rrggbb`.
-    pub fn colour(&self, thing: usize) -> &'static str {
+    pub fn colour(&self, thing: usize) -> &str {
         self.colour_of_slot(self.slot(thing))
     }
 
@@ -94,28 +152,28 @@ impl Palette {
     }
 
     pub(crate) fn slot(&self, thing: usize) -> usize {
-        self.slots.get(thing).map_or(self.coloured.len(), |&slot| slot.into())
+        self.slots.get(thing).copied().unwrap_or(self.coloured.len())
     }
 
-    pub(crate) fn colour_of_slot(&self, slot: usize) -> &'static str {
-        self.colours.get(slot).unwrap_or(&OTHER)
+    pub(crate) fn colour_of_slot(&self, slot: usize) -> &str {
+        self.colours.get(slot).map_or(OTHER, String::as_str)
     }
 
     pub(crate) fn legend(&self) -> Legend {
         let named =
-            self.coloured.iter().map(|&thing| (self.name(thing).into(), self.colour(thing)));
+            self.coloured.iter().map(|&thing| (self.name(thing).into(), self.colour(thing).into()));
         let grey = match (self.has_other, self.has_noise) {
             (true, true) => Some("other, or no cluster"),
             (true, false) => Some("other"),
             (false, true) => Some("no cluster"),
             (false, false) => None,
         };
-        named.chain(grey.map(|name| (name.into(), OTHER))).collect()
+        named.chain(grey.map(|name| (name.into(), OTHER.into()))).collect()
     }
 }
 
 /// Names with their colours.
-pub(crate) type Legend = Vec<(String, &'static str)>;
+pub(crate) type Legend = Vec<(String, String)>;
 
 /// A small square of colour in a page.
 pub(crate) fn swatch(colour: &str) -> Markup {

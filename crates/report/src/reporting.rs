@@ -20,14 +20,17 @@
 use seqlore_classify::Evaluation;
 use seqlore_clustering::{Baseline, Cluster, Clustering, Measured, NoiseNumbers};
 use seqlore_core::{
-    Alphabet, Context, Error, Evidence, Explanation, Note, Result, Setting, labels, weights,
+    Alphabet, Channel, Context, Error, Evidence, Explanation, Note, Result, Setting, labels,
+    weights,
 };
 use seqlore_io::{self as io, Data, Labelled};
 use seqlore_metrics::{Agreement, agreement, one_nn_collapsed};
 use seqlore_mining::PatternTree;
 
 use crate::plots::Compared;
-use crate::{ClassifierReport, ClusterSummary, ClusteringReport, Column, Report, Run, Source};
+use crate::{
+    ClassifierReport, ClusterSummary, ClusteringReport, Column, Report, Run, Source, Style,
+};
 
 const FEATURES_SHOWN: usize = 6;
 
@@ -63,13 +66,21 @@ pub struct Reporter<'a> {
     context: &'a Context,
     run: Run,
     spell: fn(&Setting) -> String,
+    channels: Vec<Channel>,
+    style: Style,
 }
 
 impl<'a> Reporter<'a> {
     /// For results that the named `method` found in `data` with this `context`.
     pub fn new(data: &'a Data, method: &str, context: &'a Context) -> Self {
         let run = Run { method: method.to_owned(), seed: context.seed(), ..Run::default() };
-        Self { data, context, run, spell: Setting::to_string }
+        let (channels, style) = (data.channels(), Style::default());
+        Self { data, context, run, spell: Setting::to_string, channels, style }
+    }
+
+    /// Draws the figures in this `style`.
+    pub fn with_style(self, style: Style) -> Self {
+        Self { style, ..self }
     }
 
     /// Writes the options that notes name as `spell` does.
@@ -81,6 +92,20 @@ impl<'a> Reporter<'a> {
     pub fn with_command(mut self, command: impl Into<String>) -> Self {
         self.run.command = Some(command.into());
         self
+    }
+
+    /// Calls `render` with all the rows, and with how a result was made that has these `notes`.
+    /// That is what a [`DescriptionReport`](crate::DescriptionReport) or a
+    /// [`RelationReport`](crate::RelationReport) needs beside its result.
+    pub fn page(
+        &self,
+        notes: &[Note],
+        render: impl FnOnce(Source, Run) -> Result<Report>,
+    ) -> Result<Report> {
+        let weights = self.data.scaled_weights()?;
+        let ids: Vec<&str> = self.data.ids.iter().collect();
+        let source = Source { weights: weights.as_deref(), ids: Some(&ids), ..self.source() };
+        render(source, self.run(&[], notes))
     }
 
     /// The report on a clustering, with cross-tables against the labels and the columns `by`.
@@ -133,6 +158,7 @@ impl<'a> Reporter<'a> {
                 rows: &rows,
                 weights: weights.as_deref(),
                 ids: Some(&ids),
+                style: &self.style.select(&places),
                 ..self.source()
             },
             run: self.run(&explanation.choices, &notes.unwrap_or_default()),
@@ -146,9 +172,10 @@ impl<'a> Reporter<'a> {
         report.render()
     }
 
-    fn source(&self) -> Source<'a> {
+    fn source(&self) -> Source<'_> {
         let Data { alphabet, sequences, positions, description, .. } = self.data;
-        Source { positions, description, ..Source::new(alphabet, sequences) }
+        let (channels, style) = (&self.channels[..], &self.style);
+        Source { positions, description, channels, style, ..Source::new(alphabet, sequences) }
     }
 
     fn run(&self, choices: &[(String, String)], notes: &[Note]) -> Run {

@@ -87,3 +87,17 @@ pub(crate) fn score(value: impl Into<Option<f64>>) -> String {
         .into()
         .map_or("–".into(), |value| format!("{:.2}", (value * 100.0).round() / 100.0 + 0.0))
 }
+
+/// A value that is not negative, to about three digits.
+pub(crate) fn significant(value: f64) -> String {
+    match value {
+        100.0.. => grouped(value.round() as usize),
+        10.0.. => format!("{value:.1}"),
+        _ => format!("{value:.2}"),
+    }
+}
+
+/// A p-value to three decimals, or as `<0.001`.
+pub fn p_value(p: f64) -> String {
+    if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") }
+}

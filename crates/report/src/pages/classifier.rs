@@ -4,7 +4,7 @@ use seqlore_classify::Evaluation;
 use seqlore_core::{Error, Result, labels};
 use seqlore_mining::{LEGEND, PatternTree};
 
-use super::groups::Groups;
+use super::groups::{Groups, Kind};
 use super::page::{Lead, Page, aside, layout, meter, notation, plain, table};
 use super::{Report, Run, Source};
 use crate::markup::{Markup, markup};
@@ -39,7 +39,7 @@ impl ClassifierReport<'_> {
     /// Draws the page. Past sorting the rows, the time is linear in their tokens.
     pub fn render(&self) -> Result<Report> {
         self.check()?;
-        let groups = Groups::new(self.source, self.labels, Some(self.classes))?;
+        let groups = Groups::new(self.source, self.labels, Kind::Classes(self.classes))?;
         let mut page = Page::default();
         if let Some(evaluation) = self.evaluation {
             self.scores(evaluation, &groups, &mut page)?;
@@ -164,7 +164,7 @@ impl ClassifierReport<'_> {
             ("Recall", "number"),
             ("F1", "number"),
         ];
-        body += table(headings, rows);
+        body += table(&headings, rows);
         body += aside(&reading);
 
         let reading = "Each row is a true class, spread over the classes predicted for it and shaded by share. Whatever lies off the diagonal is a mistake. Of many classes, those with fewest mistakes are pooled.";
@@ -186,7 +186,7 @@ impl ClassifierReport<'_> {
         let rows = features
             .iter()
             .map(|&(feature, weight)| [typed(feature), meter(weight / most, shown(weight))]);
-        table([("What speaks for it", ""), ("Weight", "number")], rows)
+        table(&[("What speaks for it", ""), ("Weight", "number")], rows)
     }
 
     fn mistakes(&self, found: &Evaluation, groups: &Groups, page: &mut Page) {

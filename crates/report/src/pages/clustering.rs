@@ -5,7 +5,7 @@ use seqlore_core::{Context, Error, Result, labels};
 use seqlore_metrics::{Agreement, Indices};
 use seqlore_mining::{Contrast, PatternTree};
 
-use super::groups::Groups;
+use super::groups::{Groups, Kind};
 use super::page::{Lead, Page, aside, layout, legend, meter, notation, plain, table};
 use super::{Report, Run, Source};
 use crate::markup::{Markup, markup};
@@ -78,7 +78,7 @@ impl ClusteringReport<'_> {
     /// Draws the page. Past sorting the rows, the time is linear in their tokens.
     pub fn render(&self, context: &Context) -> Result<Report> {
         self.check()?;
-        let groups = Groups::new(self.source, self.labels, None)?;
+        let groups = Groups::new(self.source, self.labels, Kind::Clusters)?;
         let mut page = Page::default();
         let overview = groups.overview(&mut page);
         if groups.weights.len() > 1 {
@@ -203,7 +203,7 @@ impl ClusteringReport<'_> {
         let limit = (shown < k).then(|| {
             aside(&format!("These are the {shown} largest of the {}.", count(k, "cluster")))
         });
-        markup!("{}{}", table(headings, rows), limit)
+        markup!("{}{}", table(&headings, rows), limit)
     }
 
     fn describe(&self, cluster: usize, groups: &Groups) -> (String, Markup) {
@@ -228,7 +228,7 @@ impl ClusteringReport<'_> {
         });
         let headings =
             [("Distinguishing patterns", ""), ("Found here", "number"), ("Elsewhere", "number")];
-        let patterns = (!patterns.is_empty()).then(|| table(headings, rows));
+        let patterns = (!patterns.is_empty()).then(|| table(&headings, rows));
         (facts.collect(), layout("halves", [medoid].into_iter().chain(patterns)))
     }
 
@@ -273,7 +273,7 @@ impl ClusteringReport<'_> {
             ));
         }
         let mut body = markup!("<p class=\"aside\">Distance: {}.</p>", typed(self.distance));
-        body += legend(&palette.legend());
+        body += legend(None, &palette.legend());
         body += layout("panels", figures);
         if let Some(tree) = self.dendrogram {
             let name = |leaf: usize| self.source.id(self.compared_rows[leaf]);

@@ -1,31 +1,39 @@
-//! What the pages of clusters and of classes share: a card for each group, and the tree.
+//! What the pages of clusters, classes and other groups share: a card for each, and the tree.
 
-use seqlore_core::{Result, labels, weights};
+use seqlore_core::{Error, Result, labels, weights};
 use seqlore_mining::PatternTree;
 
 use super::Source;
-use super::page::{Page, aside, figure, layout, legend};
+use super::page::{Page, aside, figure, layout};
+use super::track::Track;
 use crate::markup::{Markup, markup};
 use crate::palette::{Palette, largest, swatch};
-use crate::plots::{self, Plot, States, noise_last};
-use crate::text::{count, cut, grouped, percent, typed};
+use crate::plots::{self, Plot, noise_last};
+use crate::text::{count, cut, percent, typed};
 
 /// The largest groups get plots.
 const PLOTTED: usize = 20;
 /// Up to this many are described in words.
 const DESCRIBED: usize = 500;
 
-const RUNS_SHOWN: usize = 14;
-const CHARACTERS_SHOWN: usize = 160;
 const LONGEST_DOT: usize = 200_000;
 
-/// The rows of a report, in clusters or classes.
+/// What the groups of a page are.
+#[derive(Clone, Copy)]
+pub(super) enum Kind<'a> {
+    /// Any noise is one more group after them.
+    Clusters,
+    Classes(&'a [String]),
+    /// The rows that share a value of a column.
+    Values(&'a [String]),
+}
+
+/// The rows of a report, in groups.
 pub(super) struct Groups<'a> {
     source: Source<'a>,
-    /// `cluster` or `class`.
+    /// `cluster`, `class` or `group`.
     noun: &'static str,
-    states: States,
-    shows_positions: bool,
+    pub(super) tracks: Vec<Track<'a>>,
     rows: Vec<usize>,
     pub(super) weights: Vec<f64>,
     pub(super) palette: Palette,
@@ -34,30 +42,28 @@ pub(super) struct Groups<'a> {
 }
 
 impl<'a> Groups<'a> {
-    /// Without `classes`, the groups are clusters, and any noise is one more after them.
-    pub(super) fn new(
-        source: Source<'a>,
-        labels: &[usize],
-        classes: Option<&[String]>,
-    ) -> Result<Self> {
+    pub(super) fn new(source: Source<'a>, labels: &[usize], kind: Kind) -> Result<Self> {
         source.check()?;
         let k = labels::count_clusters(labels);
         let labels = &noise_last(labels);
-        let states = States::new(source.alphabet, source.rows, labels, source.weights)?
-            .with_positions(source.positions);
+        let tracks = Track::all(source, labels)?;
         let weights = labels::sizes(labels, &weights::or_ones(source.weights, labels.len())?);
-        let (noun, palette) = match classes {
-            Some(classes) => ("class", Palette::of_classes(classes, &weights)),
-            None if weights.len() > k => {
-                ("cluster", Palette::of_clusters(&weights[..k]).with_noise())
+        let (noun, palette) = match kind {
+            Kind::Classes(names) => ("class", Palette::of_classes(names, &weights)),
+            Kind::Values(names) => ("group", Palette::of_classes(names, &weights)),
+            Kind::Clusters => {
+                let palette = match &source.style.cluster_names[..] {
+                    [] => Palette::of_clusters(&weights[..k]),
+                    names if names.len() == k => Palette::of_classes(names, &weights[..k]),
+                    _ => return Err(Error::data(format!("{k} clusters need {k} names"))),
+                };
+                ("cluster", if weights.len() > k { palette.with_noise() } else { palette })
             }
-            None => ("cluster", Palette::of_clusters(&weights)),
         };
         let mut featured = largest(&weights, PLOTTED);
         featured.sort_unstable();
         let rows = labels::members(labels).iter().map(Vec::len).collect();
-        let shows_positions = states.suits_positions();
-        Ok(Self { source, noun, states, shows_positions, rows, weights, palette, featured })
+        Ok(Self { source, noun, tracks, rows, weights, palette, featured })
     }
 
     pub(super) fn share(&self, group: usize) -> f64 {
@@ -73,56 +79,40 @@ impl<'a> Groups<'a> {
         )
     }
 
-    /// The start of a row: as runs of states, or as text where states mean little.
+    /// The start of a row, on a line for each channel.
     pub(super) fn excerpt(&self, row: usize) -> Markup {
-        let (alphabet, tokens) = (self.source.alphabet, &self.source.rows[row]);
-        let length =
-            markup!(r#" <span class="aside run">({})</span>"#, count(tokens.len(), "token"));
-        if !self.shows_positions {
-            let start = &tokens[..tokens.len().min(CHARACTERS_SHOWN + 1)];
-            let is_letter = |token: &String| token.chars().nth(1).is_none();
-            let separator = if alphabet.tokens().iter().all(is_letter) { "" } else { " " };
-            return markup!(
-                "{}{}",
-                typed(&cut(&alphabet.join(start, separator), CHARACTERS_SHOWN)),
-                length
-            );
-        }
-        let mut shown = Markup::default();
-        for (place, run) in tokens.chunk_by(|a, b| a == b).enumerate().take(RUNS_SHOWN + 1) {
-            let arrow = (place > 0).then(|| markup!(r#" <span class="aside">→</span> "#));
-            let colour = swatch(self.states.palette().colour(run[0] as usize));
-            let times =
-                (run.len() > 1).then(|| markup!(r#"<span class="aside">×{}</span>"#, run.len()));
-            let token = typed(&cut(alphabet.token(run[0]), 40));
-            shown += match place {
-                RUNS_SHOWN => markup!("{}…", arrow),
-                _ => markup!(r#"{}<span class="run">{}{}{}</span>"#, arrow, colour, token, times),
-            };
-        }
-        markup!("{}{}", shown, length)
+        let lines = self.tracks.iter().enumerate().map(|(place, track)| {
+            markup!("{}{}", (place > 0).then(|| markup!("<br>")), track.excerpt(&track.rows[row]))
+        });
+        lines.collect()
     }
 
     /// The featured groups' states over time, side by side, if that suits the data.
     pub(super) fn overview(&self, page: &mut Page) -> Option<Markup> {
-        let panel = |&group: &usize| {
-            let title = format!("{} ({})", self.palette.name(group), percent(self.share(group)));
-            self.states.distribution(group).titled(title)
-        };
-        let panels: Vec<Plot> =
-            self.shows_positions.then(|| self.featured.iter().map(panel).collect())?;
-        let title = format!("States over time, by {}", self.noun);
-        page.keep("overview", Plot::grid(&title, &panels, if panels.len() == 4 { 2 } else { 3 }));
-        let class = if panels.len() > 3 { "panels many" } else { "panels" };
-        Some(markup!(
-            "{}{}{}",
-            legend(&self.states.palette().legend()),
-            layout(class, panels.iter().map(|panel| figure(panel, ""))),
-            aside(&format!(
-                "Each panel shows the share of a {} in each state, position by position.",
-                self.noun
-            ))
-        ))
+        self.overview_as("overview", self.noun, page)
+    }
+
+    /// The [`overview`](Self::overview), kept as `file` under a title that says `by` what.
+    pub(super) fn overview_as(&self, file: &str, by: &str, page: &mut Page) -> Option<Markup> {
+        let mut shown = Vec::new();
+        for track in self.tracks.iter().filter(|track| track.shows_positions) {
+            let titled = |group: usize, plot: Plot| {
+                let name = cut(self.palette.name(group), 30);
+                plot.titled(format!("{name} ({})", percent(self.share(group))))
+            };
+            let panel = |&group: &usize| titled(group, track.states.distribution(group));
+            let panels = Vec::from_iter(self.featured.iter().map(panel));
+            let title = track.title(&format!("States over time, by {by}"));
+            page.keep(track.file(file), grid(&title, &panels));
+            let class = if panels.len() > 3 { "panels many" } else { "panels" };
+            let figures = layout(class, panels.iter().map(|panel| figure(panel, "")));
+            shown.push(markup!("{}{}", track.legend(), figures));
+        }
+        let reading = format!(
+            "Each panel shows the share of a {} in each state, position by position.",
+            self.noun
+        );
+        (!shown.is_empty()).then(|| shown.into_iter().chain([aside(&reading)]).collect())
     }
 
     /// A card for each group. `describe` gives the facts after its size, and its body.
@@ -150,6 +140,7 @@ impl<'a> Groups<'a> {
         for &group in &self.featured {
             cards += card(group, self.plots(group, page)?);
         }
+        self.keep_index_grid(page);
 
         let is_rest = |group: &usize| self.rows[*group] > 0 && !self.featured.contains(group);
         let rest: Vec<usize> = (0..self.rows.len()).filter(is_rest).collect();
@@ -164,34 +155,35 @@ impl<'a> Groups<'a> {
     }
 
     fn plots(&self, group: usize, page: &mut Page) -> Result<Markup> {
-        let mut panels = Vec::new();
-        if self.shows_positions {
-            let cut =
-                self.states.cut_at().map(|end| format!(" A few go on past {}.", grouped(end)));
-            let lines = format!(
-                "Up to 150 sequences, one a line, with like ones together.{}",
-                cut.unwrap_or_default()
-            );
-            panels.push(("index", self.states.index(group)?, lines));
-            let shares = "The share in each state; blank where sequences have ended.";
-            panels.push(("states", self.states.distribution(group), shares.into()));
+        let mut shown = Markup::default();
+        for track in &self.tracks {
+            let mut figures = Vec::new();
+            for (name, plot, reading) in track.panels(group)? {
+                let file = format!("{}-{}-{name}", self.noun, group + 1);
+                let of_group = cut(self.palette.name(group), 30);
+                let title = track.title(&format!("{of_group}: {}", plot.title.to_lowercase()));
+                figures.push(figure(&plot, &reading));
+                page.keep(track.file(&file), plot.titled(title));
+            }
+            if !figures.is_empty() {
+                let key = track.shows_positions.then(|| track.legend());
+                shown += markup!("{}{}", layout("panels", figures), key);
+            }
         }
-        if self.states.suits_transitions() {
-            let changes = "How often, on average, a sequence makes each change.";
-            panels.push(("transitions", self.states.transitions(group), changes.into()));
+        Ok(shown)
+    }
+
+    /// Keeps the featured groups' index plots side by side, as a paper shows them.
+    fn keep_index_grid(&self, page: &mut Page) {
+        for track in self.tracks.iter().filter(|track| track.shows_positions) {
+            let mut panels = Vec::new();
+            for &group in &self.featured {
+                let kept = page.kept(&track.file(&format!("{}-{}-index", self.noun, group + 1)));
+                panels.extend(kept.map(|plot| plot.clone().titled(self.palette.name(group))));
+            }
+            let title = track.title(&format!("Sequences, by {}", self.noun));
+            page.keep(track.file("overview-index"), grid(&title, &panels));
         }
-        if panels.is_empty() {
-            return Ok(Markup::default());
-        }
-        let figures = panels.into_iter().map(|(name, plot, reading)| {
-            let shown = figure(&plot, &reading);
-            let title =
-                format!("{}: {}", cut(self.palette.name(group), 20), plot.title.to_lowercase());
-            page.keep(format!("{}-{}-{name}", self.noun, group + 1), plot.titled(title));
-            shown
-        });
-        let key = self.shows_positions.then(|| legend(&self.states.palette().legend()));
-        Ok(markup!("{}{}", layout("panels", figures), key))
     }
 
     /// Adds the section on a pattern tree, which `remark` may open.
@@ -214,4 +206,9 @@ impl<'a> Groups<'a> {
         let remark = remark.map(|remark| markup!("<p>{}</p>", remark));
         page.section("Rules", markup!("{}{}{}", remark, drawn, dot));
     }
+}
+
+/// `panels` as one figure, of two or three columns.
+pub(super) fn grid(title: &str, panels: &[Plot]) -> Plot {
+    Plot::grid(title, panels, if panels.len() == 4 { 2 } else { 3 })
 }

@@ -2,11 +2,16 @@
 
 mod classifier;
 mod clustering;
+mod description;
 mod groups;
 mod page;
+mod relation;
 mod source;
+mod track;
 
 pub use classifier::ClassifierReport;
 pub use clustering::{ClusterSummary, ClusteringReport, Column};
+pub use description::DescriptionReport;
 pub use page::Report;
+pub use relation::RelationReport;
 pub use source::{Run, Source};

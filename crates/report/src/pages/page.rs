@@ -44,6 +44,11 @@ impl Page {
         self.plots.push((name.into(), plot));
     }
 
+    /// The plot that was kept under `name`.
+    pub(super) fn kept(&self, name: &str) -> Option<&Plot> {
+        self.plots.iter().find(|(kept, _)| kept == name).map(|(_, plot)| plot)
+    }
+
     /// Keeps `plot`, and gives it with its title and, unless that is empty, how to read it.
     pub(super) fn figure(&mut self, name: impl Into<String>, plot: Plot, reading: &str) -> Markup {
         let shown = figure(&plot, reading);
@@ -93,11 +98,12 @@ pub(super) fn figure(plot: &Plot, reading: &str) -> Markup {
     markup!("<figure><h4>{}</h4>{}{}</figure>\n", cut(&plot.title, 80), plot.inline(), caption)
 }
 
-pub(super) fn legend(entries: &Legend) -> Markup {
-    let entry = |(name, colour): &(String, &str)| {
+/// `entries` on a line that a `heading` may open.
+pub(super) fn legend(heading: Option<Markup>, entries: &Legend) -> Markup {
+    let entry = |(name, colour): &(String, String)| {
         markup!("<span>{}{}</span>", swatch(colour), typed(&cut(name, 60)))
     };
-    markup!(r#"<p class="legend">{}</p>"#, entries.iter().map(entry).collect::<Markup>())
+    markup!(r#"<p class="legend">{}{}</p>"#, heading, entries.iter().map(entry).collect::<Markup>())
 }
 
 /// `parts` laid out by the style sheet's `class`.
@@ -120,24 +126,29 @@ pub(super) fn notation() -> Markup {
 /// A heading, and the style sheet's class for the column under it.
 pub(super) type Heading<'a> = (&'a str, &'a str);
 
-pub(super) fn table<const N: usize>(
-    headings: [Heading; N],
-    rows: impl IntoIterator<Item = [Markup; N]>,
+pub(super) fn table(
+    headings: &[Heading],
+    rows: impl IntoIterator<Item = impl AsRef<[Markup]>>,
 ) -> Markup {
     let head =
         headings.iter().map(|(name, class)| markup!(r#"<th class="{}">{}</th>"#, class, name));
-    let row = |cells: [Markup; N]| {
+    let row = |cells: &[Markup]| {
         let cells = cells.iter().zip(headings);
         let cells =
             cells.map(|(cell, (_, class))| markup!(r#"<td class="{}">{}</td>"#, class, cell));
         markup!("<tr>{}</tr>\n", cells.collect::<Markup>())
     };
-    let rows: Markup = rows.into_iter().map(row).collect();
+    let rows: Markup = rows.into_iter().map(|cells| row(cells.as_ref())).collect();
     markup!(
         "<table><thead><tr>{}</tr></thead><tbody>{}</tbody></table>",
         head.collect::<Markup>(),
         rows
     )
+}
+
+/// `table`, which a narrow screen scrolls sideways.
+pub(super) fn wide(table: Markup) -> Markup {
+    markup!(r#"<div class="scroll wide" tabindex="0">{}</div>"#, table)
 }
 
 /// A bar filled to `share`, then `label`, for a cell of numbers.

@@ -1,9 +1,10 @@
 //! What was read, and how the result was made.
 
-use seqlore_core::{Alphabet, Error, Result, Sequences};
+use seqlore_core::{Alphabet, Channel, Error, Result, Sequences};
 
 use super::page::{Page, plain};
 use crate::markup::{Markup, markup};
+use crate::style::{PLAIN, Style};
 use crate::text::{count, cut, grouped, typed};
 
 /// The rows that a report is about.
@@ -21,6 +22,10 @@ pub struct Source<'a> {
     pub positions: &'a [String],
     /// How they were read, in short phrases.
     pub description: &'a [String],
+    /// The channels that the tokens combine, if there are several. Each is drawn apart.
+    pub channels: &'a [Channel],
+    /// How the figures look.
+    pub style: &'a Style,
 }
 
 /// How a result was made.
@@ -41,12 +46,25 @@ pub struct Run {
 impl<'a> Source<'a> {
     /// Rows with no weights, ids or description.
     pub fn new(alphabet: &'a Alphabet, rows: &'a Sequences) -> Self {
-        Self { alphabet, rows, weights: None, ids: None, positions: &[], description: &[] }
+        Self {
+            alphabet,
+            rows,
+            weights: None,
+            ids: None,
+            positions: &[],
+            description: &[],
+            channels: &[],
+            style: &PLAIN,
+        }
     }
 
     pub(super) fn check(&self) -> Result<()> {
         if self.rows.is_empty() {
             return Err(Error::data("there are no sequences to report on"));
+        }
+        let bound = self.rows.symbol_bound();
+        if self.channels.iter().any(|channel| channel.of_token.len() < bound) {
+            return Err(Error::data("the rows hold a symbol that a channel lacks"));
         }
         self.ids.map_or(Ok(()), |ids| Error::check_len("ids", ids.len(), self.rows.len()))
     }

@@ -2,14 +2,10 @@
 
 use crate::markup::{Markup, markup};
 use crate::palette::{MUTED, OTHER, RULE};
-use crate::text::{grouped, rounded, width};
+use crate::text::{grouped, rounded};
 
 /// The most steps between ticks; their labels then fit a phone.
 const STEPS: f64 = 5.0;
-/// The pixels that each of two named ticks, or of three, has on a phone.
-const WIDEST_END: f64 = 60.0;
-const WIDEST_OF_THREE: f64 = 34.0;
-
 /// A range of values laid along one side of a plot.
 #[derive(Clone, Copy)]
 pub(super) struct Axis {
@@ -91,25 +87,8 @@ impl Axis {
         labels.chain([self.baseline(self.ticks().map(|(value, _)| value), name)]).collect()
     }
 
-    /// As [`below`](Self::below), with `names` for the values from 1: the first, the last and, if
-    /// there is room, the middle one. There is none if the first or last would not fit a phone.
-    pub(super) fn named(self, names: &[String], name: &str) -> Option<Markup> {
-        let widest = width(names.first()?).max(width(names.last()?));
-        if widest > WIDEST_END {
-            return None;
-        }
-        let (last, middle) = (names.len(), names.len().div_ceil(2));
-        let has_room = last > 2 && widest.max(width(&names[middle - 1])) <= WIDEST_OF_THREE;
-        // The labels at the ends turn inwards, so that they need no margin.
-        let mut marks = vec![(1, 0.0, "start")];
-        marks.extend(has_room.then(|| (middle, self.x(middle as f64), "middle")));
-        marks.extend((last > 1).then_some((last, 100.0, "end")));
-        let labels = marks.iter().map(|&(at, x, side)| anchored(x, 17.0, side, &names[at - 1]));
-        Some(labels.chain([self.baseline(marks.iter().map(|mark| mark.0 as f64), name)]).collect())
-    }
-
     /// The line under a plot, with a tick at each of `values` and its `name`.
-    fn baseline(self, values: impl Iterator<Item = f64>, name: &str) -> Markup {
+    pub(super) fn baseline(self, values: impl Iterator<Item = f64>, name: &str) -> Markup {
         let ticks =
             values.map(|value| markup!(r#"<line x1="{0}%" x2="{0}%" y2="4"/>"#, self.x(value)));
         markup!(
@@ -138,15 +117,10 @@ impl Axis {
 
 /// A label centred at `x` percent, this many pixels under a plot.
 pub(super) fn under(x: f64, pixels: f64, label: &str) -> Markup {
-    anchored(x, pixels, "middle", label)
-}
-
-fn anchored(x: f64, pixels: f64, side: &str, label: &str) -> Markup {
     markup!(
-        r#"<text x="{}%" y="100%" dy="{}" text-anchor="{}" fill="{}">{}</text>"#,
+        r#"<text x="{}%" y="100%" dy="{}" text-anchor="middle" fill="{}">{}</text>"#,
         x,
         pixels,
-        side,
         MUTED,
         label
     )

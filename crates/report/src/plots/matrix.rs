@@ -1,9 +1,10 @@
-//! Shaded tables of counts.
+//! Shaded tables.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use seqlore_core::{Error, Result, labels, weights};
 use seqlore_metrics::Confusion;
+use seqlore_relate::{Covariate, CrossTable};
 
 use super::{Plot, noise_last};
 use crate::markup::{Markup, markup};
@@ -13,9 +14,27 @@ use crate::text::{amount, cut, fit, percent, width};
 const MOST_LINES: usize = 24;
 const LINE: f64 = 24.0;
 const WIDEST_LABEL: f64 = 150.0;
-/// A column of numbers with more values than this is cut into ranges.
-const MOST_NUMBERS: usize = 12;
-const RANGES: usize = 6;
+/// What one cell shows, and the share, from 0 to 1, by which it is shaded. The default is blank.
+#[derive(Default)]
+pub(super) struct Cell {
+    text: String,
+    shade: f64,
+    tip: Option<String>,
+}
+
+impl Cell {
+    pub(super) fn new(text: String, shade: f64) -> Self {
+        Self { text, shade, tip: None }
+    }
+
+    /// A `count` that is part of a `total`.
+    fn count(count: f64, total: f64) -> Self {
+        if count <= 0.0 {
+            return Self::default();
+        }
+        Self { text: amount(count), shade: count / total, tip: Some(percent(count / total)) }
+    }
+}
 
 /// The rows or the columns of a table: those that are shown, then one for all the rest.
 struct Side {
@@ -66,8 +85,38 @@ pub fn confusion(confusion: &Confusion, classes: &[String], repeats: usize) -> R
             cells[row][column] += count / repeats.max(1) as f64;
         }
     }
-    let share = |row: usize, column: usize| cells[row][column] / cells[row].iter().sum::<f64>();
-    Ok(table("Confusion matrix", [("true", &side), ("predicted", &side)], &cells, share))
+    let cell = |row: usize, column: usize| Cell::count(cells[row][column], cells[row].iter().sum());
+    Ok(table("Confusion matrix", [("true", &side.names), ("predicted", &side.names)], cell))
+}
+
+/// The percentage of each of the first 24 `clusters` at each of the 24 commonest values.
+pub fn percentages(cross: &CrossTable, clusters: &[String]) -> Plot {
+    let totals = (0..cross.values.len()).map(|at| cross.counts.iter().map(|line| line[at]).sum());
+    let mut shown = largest(&Vec::from_iter(totals), MOST_LINES);
+    shown.sort_unstable();
+    let values = labels::select(&cross.values, &shown);
+    let clusters = &clusters[..clusters.len().min(cross.counts.len()).min(MOST_LINES)];
+    let cell = |row: usize, column: usize| match cross.percentages[row][shown[column]] / 100.0 {
+        0.0 => Cell::default(),
+        share => Cell::new(percent(share), share),
+    };
+    let title = format!("{} in each cluster", cross.column);
+    table(&title, [("cluster", clusters), (&cross.column, &values)], cell)
+}
+
+/// The substitution `costs` between the first 24 of some `states`, the dearest darkest.
+pub fn costs(states: &[String], costs: &[Vec<f64>]) -> Plot {
+    let states = &states[..states.len().min(MOST_LINES)];
+    let paid = || costs.iter().flatten().copied().filter(|&cost| cost > 0.0);
+    let (least, most) = (paid().fold(f64::INFINITY, f64::min), paid().fold(0.0, f64::max));
+    let cell = |row: usize, column: usize| match costs.get(row).and_then(|line| line.get(column)) {
+        Some(&cost) if row != column => {
+            let shade = (cost - least) / (most - least).max(f64::MIN_POSITIVE);
+            Cell::new(format!("{cost:.3}"), 0.6 * shade.clamp(0.0, 1.0))
+        }
+        _ => Cell::default(),
+    };
+    table("Substitution costs", [("", states), ("", states)], cell)
 }
 
 /// A column's `values` against the `clusters` of the same rows, shaded by the share of each
@@ -101,80 +150,59 @@ pub fn cross_table(
     for ((&code, &cluster), weight) in codes.iter().zip(clusters).zip(weights.iter()) {
         cells[rows.line_of[code]][columns.line_of[cluster]] += weight;
     }
-    let share = |row: usize, column: usize| {
-        cells[row][column] / cells.iter().map(|line| line[column]).sum::<f64>()
+    let cell = |row: usize, column: usize| {
+        Cell::count(cells[row][column], cells.iter().map(|line| line[column]).sum())
     };
-    Ok(table(&format!("Clusters by {name}"), [(name, &rows), ("cluster", &columns)], &cells, share))
+    let sides = [(name, &rows.names[..]), ("cluster", &columns.names)];
+    Ok(table(&format!("Clusters by {name}"), sides, cell))
 }
 
-/// The names of a column's categories, in order, and each row's.
+/// The names of a column's categories, in order, and each row's. Marks of missing values come last.
 fn categories(values: &[&str]) -> (Vec<String>, Vec<usize>) {
-    let name = |text: &str| if text.is_empty() { "(none)".to_owned() } else { text.to_owned() };
-    let mut code_of: BTreeMap<&str, usize> = BTreeMap::new();
-    values.iter().for_each(|value| *code_of.entry(value).or_default() += 1);
-    let number = |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite());
-    let mut numbers: Vec<_> =
-        code_of.keys().filter_map(|&text| Some((number(text)?, text))).collect();
-    numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
-    // Among numbers, a few other texts mark missing values, in whatever spelling.
-    let mut others: Vec<&str> =
-        code_of.keys().copied().filter(|text| number(text).is_none()).collect();
-    others.sort_by_key(|text| text.is_empty());
-
-    let is_cut = numbers.len() > MOST_NUMBERS.max(others.len());
-    let given: usize = numbers.iter().map(|(_, text)| code_of[text]).sum();
-    let least = if is_cut { given.div_ceil(RANGES) } else { 0 };
-    let (mut groups, mut filled) = (Vec::<Vec<&str>>::new(), 0);
-    for (_, text) in numbers {
-        match groups.last_mut() {
-            Some(group) if filled < least => group.push(text),
-            _ => {
-                filled = 0;
-                groups.push(vec![text]);
-            }
-        }
-        filled += code_of[text];
+    let covariate = Covariate::new("", values.iter().copied()).categories();
+    let rows = || values.iter().map(|value| value.trim()).zip(covariate.codes());
+    let marks = rows().filter(|(_, code)| code.is_none()).map(|(mark, _)| (mark.is_empty(), mark));
+    let marks = Vec::from_iter(BTreeSet::from_iter(marks));
+    let mut names = covariate.levels().to_vec();
+    let of_mark = |mark: &str| marks.partition_point(|&other| other < (mark.is_empty(), mark));
+    let codes = rows().map(|(mark, code)| code.unwrap_or_else(|| names.len() + of_mark(mark)));
+    let codes = codes.collect();
+    for (is_empty, mark) in &marks {
+        names.push(if *is_empty { Covariate::MISSING } else { mark }.to_owned());
     }
-    groups.extend(others.into_iter().map(|text| vec![text]));
-    for (code, group) in groups.iter().enumerate() {
-        code_of.extend(group.iter().map(|&text| (text, code)));
-    }
-    let names = groups.iter().map(|group| match group[..] {
-        [first, .., last] => format!("{first} to {last}"),
-        _ => name(group[0]),
-    });
-    (names.collect(), values.iter().map(|value| code_of[value]).collect())
+    (names, codes)
 }
 
-fn table(
+/// A table whose rows and columns each have a title and names.
+pub(super) fn table(
     title: &str,
-    [(row_name, rows), (column_name, columns)]: [(&str, &Side); 2],
-    cells: &[Vec<f64>],
-    share: impl Fn(usize, usize) -> f64,
+    [(row_name, rows), (column_name, columns)]: [(&str, &[String]); 2],
+    cell: impl Fn(usize, usize) -> Cell,
 ) -> Plot {
+    let line = |row: usize| Vec::from_iter((0..columns.len()).map(|column| cell(row, column)));
+    let cells = Vec::from_iter((0..rows.len()).map(line));
     let widest = |names: &[String]| names.iter().map(|name| width(name)).fold(0.0, f64::max);
-    let left = widest(&rows.names).max(width(row_name) * 1.1).min(WIDEST_LABEL) + 12.0;
-    let least = if columns.names.len() > 8 { 30.0 } else { 42.0 };
-    let digits = |column: usize| cells.iter().map(move |line| width(&amount(line[column])) + 10.0);
-    let tight: Vec<f64> =
-        (0..columns.names.len()).map(|at| digits(at).fold(least, f64::max)).collect();
-    let heads = columns.names.iter().map(|name| width(name).min(WIDEST_LABEL) + 8.0);
+    let left = widest(rows).max(width(row_name) * 1.1).min(WIDEST_LABEL) + 12.0;
+    let least = if columns.len() > 8 { 30.0 } else { 42.0 };
+    let digits = |column: usize| cells.iter().map(move |line| width(&line[column].text) + 10.0);
+    let tight: Vec<f64> = (0..columns.len()).map(|at| digits(at).fold(least, f64::max)).collect();
+    let heads = columns.iter().map(|name| width(name).min(WIDEST_LABEL) + 8.0);
     let roomy: Vec<f64> = heads.zip(&tight).map(|(head, tight)| head.max(*tight)).collect();
     let is_upright = roomy.iter().sum::<f64>() <= (tight.iter().sum::<f64>() * 1.25).max(240.0);
     let widths = if is_upright { roomy } else { tight };
     let x_of = |column: usize| left + widths[..column].iter().sum::<f64>();
-    let top = 30.0 + if is_upright { 10.0 } else { widest(&columns.names).min(WIDEST_LABEL) };
+    let top = 30.0 + if is_upright { 10.0 } else { widest(columns).min(WIDEST_LABEL) };
 
     let mut body = markup!(
         r#"<g fill="{}" font-style="italic"><text x="{}" y="13">{}</text><text x="{}" y="{}" text-anchor="end">{}</text></g>"#,
         MUTED,
         left,
-        column_name,
+        fit(column_name, 2.0 * WIDEST_LABEL),
         left - 8.0,
         top - 7.0,
         fit(row_name, WIDEST_LABEL)
     );
-    for (column, name) in columns.names.iter().enumerate() {
+    for (column, name) in columns.iter().enumerate() {
         let (x, y) = (x_of(column) + widths[column] / 2.0, top - 7.0);
         body += if is_upright {
             label(markup!(r#"x="{}" y="{}" text-anchor="middle""#, x, y), name)
@@ -182,16 +210,15 @@ fn table(
             label(markup!(r#"transform="translate({} {}) rotate(-90)""#, x + 4.0, y), name)
         };
     }
-    for (row, name) in rows.names.iter().enumerate() {
+    for (row, name) in rows.iter().enumerate() {
         let y = top + LINE * row as f64;
         body += label(markup!(r#"x="{}" y="{}" text-anchor="end""#, left - 8.0, y + 16.0), name);
-        for (column, &count) in cells[row].iter().enumerate() {
-            let share = if count > 0.0 { share(row, column) } else { 0.0 };
-            body += shaded(x_of(column), y, widths[column], count, share);
+        for (column, cell) in cells[row].iter().enumerate() {
+            body += shaded(x_of(column), y, widths[column], cell);
         }
     }
-    let across = widths.iter().sum::<f64>().max(width(column_name));
-    Plot::fixed(title, [left + across + 2.0, top + LINE * rows.names.len() as f64], body)
+    let across = widths.iter().sum::<f64>().max(width(column_name).min(2.0 * WIDEST_LABEL));
+    Plot::fixed(title, [left + across + 2.0, top + LINE * rows.len() as f64], body)
 }
 
 fn label(place: Markup, name: &str) -> Markup {
@@ -200,8 +227,8 @@ fn label(place: Markup, name: &str) -> Markup {
     markup!("<text {}>{}{}</text>", place, shown, tip)
 }
 
-fn shaded(x: f64, y: f64, across: f64, count: f64, share: f64) -> Markup {
-    let depth = if count > 0.0 { 0.06 + 0.94 * share } else { 0.0 };
+fn shaded(x: f64, y: f64, across: f64, cell: &Cell) -> Markup {
+    let depth = if cell.text.is_empty() { 0.0 } else { 0.06 + 0.94 * cell.shade };
     let [red, green, blue] = [(246.0, 23.0), (248.0, 79.0), (250.0, 124.0)]
         .map(|(light, dark): (f64, f64)| (light + (dark - light) * depth) as u8);
     let fill = format!("#{red:02x}{green:02x}{blue:02x}");
@@ -214,16 +241,16 @@ fn shaded(x: f64, y: f64, across: f64, count: f64, share: f64) -> Markup {
         height,
         fill
     );
-    if count <= 0.0 {
+    if cell.text.is_empty() {
         return rect;
     }
     markup!(
-        r#"<g><title>{}</title>{}<text x="{}" y="{}" text-anchor="middle" fill="{}">{}</text></g>"#,
-        percent(share),
+        r#"<g>{}{}<text x="{}" y="{}" text-anchor="middle" fill="{}">{}</text></g>"#,
+        cell.tip.as_ref().map(|tip| markup!("<title>{}</title>", tip)),
         rect,
         x + across / 2.0,
         y + 16.0,
         if depth > 0.65 { "#fff" } else { INK },
-        amount(count)
+        cell.text
     )
 }

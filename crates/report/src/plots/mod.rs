@@ -1,17 +1,22 @@
-//! Each plot on its own. All stay within a fixed size however large the data is.
+//! Each plot on its own. All stay within a fixed size however large the data is, unless a
+//! [`Style`](crate::Style) asks for every row.
 
 mod axis;
+pub(crate) mod bars;
 mod dendrogram;
 mod matrix;
 mod plot;
+mod regression;
 mod scores;
 mod separation;
 mod states;
+mod time;
 mod tree;
 
 pub use dendrogram::dendrogram;
-pub use matrix::{confusion, cross_table};
+pub use matrix::{confusion, costs, cross_table, percentages};
 pub use plot::Plot;
+pub use regression::regression_tree;
 pub use scores::{by_k, folds};
 pub use separation::{Compared, map, silhouettes};
 pub use states::States;

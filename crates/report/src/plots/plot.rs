@@ -9,6 +9,7 @@ const PADDING: f64 = 16.0;
 const TITLE_HEIGHT: f64 = 26.0;
 const LEGEND_LINE: f64 = 20.0;
 const NARROWEST_FILE: f64 = 320.0;
+const WIDEST_TITLE: f64 = 420.0;
 
 /// A finished plot. [`to_svg`](Self::to_svg) gives it as a file.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +37,10 @@ impl Plot {
 
     pub(crate) fn with_legend(self, legend: Legend) -> Self {
         Self { legend, ..self }
+    }
+
+    pub(super) fn resized(self, size: [f64; 2]) -> Self {
+        Self { size, ..self }
     }
 
     /// The same plot under another title.
@@ -69,7 +74,8 @@ impl Plot {
     /// on any background.
     pub fn to_svg(&self) -> String {
         let [across, down] = self.extent();
-        let across = across.max(NARROWEST_FILE);
+        // Bold letters of 14 pixels are about a quarter wider than plain ones.
+        let across = across.max(NARROWEST_FILE).max(1.3 * width(&self.title).min(WIDEST_TITLE));
         let (mut x, mut y) = (f64::INFINITY, PADDING + TITLE_HEIGHT + down - 6.0);
         let mut legend = Markup::default();
         for (name, colour) in &self.legend {
