@@ -37,7 +37,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     report: ReportArgs,
     /// Set this column against the clusters in the report; repeat it for more
-    #[arg(long, value_name = "COL", requires = "pictures")]
+    #[arg(long, value_name = "COL")]
     by: Vec<String>,
     #[command(flatten)]
     request: Flags<Request>,

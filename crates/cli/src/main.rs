@@ -1,6 +1,7 @@
 //! The `seqlore` command: flags in, a task called, its outcome printed.
 
 mod cluster;
+mod describe;
 mod distance;
 mod embed;
 mod evaluate;
@@ -10,6 +11,7 @@ mod mine;
 mod predict;
 mod progress;
 mod reading;
+mod relate;
 mod report;
 mod request;
 mod session;
@@ -47,8 +49,12 @@ struct Cli {
 enum Command {
     /// Show what was read and how, or describe a saved model
     Inspect(inspect::Args),
+    /// Show which states occur when, and how they follow one another
+    Describe(describe::Args),
     /// Find clusters, and describe each
     Cluster(cluster::Args),
+    /// Test how much of the differences between sequences some columns explain
+    Relate(relate::Args),
     /// Fit a classifier
     Train(train::Args),
     /// Cross-validate a classifier
@@ -75,6 +81,8 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
         Command::Inspect(args) => inspect::run(&args, &session),
         Command::Cluster(args) => cluster::run(&args, &session),
+        Command::Describe(args) => describe::run(&args, &session),
+        Command::Relate(args) => relate::run(&args, &session),
         Command::Predict(args) => predict::run(&args, &session),
         Command::Distance(args) => distance::run(&args, &session),
         Command::Embed(args) => embed::run(&args, &session),

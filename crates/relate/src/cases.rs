@@ -40,16 +40,21 @@ impl<'a> Cases<'a> {
         Ok(Self { distances: Cow::Borrowed(distances), places: places.to_vec(), weights })
     }
 
-    /// The rows that have weight, in an order that depends only on what they hold.
-    pub(crate) fn sorted_rows(&self, covariates: &[&Covariate]) -> Result<Vec<usize>> {
+    /// The rows that have weight, in an order that depends only on their `places`, `weights` and
+    /// `covariates`. A sample that is drawn along it does not depend on the order of the input.
+    pub fn order(
+        places: &[usize],
+        weights: &[f64],
+        covariates: &[&Covariate],
+    ) -> Result<Vec<usize>> {
+        Error::check_len("weights", weights.len(), places.len())?;
         for covariate in covariates {
-            Error::check_len("values", covariate.codes().len(), self.places.len())?;
+            Error::check_len("values", covariate.codes().len(), places.len())?;
         }
         let codes = |row: usize| covariates.iter().map(move |covariate| covariate.codes()[row]);
-        let mut rows = weights::positive_rows(&self.weights);
+        let mut rows = weights::positive_rows(weights);
         rows.sort_unstable_by(|&a, &b| {
-            let by_place = self.places[a].cmp(&self.places[b]);
-            let by_weight = by_place.then(self.weights[a].total_cmp(&self.weights[b]));
+            let by_weight = places[a].cmp(&places[b]).then(weights[a].total_cmp(&weights[b]));
             by_weight.then_with(|| codes(a).cmp(codes(b)))
         });
         Ok(rows)

@@ -121,7 +121,7 @@ impl Cases<'_> {
     fn complete_rows(&self, covariates: &[&Covariate]) -> Result<(Vec<usize>, Vec<Vec<usize>>)> {
         let names = Vec::from_iter(covariates.iter().map(|one| format!("{:?}", one.name())));
         let names = names.join(" and ");
-        let mut rows = self.sorted_rows(covariates)?;
+        let mut rows = Self::order(&self.places, &self.weights, covariates)?;
         rows.retain(|&row| covariates.iter().all(|covariate| covariate.codes()[row].is_some()));
         if covariates.is_empty() {
             return Err(Error::data("there is no covariate to test"));

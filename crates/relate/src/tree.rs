@@ -56,7 +56,6 @@ pub struct Tree {
     /// The root, and after each node those below it.
     pub nodes: Vec<Node>,
     /// Each row's leaf, as a place in `nodes`. A row of weight 0 has none.
-    #[serde(skip)]
     pub leaves: Vec<Option<usize>>,
 }
 
@@ -109,7 +108,7 @@ impl Cases<'_> {
         context: &Context,
     ) -> Result<Tree> {
         limits.check()?;
-        let mut pending = vec![(self.sorted_rows(covariates)?, 0, None)];
+        let mut pending = vec![(Self::order(&self.places, &self.weights, covariates)?, 0, None)];
         let covariates = Vec::from_iter(covariates.iter().map(|one| one.in_ranges(THRESHOLDS)));
         if let Some(large) = covariates.iter().find(|one| one.levels().len() > THRESHOLDS) {
             let (name, levels) = (large.name(), large.levels().len());

@@ -7,7 +7,9 @@
 //! | Module | Job |
 //! |---|---|
 //! | [`inspect`] | Counts what was read, or describes a model |
+//! | [`describe`] | Gives state distributions, transition rates and the commonest sequences |
 //! | [`cluster`] | Finds and describes clusters |
+//! | [`relate`] | Tests how much of the differences between sequences some columns explain |
 //! | [`train`], [`evaluate`] | Fit a classifier, and measure how well it does |
 //! | [`predict`] | Applies a saved model, batch by batch |
 //! | [`mine`] | Finds sequential patterns |
@@ -32,19 +34,24 @@
 //! ```
 
 pub mod cluster;
+mod covariates;
 mod data;
+pub mod describe;
 pub mod distance;
 pub mod embed;
 pub mod evaluate;
+mod figures;
 pub mod inspect;
 pub mod methods;
 pub mod mine;
 mod options;
 pub mod predict;
+pub mod relate;
 mod saving;
 pub mod train;
 
 pub use data::{align, column};
+pub use figures::FigureOptions;
 pub use options::{Choice, Group, Kind, OptionInfo, Options, Settings};
 use seqlore::{Error, Message, io};
 

@@ -26,8 +26,8 @@ pub struct RelationReport<'a> {
     pub tests: Vec<(&'a Covariate, &'a Test)>,
     /// The test of all of them together.
     pub together: Option<&'a JointTest>,
-    /// The regression tree, and each row's leaf in it if it has one.
-    pub tree: Option<(&'a Tree, &'a [Option<usize>])>,
+    /// The regression tree.
+    pub tree: Option<&'a Tree>,
 }
 
 impl RelationReport<'_> {
@@ -41,8 +41,8 @@ impl RelationReport<'_> {
 
         let mut page = Page::default();
         self.effects(&labels::select(&self.tests, &order), &mut page);
-        if let Some((tree, leaves)) = self.tree {
-            self.tree(tree, leaves, &mut page)?;
+        if let Some(tree) = self.tree {
+            self.tree(tree, &mut page)?;
         }
         let mut cards = Markup::default();
         for &place in order.iter().take(PLOTTED) {
@@ -72,7 +72,7 @@ impl RelationReport<'_> {
             findings.push(markup!("Together the covariates explain {}.", explained));
             tiles.push((explained, "explained together"));
         }
-        tiles.extend(self.tree.map(|(tree, _)| (share(tree.pseudo_r2), "explained by the tree")));
+        tiles.extend(self.tree.map(|tree| (share(tree.pseudo_r2), "explained by the tree")));
         let title = format!("Sequences and {}", count(self.tests.len(), "covariate"));
         Lead { kind: "discrepancy analysis", title, findings, tiles }
     }
@@ -100,9 +100,10 @@ impl RelationReport<'_> {
         }
     }
 
-    fn tree(&self, tree: &Tree, leaves: &[Option<usize>], page: &mut Page) -> Result<()> {
+    fn tree(&self, tree: &Tree, page: &mut Page) -> Result<()> {
         // A group after all the nodes keeps the rows without a leaf out of every panel.
-        let groups = Vec::from_iter(leaves.iter().map(|leaf| leaf.unwrap_or(tree.nodes.len())));
+        let groups =
+            Vec::from_iter(tree.leaves.iter().map(|leaf| leaf.unwrap_or(tree.nodes.len())));
         let mut body = Markup::default();
         for (place, track) in Track::all(self.source, &groups)?.iter().enumerate() {
             let states = track.shows_positions.then_some(&track.states);

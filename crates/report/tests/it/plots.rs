@@ -1,8 +1,8 @@
 use seqlore_core::{Alphabet, Sequences};
 use seqlore_metrics::Confusion;
 use seqlore_mining::{Node, PatternTree, Split, Test};
-use seqlore_report::Palette;
 use seqlore_report::plots::{self, States};
+use seqlore_report::{Palette, RowOrder, StateStyle, Style};
 
 use crate::{outline, texts};
 
@@ -22,7 +22,7 @@ fn state_plots_follow_the_weights() {
     assert_eq!(outline(&svg, &format!("fill=\"{a}\"")), "M0 100V0h1V20h2V100z");
 
     let svg = states.index(0).unwrap().to_svg();
-    assert_eq!(outline(&svg, &format!("stroke=\"{a}\"")).matches("h2").count(), 120);
+    assert_eq!(outline(&svg, &format!("fill=\"{a}\"")), "M0 0h2v120H0z");
     assert_eq!(texts(&states.transitions(0).to_svg())[1..], ["a\u{200e} → b", "0.80"]);
 }
 
@@ -35,12 +35,69 @@ fn state_plots_do_not_depend_on_row_order() {
 }
 
 #[test]
-fn rare_states_share_one_grey() {
-    let states = states(&["aabbccddeeffgghhiijk"], None);
-    let colours: Vec<_> = (0..11).map(|state| states.palette().colour(state)).collect();
-    assert_eq!(colours[9], colours[10]);
+fn of_too_many_states_the_rare_share_one_grey() {
+    let states = states(&["aabbccddeeffgghhiijklmnopqrstu"], None);
+    let colours: Vec<_> = (0..21).map(|state| states.palette().colour(state)).collect();
+    assert_eq!(colours[9], colours[20]);
     assert_eq!(colours.iter().collect::<std::collections::BTreeSet<_>>().len(), 10);
     assert!(texts(&states.distribution(0).to_svg()).ends_with(&["h", "i", "other"]));
+}
+
+#[test]
+fn a_state_keeps_its_colour_however_common_it_is() {
+    let [one, other] = ["aaaabbbccdefghijkl", "abcdefghiijjjkkkkl"].map(|row| {
+        let states = states(&[row], None);
+        Vec::from_iter((0..12).map(|state| states.palette().colour(state).to_owned()))
+    });
+    assert_eq!(one, other);
+    assert_eq!(std::collections::BTreeSet::from_iter(one).len(), 12);
+}
+
+fn styled(rows: &[&str], style: &Style) -> States {
+    let (alphabet, rows) = Sequences::from_chars(rows.iter().copied());
+    States::styled(&alphabet, &rows, &vec![0; rows.len()], None, style).unwrap()
+}
+
+#[test]
+fn a_style_orders_labels_and_colours_the_states() {
+    let (label, colour) = (Some("Work".into()), Some("#0072B2".parse().unwrap()));
+    let listed = ["c", "b"].map(StateStyle::new);
+    let states = [&listed[..], &[StateStyle { label, colour, ..StateStyle::new("w") }]].concat();
+    let style = Style { states, time_title: Some("Age".into()), ..Style::default() };
+    let all = styled(&["abcw"], &style);
+    assert!(texts(&all.distribution(0).to_svg()).ends_with(&["Age", "c", "b", "Work", "a"]));
+    let colours = Vec::from_iter((0..4).map(|state| all.palette().colour(state)));
+    assert_eq!(colours[3], "#0072b2");
+    assert_eq!(std::collections::BTreeSet::from_iter(&colours).len(), 4);
+    // A subgroup that lacks states keeps the colours of the others.
+    assert_eq!(styled(&["bw"], &style).palette().colour(0), colours[1]);
+}
+
+#[test]
+fn an_index_plot_shows_every_row_in_the_chosen_order() {
+    let starts_of_c = |order: RowOrder| {
+        let states = styled(
+            &["ba", "ac", "cb", "bb"],
+            &Style { order, every_row: true, ..Style::default() },
+        );
+        let (svg, c) = (states.index(0).unwrap().to_svg(), states.palette().colour(2));
+        let marks = outline(&svg, &format!("fill=\"{c}\"")).split(['M', 'h']).skip(1).step_by(2);
+        marks.collect::<Vec<_>>().join(", ")
+    };
+    assert_eq!(starts_of_c(RowOrder::FromStart), "1 0, 0 150000");
+    assert_eq!(starts_of_c(RowOrder::FromEnd), "0 100000, 1 150000");
+    let ranked = RowOrder::Ranked { name: "age".into(), ranks: vec![7, 3, 0, 7] };
+    assert_eq!(starts_of_c(ranked), "0 0, 1 50000");
+}
+
+#[test]
+fn an_axis_of_months_has_a_tick_each_year() {
+    let months = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(' ');
+    let names =
+        (93..97).flat_map(|year| months.clone().map(move |month| format!("{month}.{year}")));
+    let states = states(&[&"a".repeat(48)], None).with_positions(&Vec::from_iter(names));
+    let ticks = ["time", "Jan.93", "Jan.94", "Jan.95", "Jan.96", "a"];
+    assert!(texts(&states.distribution(0).to_svg()).ends_with(&ticks));
 }
 
 #[test]
