@@ -6,7 +6,7 @@ use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
 
 use crate::numbering::SharedTokens;
-use crate::{Numbering, Sequences};
+use crate::{Base, Numbering, Sequences};
 
 /// A token's number in an [`Alphabet`].
 pub type Symbol = u32;
@@ -166,6 +166,36 @@ impl Alphabet {
     /// The tokens of `sequence`, with `separator` between them.
     pub fn join(&self, sequence: &[Symbol], separator: &str) -> String {
         sequence.iter().map(|&symbol| self.token(symbol)).collect::<Vec<_>>().join(separator)
+    }
+
+    /// Whether the tokens are the letters of words, as bases and amino acids are: single capitals,
+    /// with perhaps the signs of gaps and stops, or nucleotides in lower case.
+    pub fn has_letters(&self) -> bool {
+        let is_capital =
+            |token: &String| matches!(token.as_bytes(), [b'A'..=b'Z' | b'-' | b'.' | b'*']);
+        let all = |is_letter: &dyn Fn(&String) -> bool| self.tokens.iter().all(is_letter);
+        all(&is_capital) || (self.len() >= 4 && all(&|token| Base::from_token(token).is_some()))
+    }
+
+    /// `sequence` as one word, if the tokens [are letters](Self::has_letters) and it is not mostly
+    /// long runs of them.
+    pub fn word(&self, sequence: &[Symbol]) -> Option<String> {
+        /// Runs of this mean length are easier to read as counts.
+        const LONG_RUN: usize = 5;
+        let runs = sequence.chunk_by(|a, b| a == b).count();
+        (sequence.len() < LONG_RUN * runs && self.has_letters()).then(|| self.join(sequence, ""))
+    }
+
+    /// `sequence` for a person: as a [`word`](Self::word), or else as [`runs`](Self::runs).
+    ///
+    /// ```
+    /// let (bases, rows) = seqlore_core::Sequences::from_chars(["ACGGT", "AAAAAAAATT"]);
+    /// assert_eq!([bases.spell(&rows[0]), bases.spell(&rows[1])], ["ACGGT", "A×8 → T×2"]);
+    /// let (states, rows) = seqlore_core::Sequences::from_words(["school work work"]);
+    /// assert_eq!(states.spell(&rows[0]), "school → work×2");
+    /// ```
+    pub fn spell(&self, sequence: &[Symbol]) -> String {
+        self.word(sequence).unwrap_or_else(|| self.runs(sequence))
     }
 
     /// `sequence` in run-length form, such as `school×25 → work`.

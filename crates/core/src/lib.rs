@@ -68,7 +68,7 @@ pub use message::{Message, Note, Setting, SettingValue, Topic};
 pub use nucleotides::{Base, are_nucleotides};
 pub use numbering::Numbering;
 pub use sequences::{Rows, Sequences};
-pub use similarity::{Measure, Scorer, Similarity, ToDistance};
+pub use similarity::{Finder, Measure, Scorer, Similarity, ToDistance};
 pub use times::{Time, TimeScale, Times};
 pub use {ndarray, rand, sprs};
 

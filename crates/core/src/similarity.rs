@@ -1,6 +1,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::pairwise::{Limits, Shortlist};
 use crate::{Result, Sequences, Symbol};
 
 /// Compares two sequences.
@@ -34,6 +35,27 @@ pub trait Similarity: Send + Sync {
     fn bytes_per_symbol(&self) -> usize {
         0
     }
+
+    /// A way to search `references` within `limits` that does not score every pair, if there is
+    /// one. The references are distinct, and sorted from short to long.
+    fn finder<'a>(
+        &'a self,
+        _references: &[&'a [Symbol]],
+        _limits: Limits,
+    ) -> Option<Box<dyn Finder + 'a>> {
+        None
+    }
+}
+
+/// A [`Similarity`] with its references prepared for searching. Each sequence has a [`Shortlist`],
+/// and the distances that it is offered must be those of the full matrix.
+pub trait Finder: Send + Sync {
+    /// Offers every wanted reference that is within a list's radius. It may offer others.
+    fn find(&self, sequences: &[&[Symbol]], lists: &mut [Shortlist]);
+
+    /// Offers a few references that are likely to be near. A search for the nearest calls it first,
+    /// so that [`find`](Self::find) starts from a small radius.
+    fn guess(&self, _sequences: &[&[Symbol]], _lists: &mut [Shortlist]) {}
 }
 
 /// A [`Similarity`] with its references prepared.
@@ -154,6 +176,14 @@ macro_rules! forward_similarity {
         fn bytes_per_symbol(&self) -> usize {
             let $wrapper = self;
             $inner.bytes_per_symbol()
+        }
+        fn finder<'a>(
+            &'a self,
+            references: &[&'a [$crate::Symbol]],
+            limits: $crate::pairwise::Limits,
+        ) -> Option<Box<dyn $crate::Finder + 'a>> {
+            let $wrapper = self;
+            $inner.finder(references, limits)
         }
     };
 }

@@ -2,11 +2,13 @@
 
 use std::hash::Hash;
 
-use seqlore_core::{AsTokens, Scorer, Sequences, Similarity, Symbol, ToDistance};
+use seqlore_core::pairwise::Limits;
+use seqlore_core::{AsTokens, Finder, Scorer, Sequences, Similarity, Symbol, ToDistance};
 use serde::{Deserialize, Serialize};
 
-use crate::bits::{self, Edits};
+use crate::bits::{self, Edits, Recurrence};
 use crate::pair::on_symbols;
+use crate::search;
 
 /// The fewest insertions, deletions and substitutions that turn one sequence into the other.
 ///
@@ -51,7 +53,7 @@ fn edits_of_text(a: &str, b: &str) -> usize {
 /// The distance, from what [`Edits`] counts with the shorter sequence as the pattern.
 fn edits<T>(a: &[T], b: &[T], count: impl Fn(&[T], &[T]) -> usize) -> usize {
     let (pattern, text) = if a.len() <= b.len() { (a, b) } else { (b, a) };
-    count(pattern, text) + text.len() - pattern.len()
+    Edits::edits(count(pattern, text), pattern.len(), text.len())
 }
 
 /// What is left of two strings between their common prefix and suffix, which need no decoding.
@@ -83,9 +85,13 @@ impl Similarity for Levenshtein {
     fn to_distance(&self) -> ToDistance {
         ToDistance::Identity
     }
+
+    fn finder<'a>(&'a self, rows: &[&'a [Symbol]], limits: Limits) -> Option<Box<dyn Finder + 'a>> {
+        search::finder::<Edits>(rows, limits, |edits, _, _| edits, None)
+    }
 }
 
 /// The batch form of [`levenshtein`], which keeps what it needs of the references.
 pub(crate) fn scorer(references: &Sequences) -> Box<dyn Scorer> {
-    bits::prepare::<Edits>(references, |count, pattern, text| count - pattern + text)
+    bits::prepare::<Edits>(references, Edits::edits)
 }

@@ -2,11 +2,13 @@
 
 use std::hash::Hash;
 
-use seqlore_core::{AsTokens, Scorer, Sequences, Similarity, Symbol, ToDistance};
+use seqlore_core::pairwise::Limits;
+use seqlore_core::{AsTokens, Finder, Scorer, Sequences, Similarity, Symbol, ToDistance};
 use serde::{Deserialize, Serialize};
 
 use crate::bits::{self, Common};
 use crate::pair::on_symbols;
+use crate::search;
 
 /// The length of the longest common subsequence.
 ///
@@ -97,6 +99,10 @@ impl Similarity for Lcs {
     fn to_distance(&self) -> ToDistance {
         ToDistance::Unshared
     }
+
+    fn finder<'a>(&'a self, rows: &[&'a [Symbol]], limits: Limits) -> Option<Box<dyn Finder + 'a>> {
+        search::finder::<Common>(rows, limits, |edits, _, _| edits, None)
+    }
 }
 
 /// The LCS length over a divisor, which is written once for both float types.
@@ -120,20 +126,36 @@ macro_rules! normalised_lcs {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
         pub struct $name;
 
+        impl $name {
+            #[inline(always)]
+            fn finish(common: f32, $a: f32, $b: f32) -> f32 {
+                let $common = common;
+                if $a + $b == 0.0 { 1.0 } else { common / f32::max($divisor, 1.0) }
+            }
+        }
+
         impl Similarity for $name {
             fn score(&self, reference: &[Symbol], sequence: &[Symbol]) -> f64 {
                 $function(reference, sequence)
             }
 
             fn prepare<'a>(&'a self, references: &'a Sequences) -> Box<dyn Scorer + 'a> {
-                bits::prepare::<Common>(references, |common, $a, $b| {
-                    let $common = common;
-                    if $a + $b == 0.0 { 1.0 } else { common / f32::max($divisor, 1.0) }
-                })
+                bits::prepare::<Common>(references, Self::finish)
             }
 
             fn is_symmetric(&self) -> bool {
                 true
+            }
+
+            fn finder<'a>(
+                &'a self,
+                rows: &[&'a [Symbol]],
+                limits: Limits,
+            ) -> Option<Box<dyn Finder + 'a>> {
+                let distance = |edits: f32, a: f32, b: f32| {
+                    ToDistance::OneMinus.apply(Self::finish((a + b - edits) / 2.0, a, b), 0.0)
+                };
+                search::finder::<Common>(rows, limits, distance, None)
             }
         }
     };

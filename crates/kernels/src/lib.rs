@@ -27,9 +27,11 @@
 //! |---|---|
 //! | Common subsequences | [`Lcs`], [`LcsJaccard`], [`LcsMin`], [`LcsMax`], [`Substring`] |
 //! | Edits | [`Levenshtein`], [`Hamming`], [`Jaro`], [`JaroWinkler`], [`WindowMatch`] |
+//! | 1 − percent identity | [`NormalisedLevenshtein`], [`NucleotideDistance`] |
 //! | Edits with costs | [`OptimalMatching`] |
 //! | String kernels | [`Spectrum`], [`Mismatch`], [`Gappy`], [`Ssk`] |
 //! | Counts of k-mers | [`KmerDistance`] |
+//! | Any of them, on either strand of DNA | [`BothStrands`] |
 //! | Any of them, by name | [`AnyMeasure`] |
 
 #[macro_use]
@@ -42,14 +44,17 @@ mod by_length;
 mod codes;
 mod edit;
 mod hamming;
+mod identity;
 mod jaro;
 mod kmers;
 mod lcs;
 mod matching;
 mod pair;
+mod search;
 mod sheet;
 pub mod simd;
 mod ssk;
+mod strands;
 mod substring;
 pub mod tokens;
 mod window_match;
@@ -57,6 +62,7 @@ mod window_match;
 pub use any::{AnyMeasure, AnySimilarity, MeasureOptions};
 pub use edit::{Levenshtein, levenshtein};
 pub use hamming::{Hamming, hamming};
+pub use identity::{NormalisedLevenshtein, NucleotideDistance};
 pub use jaro::{Jaro, JaroWinkler, jaro, jaro_winkler};
 pub use kmers::{
     Gappy, KmerDistance, Mismatch, Scale, Spectrum, gappy, kmer_distance, mismatch, spectrum,
@@ -67,11 +73,12 @@ pub use lcs::{
 pub use matching::{CostTable, Costs, Matching, Normalisation, OptimalMatching, optimal_matching};
 pub use seqlore_segment::vectors::VectorDistance;
 pub use ssk::{Ssk, ssk};
+pub use strands::{BothStrands, OnBothStrands};
 pub use substring::{Substring, longest_common_substring};
 pub use window_match::{WindowMatch, window_match};
 
 #[doc(no_inline)]
 pub use seqlore_core::{
-    Alphabet, AsTokens, Codebook, Condensed, Context, Dense, Error, Measure, Result, Scorer,
-    Sequences, Similarity, Symbol, ToDistance, forward_similarity, ndarray, pairwise,
+    Alphabet, AsTokens, Codebook, Condensed, Context, Dense, Error, Finder, Measure, Result,
+    Scorer, Sequences, Similarity, Symbol, ToDistance, forward_similarity, ndarray, pairwise,
 };

@@ -102,17 +102,27 @@ impl<'a> Catalogue<'a> {
 }
 
 impl Selection<'_> {
+    /// Some of the distinct rows, without their inputs.
+    pub(super) fn part(&self, slots: Range<usize>) -> Self {
+        let (rows, own) = (self.rows[slots.clone()].to_vec(), self.own[slots].to_vec());
+        Self { rows, own, slot_of_input: Vec::new(), inputs: Vec::new() }
+    }
+
     /// Cuts the distinct rows into tiles to score against `columns`: small enough to share between
     /// threads, to stay in the cache and to notice a cancellation soon.
     pub(super) fn tiles(&self, columns: &Selection) -> Vec<Range<usize>> {
+        self.tiles_against(columns.rows.len(), symbols(&columns.rows))
+    }
+
+    /// [`tiles`](Self::tiles) for so many `columns`, of so many symbols together.
+    pub(super) fn tiles_against(&self, columns: usize, their_symbols: usize) -> Vec<Range<usize>> {
         const SCORES: usize = 1 << 17;
         const SYMBOL_PAIRS: u64 = 1 << 33;
-        let symbols = |rows: &[&[Symbol]]| rows.iter().map(|row| row.len() + 1).sum::<usize>();
         let threads = rayon::current_num_threads();
         // SIMD scorers read four rows at a time.
         let unit = if self.rows.len() >= 4 * threads { 4 } else { 1 };
-        let most_rows = (SCORES / columns.rows.len().max(1)).clamp(64, 256);
-        let for_cancelling = SYMBOL_PAIRS / symbols(&columns.rows).max(1) as u64;
+        let most_rows = (SCORES / columns.max(1)).clamp(64, 256);
+        let for_cancelling = SYMBOL_PAIRS / their_symbols.max(1) as u64;
         let most_symbols =
             for_cancelling.min((symbols(&self.rows) / (8 * threads)) as u64) as usize;
 
@@ -126,4 +136,9 @@ impl Selection<'_> {
         }
         tiles
     }
+}
+
+/// The symbols in `rows`, and one for each row, since an empty one is work too.
+pub(super) fn symbols(rows: &[&[Symbol]]) -> usize {
+    rows.iter().map(|row| row.len() + 1).sum()
 }

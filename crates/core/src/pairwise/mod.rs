@@ -6,6 +6,8 @@
 //! [`Scorer`](crate::Scorer) sees references from short to long, copies cost next to nothing, and
 //! the only large allocation is the result. Many rows against a handful are simply taken in order.
 //!
+//! [`nearest`], [`within`] and an [`Index`] find the close pairs alone, and need no matrix.
+//!
 //! Rows that were numbered apart from their references are first
 //! [translated](crate::Numbering::translate) into the references' symbols.
 //!
@@ -14,8 +16,13 @@
 //! `1 − score` and a score exceeds 1.
 
 mod catalogue;
+mod copies;
 mod copy;
+mod index;
 mod job;
+mod neighbours;
+mod search;
+mod shortlist;
 #[cfg(test)]
 mod tests;
 mod triangle;
@@ -24,7 +31,10 @@ use rayon::prelude::*;
 
 use self::catalogue::Catalogue;
 use self::copy::{STRIP, transpose};
+pub use self::index::Index;
 use self::job::{Job, Output};
+pub use self::neighbours::{Limits, Neighbour, Neighbours};
+pub use self::shortlist::Shortlist;
 use crate::{Condensed, Context, Dense, Error, Result, Sequences, Similarity, memory};
 
 /// So few rows that preparing the references would cost more than scoring them.
@@ -97,6 +107,28 @@ pub fn distances(
         triangle::fill(&job, &catalogue, &panels, distances.rows_mut())?;
         Ok(distances)
     })
+}
+
+/// For each row, the `top` nearest references. Of those at one distance, the earlier ones win.
+pub fn nearest(
+    similarity: &dyn Similarity,
+    references: &Sequences,
+    rows: &Sequences,
+    top: usize,
+    context: &Context,
+) -> Result<Neighbours> {
+    Index::new(similarity, references, Limits::nearest(top), context)?.search(rows, context)
+}
+
+/// For each row, the references at a distance of `radius` or less, nearest first.
+pub fn within(
+    similarity: &dyn Similarity,
+    references: &Sequences,
+    rows: &Sequences,
+    radius: f64,
+    context: &Context,
+) -> Result<Neighbours> {
+    Index::new(similarity, references, Limits::within(radius), context)?.search(rows, context)
 }
 
 fn rectangle(

@@ -1,10 +1,11 @@
 //! The bit-parallel engine behind LCS and Levenshtein.
 //!
 //! One sequence is the *pattern*, with a bit for each symbol; the other, the *text*, is read a
-//! symbol at a time. A [`Recurrence`] says what a text symbol does to the bits. It runs in three
-//! layouts: a pattern in each SIMD lane (`pack`), one long pattern across all lanes (`wide`), and
-//! one short pattern in ordinary words (`pair`).
+//! symbol at a time. A [`Recurrence`] says what a text symbol does to the bits. It runs in four
+//! layouts: a pattern in each SIMD lane (`pack`), one long pattern across all lanes (`wide`), one
+//! short pattern in ordinary words (`pair`), and a text in each lane, near the diagonal (`band`).
 
+mod band;
 mod pack;
 mod pair;
 mod recurrence;
@@ -14,6 +15,7 @@ mod texts;
 mod wide;
 pub(crate) mod window;
 
+pub(crate) use band::Pattern;
 pub(crate) use pair::{best_split, common_ends, count, count_by_table};
-pub(crate) use recurrence::{Common, Edits};
+pub(crate) use recurrence::{Common, Edits, Recurrence};
 pub(crate) use scorer::prepare;

@@ -1,7 +1,7 @@
 //! What one text symbol does to a pattern's bits, for any kind of word.
 
 use std::marker::PhantomData;
-use std::ops::{BitAnd, BitOr, BitXor, Not};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Sub};
 
 use fearless_simd::prelude::*;
 
@@ -51,6 +51,9 @@ pub(crate) trait Recurrence: 'static {
 
     /// The bits whose number, within the pattern's length, is the result.
     fn counted<W: Word>(planes: [W; 2]) -> [W; 2];
+
+    /// The edits of the best alignment, from its count and the two lengths.
+    fn edits<N: Copy + Add<Output = N> + Sub<Output = N>>(count: N, pattern: N, text: N) -> N;
 }
 
 /// Counts the LCS length (Hyyrö 2004).
@@ -74,6 +77,11 @@ impl Recurrence for Common {
     #[inline(always)]
     fn counted<W: Word>([rises, _]: [W; 2]) -> [W; 2] {
         [rises, rises & !rises]
+    }
+
+    #[inline(always)]
+    fn edits<N: Copy + Add<Output = N> + Sub<Output = N>>(count: N, pattern: N, text: N) -> N {
+        pattern + text - count - count
     }
 }
 
@@ -104,6 +112,11 @@ impl Recurrence for Edits {
     #[inline(always)]
     fn counted<W: Word>([no_rise, falls]: [W; 2]) -> [W; 2] {
         [!no_rise, !falls]
+    }
+
+    #[inline(always)]
+    fn edits<N: Copy + Add<Output = N> + Sub<Output = N>>(count: N, pattern: N, text: N) -> N {
+        count + text - pattern
     }
 }
 

@@ -5,5 +5,6 @@ mod by_name;
 mod matching;
 mod own_tokens;
 mod positional;
+mod search;
 mod string_kernels;
 mod support;
