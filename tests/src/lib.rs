@@ -36,4 +36,5 @@ pages! {
     performance: "docs/performance.md",
     reports: "docs/reports.md",
     reproduction: "docs/reproduction.md",
+    search: "docs/search.md",
 }

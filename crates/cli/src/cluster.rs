@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use seqlore::io::Data;
-use seqlore_tasks::cluster::{Outcome, Request};
+use seqlore_tasks::cluster::{Outcome, Request, check_fasta};
 use seqlore_tasks::column;
 
 use crate::input::InputArgs;
@@ -20,6 +20,7 @@ Examples:
   seqlore cluster sequences.txt                             choose the number of clusters
   seqlore cluster sequences.txt -k 4 --method tree          four clusters, as rules
   seqlore cluster wide.csv --states m1..m72 --measure om    optimal matching and Ward
+  seqlore cluster reads.fa --identity 0.97 --representatives otus.fa
   seqlore cluster sequences.txt -o clusters.csv --report clusters.html";
 
 #[derive(clap::Args)]
@@ -34,6 +35,9 @@ pub(crate) struct Args {
     /// Write the tree of patterns in Graphviz's DOT language
     #[arg(long, value_name = "FILE")]
     dot: Option<PathBuf>,
+    /// Write each cluster's representative, or its medoid, as FASTA
+    #[arg(long, value_name = "FILE")]
+    representatives: Option<PathBuf>,
     #[command(flatten)]
     report: ReportArgs,
     /// Set this column against the clusters in the report; repeat it for more
@@ -50,10 +54,12 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     request.check()?;
     args.newick.iter().try_for_each(|_| request.check_dendrogram("newick"))?;
     args.dot.iter().try_for_each(|_| request.check_tree("dot"))?;
-    let outputs = [&args.save, &args.newick, &args.dot].into_iter().flatten().map(PathBuf::as_path);
+    let outputs = [&args.save, &args.newick, &args.dot, &args.representatives];
+    let outputs = outputs.into_iter().flatten().map(PathBuf::as_path);
     let costs = request.clusterer.measure.costs_file();
     session.check_outputs(outputs.chain(args.report.outputs()?), &args.input, costs)?;
     let data = args.input.read(session)?;
+    args.representatives.iter().try_for_each(|_| check_fasta(&data, "representatives"))?;
     let by = args.by.iter().map(|name| column(&data, "by", name)).collect::<Result<Vec<_>, _>>()?;
     // On a thread of the pool, no parallel step waits for a sleeping caller to wake.
     let outcome = rayon::scope(|_| request.run(&data, session.context()))?;
@@ -66,6 +72,9 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     }
     if let Some(path) = &args.dot {
         session.writing(|| write_text(path, &outcome.dot()?))?;
+    }
+    if let Some(path) = &args.representatives {
+        session.writing(|| write_text(path, &outcome.fasta()?))?;
     }
     args.report.write(&data, &args.input, outcome.method, session, |on| {
         on.clustering(&outcome.found, &by)
@@ -86,13 +95,22 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
 
 fn write_table(path: &Path, data: &Data, outcome: &Outcome, session: &Session) -> Result<()> {
     let has_noise = !outcome.noise.is_empty();
-    let names = ["cluster", "silhouette"].into_iter().chain(has_noise.then_some("noise"));
+    let identities = outcome.identities(session.context())?;
+    let mut names = match identities {
+        Some(_) => vec!["cluster", "identity", "representative"],
+        None => vec!["cluster", "silhouette"],
+    };
+    names.extend(has_noise.then_some("noise"));
     let mut table = ResultTable::create(path, session)?;
-    table.append(data, &Vec::from_iter(names), |writer, row| {
+    table.append(data, &names, |writer, row| {
         writer.number(outcome.clusters[row])?;
-        match outcome.found.silhouette_of(row) {
-            Some(silhouette) => writer.number(format_args!("{silhouette:.4}"))?,
+        match identities.as_ref().map_or_else(|| outcome.found.silhouette_of(row), |all| all[row]) {
+            Some(score) => writer.number(format_args!("{score:.4}"))?,
             None => writer.text("")?,
+        }
+        if identities.is_some() {
+            let cluster = outcome.descriptions.get(outcome.clusters[row] - 1);
+            writer.text(cluster.map_or("", |cluster| cluster.medoid_id))?;
         }
         if has_noise { writer.number(u8::from(outcome.clusters[row] > outcome.k)) } else { Ok(()) }
     })?;

@@ -14,6 +14,7 @@ mod reading;
 mod relate;
 mod report;
 mod request;
+mod search;
 mod session;
 mod spelling;
 mod table;
@@ -63,6 +64,8 @@ enum Command {
     Predict(predict::Args),
     /// Find sequential patterns
     Mine(mine::Args),
+    /// Find the sequences nearest to each query, or close pairs
+    Search(search::Args),
     /// Write the distances between all pairs
     Distance(distance::Args),
     /// Write the features of an encoder, for other tools
@@ -85,6 +88,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Relate(args) => relate::run(&args, &session),
         Command::Predict(args) => predict::run(&args, &session),
         Command::Distance(args) => distance::run(&args, &session),
+        Command::Search(args) => search::run(&args, &session),
         Command::Embed(args) => embed::run(&args, &session),
         Command::Train(args) => train::run(&args, &session),
         Command::Evaluate(args) => evaluate::run(&args, &session),

@@ -43,7 +43,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     args.input.map_batches(session, model.layout.as_ref(), predict, |batch| {
         let labels = tally.add(&batch);
         let Some(table) = &mut table else { return Ok(()) };
-        session.writing(|| append(table, &batch, &labels, model.fitted.classes()))
+        session.writing(|| append(table, &batch, &labels, &model))
     })?;
     session.writing(|| table.map(|table| table.finish(session)).transpose())?;
     let outcome = tally.finish();
@@ -51,12 +51,8 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     session.finish(&outcome, || summary(&outcome, &model, session.output().is_some()))
 }
 
-fn append(
-    table: &mut ResultTable,
-    batch: &Batch,
-    labels: &Labels,
-    classes: Option<&[String]>,
-) -> Result<()> {
+fn append(table: &mut ResultTable, batch: &Batch, labels: &Labels, model: &Model) -> Result<()> {
+    let classes = model.fitted.classes();
     let Predictions { scores, probabilities, unknown, unfamiliar, novelty, .. } =
         &batch.predictions;
     let mut names = match classes {
@@ -64,7 +60,7 @@ fn append(
         None => vec!["cluster", "no_known_token"],
     };
     // A model of format 1 flags nothing more, and its table stays as it was.
-    let flags_noise = novelty.is_some() && classes.is_none();
+    let flags_noise = classes.is_none() && (novelty.is_some() || model.request.is_some());
     names.extend(novelty.iter().flat_map(|_| ["unfamiliar", "novelty"]));
     names.extend(flags_noise.then_some("noise"));
     let of_classes = probabilities.as_ref().and(classes).into_iter().flatten();

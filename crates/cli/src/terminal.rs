@@ -65,9 +65,20 @@ pub(crate) fn sequence(data: &Data, row: usize) -> String {
     let text = match data.layout.options().split {
         _ if shown.is_empty() => "(empty)".to_owned(),
         Some(Splitter::Chars) if !has_few_runs => data.alphabet.join(shown, ""),
-        _ => data.alphabet.runs(shown),
+        _ => data.alphabet.spell(shown),
     };
     if shown.len() < whole.len() { text + "…" } else { text }
+}
+
+/// A [`sequence`] that [`fit`]s after `indent` columns. One that is too long for that is named by
+/// its id, before as much of it as there is room for.
+pub(crate) fn row(data: &Data, row: usize, indent: usize) -> String {
+    let text = sequence(data, row);
+    if fit(&text, indent) == safe(&text) {
+        return safe(&text);
+    }
+    let length = count(data.sequences[row].len(), "token");
+    fit(&format!("id {} ({length}): {text}", &data.ids[row]), indent)
 }
 
 /// Writes `kind: message` to standard error.

@@ -44,6 +44,7 @@ pub(crate) fn fit_and_assign<M: ClusterMethod>(
         all_labels[row] = label;
     }
     fit.labels = all_labels;
+    fit.representatives = fit.representatives.map(|rows| labels::select(&fitted.rows, &rows));
     if size < available {
         fit.details.notes.push(Note::sampled(format!(
             "fitted on a sample of {size} of the {available} distinct sequences; the rest were \

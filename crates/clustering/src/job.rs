@@ -59,11 +59,12 @@ impl<M: ClusterMethod> Job<M> {
         let fit = fit_and_assign(&self.method, &distinct, range, context)?;
         let overlaps = stability(&self.method, &fit, &distinct, self.resamples, context)?;
 
+        let is_tested = self.k.is_none() && fit.representatives.is_none();
         let labels = fit.labels.clone();
         let test = || Baseline::test(&distinct.rows, &labels, Some(&distinct.weights), context);
         let (found, baseline) = rayon::join(
             || Clustering::describe(fit, &distinct, self.patterns, context),
-            || self.k.is_none().then(test).transpose(),
+            || is_tested.then(test).transpose(),
         );
         let mut found = found?;
         found.baseline = baseline?;

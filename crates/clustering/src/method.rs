@@ -89,6 +89,10 @@ pub struct Fit<M> {
     pub distances: Option<Condensed>,
     /// The rows that `distances` covers and the weight that each stands for, if it lacks some.
     pub landmarks: Option<Sample>,
+    /// The row that stands for each cluster, if the method forms its clusters around such rows and
+    /// by a threshold. They take the place of medoids, and no [`Baseline`](crate::Baseline) is asked
+    /// whether there are groups.
+    pub representatives: Option<Vec<usize>>,
     /// Whatever else the method found.
     pub details: Details,
 }
@@ -133,7 +137,8 @@ impl<M> Fit<M> {
     /// A fit with no details, whose `distances` cover every row or are `None`. Set the other fields afterwards.
     pub fn new(labels: Vec<usize>, model: M, distances: impl Into<Option<Condensed>>) -> Self {
         let distances = distances.into();
-        Self { labels, model, distances, landmarks: None, details: Details::default() }
+        let details = Details::default();
+        Self { labels, model, distances, landmarks: None, representatives: None, details }
     }
 
     /// The number of clusters. Noise is none.
@@ -153,6 +158,14 @@ impl<M> Fit<M> {
                 return Err(Error::data(format!("landmark {row} is not one of the {rows} rows")));
             }
         }
+        if let Some(representatives) = &self.representatives {
+            let clusters = representatives.iter().map(|&row| self.labels.get(row).copied());
+            if !clusters.eq((0..self.k()).map(Some)) {
+                return Err(Error::data(
+                    "each cluster must have one of its rows as representative",
+                ));
+            }
+        }
         if let Some(distances) = &self.distances {
             Error::check_len("rows of distances", distances.len(), compared)?;
         }
@@ -167,8 +180,8 @@ impl<M> Fit<M> {
 
     /// This fit with its model wrapped or replaced.
     pub fn map_model<T>(self, wrap: impl FnOnce(M) -> T) -> Fit<T> {
-        let Self { labels, model, distances, landmarks, details } = self;
-        Fit { labels, model: wrap(model), distances, landmarks, details }
+        let Self { labels, model, distances, landmarks, representatives, details } = self;
+        Fit { labels, model: wrap(model), distances, landmarks, representatives, details }
     }
 }
 

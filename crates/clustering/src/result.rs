@@ -36,7 +36,8 @@ pub struct Cluster {
     pub rows: usize,
     /// Their total weight.
     pub weight: f64,
-    /// The input row of least distance to the others or, without distances, its commonest row.
+    /// The input row of least distance to the others or, without distances, its commonest row. A
+    /// method's own [representative](Fit::representatives) comes before either.
     pub medoid: usize,
     /// The mean silhouette of its rows.
     pub silhouette: Option<f64>,
@@ -109,9 +110,12 @@ impl<M> Clustering<M> {
                 (Sample { rows: Vec::new(), weights: Vec::new() }, Condensed::zeros(0, context)?)
             }
         };
-        let Fit { labels, model, details, .. } = fit;
+        let Fit { labels, model, representatives, details, .. } = fit;
         let (patterns, measured) = rayon::join(
-            || contrasts(&distinct.rows, &labels, Some(&distinct.weights), patterns, context),
+            || match patterns {
+                0 => Ok(vec![Vec::new(); k]),
+                _ => contrasts(&distinct.rows, &labels, Some(&distinct.weights), patterns, context),
+            },
             || Measured::new(distances, compared, &labels, distinct, &first_copies, context),
         );
         let (measured, medoids) = measured?;
@@ -136,6 +140,9 @@ impl<M> Clustering<M> {
         }
         for (cluster, medoid) in clusters.iter_mut().zip(medoids) {
             cluster.medoid = medoid.map_or(cluster.medoid, |place| measured.rows[place]);
+        }
+        for (cluster, row) in clusters.iter_mut().zip(representatives.into_iter().flatten()) {
+            cluster.medoid = first_copies[row];
         }
         let labels = distinct.expand(&labels);
         for &label in labels.iter().filter(|&&label| label != NOISE) {

@@ -48,6 +48,7 @@ pub use seqlore_mining as mining;
 pub use seqlore_relate as relate;
 #[cfg(feature = "report")]
 pub use seqlore_report::{self as report, reporting};
+pub use seqlore_search as search;
 pub use seqlore_segment as segment;
 pub use seqlore_select as select;
 pub use seqlore_stats as stats;

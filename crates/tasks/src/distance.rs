@@ -2,11 +2,11 @@
 
 use seqlore::io::{Data, Texts};
 use seqlore::kernels::AnyMeasure;
-use seqlore::{Alphabet, Condensed, Context, Dense, Measure, Result, pairwise};
+use seqlore::{Alphabet, Condensed, Context, Dense, Result, Similarity, pairwise};
 use serde::Serialize;
 
 use crate::data::check_aligned;
-use crate::methods::MeasureOptions;
+use crate::methods::{MeasureOptions, fit_measure};
 use crate::options::{Usage, options};
 
 options! {
@@ -99,13 +99,13 @@ impl Request {
         &self,
         data: &'a Data,
         references: &'a Data,
-        fill: impl FnOnce(&<AnyMeasure as Measure>::Fitted) -> Result<Distances>,
+        fill: impl FnOnce(&dyn Similarity) -> Result<Distances>,
     ) -> Result<Outcome<'a>> {
-        let measure = self.build(&mut data.alphabet.clone())?;
-        let distances =
-            fill(&measure.fit(&references.sequences, references.scaled_weights()?.as_deref())?)?;
+        let alphabet = &mut data.alphabet.clone();
+        let (similarity, measure) = fit_measure(self.build(alphabet)?, references, alphabet)?;
+        let distances = fill(&similarity)?;
         Ok(Outcome {
-            measure: measure.to_string(),
+            measure,
             rows: data.ids.len(),
             columns: references.ids.len(),
             pairs: distances.as_slice().len(),

@@ -13,6 +13,7 @@
 //! | [`train`], [`evaluate`] | Fit a classifier, and measure how well it does |
 //! | [`predict`] | Applies a saved model, batch by batch |
 //! | [`mine`] | Finds sequential patterns |
+//! | [`search`] | Finds near rows, without a matrix |
 //! | [`distance`], [`embed`] | Give distances and features, for other tools |
 //!
 //! ```
@@ -48,6 +49,7 @@ mod options;
 pub mod predict;
 pub mod relate;
 mod saving;
+pub mod search;
 pub mod train;
 
 pub use data::{align, column};

@@ -18,6 +18,13 @@ pub(super) fn text(outcome: &Outcome, data: &Data) -> String {
         let sentence = verdict(baseline);
         lines.push(if baseline.has_structure { sentence } else { heading(&sentence) });
     }
+    if let Some(identity) = outcome.identity {
+        let alone = descriptions.iter().filter(|cluster| cluster.size == 1).count();
+        lines.push(format!(
+            "Each has an identity of at least {identity} with its cluster's representative; {} alone.",
+            if alone == 1 { "1 is".to_owned() } else { format!("{alone} are") }
+        ));
+    }
     if !noise.is_empty() {
         lines.push(format!(
             "In no cluster: {}, too unlike the others.",
@@ -42,9 +49,10 @@ pub(super) fn text(outcome: &Outcome, data: &Data) -> String {
 
     // Weights have a mean of 1 over the rows that have any.
     let total = data.weights.as_deref().map_or(data.ids.len(), seqlore::weights::count_positive);
+    let role = if outcome.identity.is_some() { "representative" } else { "medoid" };
     for cluster in descriptions.iter().take(CLUSTERS_SHOWN) {
         lines.push(String::new());
-        lines.extend(describe(cluster, total as f64, data));
+        lines.extend(describe(cluster, role, total as f64, data));
     }
     if *k > CLUSTERS_SHOWN {
         lines.push(format!("\n… and {} more: see --json or --report.", k - CLUSTERS_SHOWN));
@@ -104,7 +112,7 @@ fn by_k(Outcome { by_k, criterion, k, .. }: &Outcome) -> String {
     terminal::table(&header, rows).trim_end().to_owned()
 }
 
-fn describe(cluster: &Description, total: f64, data: &Data) -> Vec<String> {
+fn describe(cluster: &Description, role: &str, total: f64, data: &Data) -> Vec<String> {
     let weighted = if data.weights.is_some() { " by weight" } else { "" };
     let share = percent(cluster.weight / total);
     let mut facts = vec![format!("{} ({share}{weighted})", count(cluster.size, "sequence"))];
@@ -112,7 +120,7 @@ fn describe(cluster: &Description, total: f64, data: &Data) -> Vec<String> {
     facts.extend(cluster.stability.map(|value| format!("stability {value:.2}")));
     let mut lines = vec![
         format!("{}: {}", heading(&format!("Cluster {}", cluster.cluster)), facts.join(", ")),
-        format!("  medoid  {}", fit(&terminal::sequence(data, cluster.medoid_row), 10)),
+        format!("  {role}  {}", terminal::row(data, cluster.medoid_row, role.len() + 4)),
     ];
     for found in &cluster.patterns {
         let verb = if found.inside > found.outside { "has  " } else { "lacks" };

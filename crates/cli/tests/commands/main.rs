@@ -8,6 +8,7 @@ mod matrices;
 mod models;
 mod outputs;
 mod patterns;
+mod search;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

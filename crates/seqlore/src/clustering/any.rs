@@ -3,8 +3,9 @@
 use std::ops::RangeInclusive;
 
 use seqlore_core::{Context, Result, Sequences};
-use seqlore_kernels::{AnyMeasure, AnySimilarity};
+use seqlore_kernels::{AnyMeasure, AnySimilarity, BothStrands, OnBothStrands};
 use seqlore_mining::PatternTree;
+use seqlore_search::{ByIdentity, Representatives};
 use serde::{Deserialize, Serialize};
 
 use super::auto::{Auto, AutoModel};
@@ -27,6 +28,10 @@ pub enum Method {
     Isct(Isct),
     /// Linkage or k-medoids on a measure.
     ByDistance(ByDistance<AnyMeasure>),
+    /// The same, on whichever strand of DNA is nearer.
+    OnBothStrands(ByDistance<OnBothStrands>),
+    /// Rows within a percent identity of a representative.
+    ByIdentity(ByIdentity),
 }
 
 impl Default for Method {
@@ -47,6 +52,10 @@ pub enum MethodModel {
     Tree(PatternTree),
     /// The fitted rows or the medoids.
     NearestRow(NearestRow<AnySimilarity>),
+    /// The same, on either strand.
+    NearestStrand(NearestRow<BothStrands<AnySimilarity>>),
+    /// The representatives of clusters by identity.
+    Representatives(Representatives),
 }
 
 impl ClusterMethod for Method {
@@ -87,18 +96,27 @@ impl ClusterMethod for Method {
                 fit.details.distance = method.measure.to_string();
                 fit.map_model(MethodModel::NearestRow)
             }
+            Self::OnBothStrands(method) => {
+                let mut fit = method.fit_within(rows, range, weights, context)?;
+                fit.details.distance = method.measure.to_string();
+                fit.map_model(MethodModel::NearestStrand)
+            }
+            Self::ByIdentity(method) => {
+                method.fit(rows, None, weights, context)?.map_model(MethodModel::Representatives)
+            }
         })
     }
 
     fn samples_for_itself(&self) -> bool {
-        matches!(self, Self::Auto(_))
+        matches!(self, Self::Auto(_) | Self::ByIdentity(_))
     }
 
     fn chooses_on_a_sample(&self) -> bool {
         match self {
             Self::NTreeClus(method) => method.chooses_on_a_sample(),
             Self::ByDistance(method) => method.chooses_on_a_sample(),
-            Self::Auto(_) | Self::Tree(_) | Self::Isct(_) => false,
+            Self::OnBothStrands(method) => method.chooses_on_a_sample(),
+            Self::Auto(_) | Self::Tree(_) | Self::Isct(_) | Self::ByIdentity(_) => false,
         }
     }
 }
@@ -110,6 +128,8 @@ impl Assign for MethodModel {
             Self::NTreeClus(model) => model,
             Self::Tree(model) => model,
             Self::NearestRow(model) => model,
+            Self::NearestStrand(model) => model,
+            Self::Representatives(model) => model,
         };
         model.assign(rows, context)
     }

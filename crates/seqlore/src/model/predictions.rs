@@ -80,7 +80,11 @@ impl<F: Labeller> Model<F> {
         };
         found.unknown = rows.iter().map(|row| !row.iter().any(is_known)).collect();
         found.unfamiliar = found.unknown.clone();
-        let Some(familiarity) = &self.familiarity else { return Ok(found) };
+        let Some(familiarity) = &self.familiarity else {
+            let rows = found.unfamiliar.iter_mut().zip(&found.labels);
+            rows.for_each(|(is_unfamiliar, &label)| *is_unfamiliar |= label == labels::NOISE);
+            return Ok(found);
+        };
 
         let novelty = familiarity.novelty(rows, context)?;
         let chance = 1.0 / self.fitted.classes().map_or(1, <[_]>::len) as f32;

@@ -1,6 +1,7 @@
 //! Finds clusters, and describes each.
 
 mod outcome;
+mod representatives;
 
 use seqlore::clustering::{ByDistance, Grouping, Job, Method};
 use seqlore::io::Data;
@@ -8,6 +9,7 @@ use seqlore::{Alphabet, Context, Error, Result, Setting, message};
 use serde_json::Value as Json;
 
 pub use self::outcome::{Criterion, Description, Outcome, Pattern, Scores, name};
+pub use self::representatives::check_fasta;
 use crate::Group;
 use crate::data::exactly;
 use crate::methods::{ClustererName, ClustererOptions};
@@ -67,6 +69,7 @@ impl Value for ClusterCount {
 impl Request {
     /// Fails if an option is wrong, or would be ignored. It needs no data, so it can come first.
     pub fn check(&self) -> Result<()> {
+        self.is_by_identity()?;
         self.method().map(drop)
     }
 
@@ -96,8 +99,12 @@ impl Request {
     pub fn run<'a>(&self, data: &'a Data, context: &Context) -> Result<Outcome<'a>> {
         let context = &exactly(context, self.exact);
         let mut alphabet = data.alphabet.clone();
-        let (method, settings) = self.clusterer.resolve(&mut alphabet)?;
-        let job = Job { resamples: self.stability.unwrap_or(0), ..Job::new(method) };
+        let (method, settings) = self.clusterer.resolve_for(&data.layout, &mut alphabet)?;
+        let mut job = Job { resamples: self.stability.unwrap_or(0), ..Job::new(method) };
+        if self.is_by_identity()? {
+            // A representative says all that there is to say of such a cluster.
+            job.patterns = 0;
+        }
         let job = match self.k {
             Some(ClusterCount::Exactly(k)) => job.with_k(k),
             Some(ClusterCount::Between(fewest, most)) => job.with_k_range(fewest..=most),
@@ -105,6 +112,18 @@ impl Request {
         };
         let found = job.run(&data.sequences, data.scaled_weights()?.as_deref(), context)?;
         Outcome::new(self, data, found, Recipe::new(self, settings, alphabet), context)
+    }
+
+    /// Whether the clusters are by identity. It fails if they are, and an option would be ignored.
+    fn is_by_identity(&self) -> Result<bool> {
+        let (option, reason) = match self {
+            _ if self.clusterer.name() != ClustererName::Identity => return Ok(false),
+            Self { k: Some(_), .. } => ("k", ", which settles the number of clusters"),
+            Self { indices: true, .. } => ("indices", ", which compares too few pairs for them"),
+            _ => return Ok(true),
+        };
+        let (option, identity) = (Setting::named(option), Setting::named("identity"));
+        Err(Error::data(message!(option, " cannot be used with ", identity, reason)))
     }
 
     fn method(&self) -> Result<Method> {

@@ -20,6 +20,8 @@ pub struct Outcome<'a> {
     pub method: &'static str,
     /// The number of clusters.
     pub k: usize,
+    /// For clusters by identity, the least that a row has with its representative.
+    pub identity: Option<f64>,
     /// The name of the distance on which the indices were measured.
     pub distance: String,
     /// How good the clusters are.
@@ -55,7 +57,7 @@ pub struct Outcome<'a> {
     #[serde(skip)]
     pub found: Clustering,
     #[serde(skip)]
-    data: &'a Data,
+    pub(super) data: &'a Data,
     #[serde(skip)]
     recipe: Recipe,
 }
@@ -101,11 +103,11 @@ pub struct Description<'a> {
     pub silhouette: Option<f64>,
     /// On request, its mean overlap with the clusters of bootstrap samples.
     pub stability: Option<f64>,
-    /// The place, from 0, of its most central row.
+    /// The place, from 0, of its most central row, or of its representative.
     pub medoid_row: usize,
     /// That row's id.
     pub medoid_id: &'a str,
-    /// That row in run-length form.
+    /// That row in run-length form, or as a word if its tokens are letters.
     pub medoid: String,
     /// What sets it apart, strongest first.
     pub patterns: Vec<Pattern<'a>>,
@@ -146,6 +148,7 @@ impl<'a> Outcome<'a> {
         Ok(Self {
             method: request.clusterer.name().name(),
             k,
+            identity: request.clusterer.threshold(),
             distance: details.distance.clone(),
             scores: Scores::new(&found, data, request.indices, context)?,
             choices: details
@@ -176,8 +179,14 @@ impl<'a> Outcome<'a> {
         let fitted = Fitted::Clustering(Clusters::new(self.found.model.clone(), self.k));
         let distance = ("distance".to_owned(), self.distance.clone());
         let choices = [distance].into_iter().chain(self.found.details.choices.iter().cloned());
-        self.recipe
-            .record(Model::of_groups(fitted, self.data, &self.found.labels, context), choices)
+        if self.identity.is_none() {
+            let model = Model::of_groups(fitted, self.data, &self.found.labels, context);
+            return self.recipe.record(model, choices);
+        }
+        // The threshold alone says which rows are unfamiliar.
+        let mut model = Model::new(fitted, self.data.alphabet.clone(), context);
+        model.layout = Some(self.data.layout.clone());
+        self.recipe.record(model, choices)
     }
 
     /// The dendrogram in Newick format, with a note if it lacks some of the rows.
@@ -247,7 +256,7 @@ impl<'a> Description<'a> {
             stability: cluster.stability,
             medoid_row: cluster.medoid,
             medoid_id: &data.ids[cluster.medoid],
-            medoid: data.alphabet.runs(&data.sequences[cluster.medoid]),
+            medoid: data.alphabet.spell(&data.sequences[cluster.medoid]),
             patterns: patterns.collect(),
         }
     }

@@ -5,17 +5,23 @@ use std::sync::Arc;
 use seqlore::cluster::{KMedoids, Linkage};
 use seqlore::clustering::{ByDistance, Grouping, Guide, Isct, Method, NTreeClus, Projection, Tree};
 use seqlore::forest::{Encoding, ForestEncoder};
-use seqlore::kernels::AnyMeasure;
+use seqlore::io::Layout;
+use seqlore::kernels::{AnyMeasure, OnBothStrands};
 use seqlore::mining::scores;
+use seqlore::search::{ByIdentity, Identity};
 use seqlore::segment::vectors::VectorDistance;
-use seqlore::{Alphabet, Error, Result, SplitScore};
+use seqlore::{Alphabet, Error, Result, Setting, SplitScore, message};
 
+use super::strands::{has_both_strands, identity_for};
 use super::{MeasureOptions, component};
 use crate::options::{Usage, names, options, resolve};
 use crate::{Group, Options, Settings};
 
 const NTREECLUS: Group = Group::headed("nTreeClus");
 const ISCT: Group = Group::headed("ISCT");
+
+/// The identity at which reads of marker genes are usually grouped.
+const IDENTITY: f64 = 0.97;
 
 names! {
     /// A clustering method.
@@ -40,6 +46,8 @@ names! {
         Single = "single",
         /// k-medoids on `measure`.
         Pam = "pam",
+        /// Every row within `identity` of its cluster's representative.
+        Identity = "identity",
     }
 }
 
@@ -61,7 +69,9 @@ options! {
     /// A clustering method by name, with its options.
     pub struct ClustererOptions in Group::MAIN {
         /// The method.
-        method: Option<ClustererName> = default("auto; ward with `measure`; ntreeclus with its options"),
+        method: Option<ClustererName> = default("auto; ward with `measure`; identity or ntreeclus with their options"),
+        /// Keep every row at this identity or more with its representative: 1 − edits / the longer length.
+        identity: Option<f64> = default(format!("{IDENTITY} for the method identity")),
         /// For tree: allow so many leaves, so that a cluster can have several rules.
         leaves: Option<usize> = default("k"),
         /// For pam: start from Ward's clusters.
@@ -130,10 +140,16 @@ impl ClustererOptions {
     pub fn name(&self) -> ClustererName {
         match self.method {
             Some(name) => name,
+            None if self.identity.is_some() => ClustererName::Identity,
             None if self.measure.is_given() => ClustererName::Ward,
             None if self.forest.is_given() => ClustererName::NTreeClus,
             None => ClustererName::Auto,
         }
+    }
+
+    /// The least identity of a row with its representative, if the method goes by that.
+    pub fn threshold(&self) -> Option<f64> {
+        (self.name() == ClustererName::Identity).then(|| self.identity.unwrap_or(IDENTITY))
     }
 
     /// The method, and its settings with their defaults. It fails if an option would be ignored. A
@@ -141,6 +157,37 @@ impl ClustererOptions {
     pub fn resolve(&self, alphabet: &mut Alphabet) -> Result<(Method, Settings)> {
         let all = ClustererName::ALL.iter().copied();
         resolve(self, ("method", self.name()), all, |name, usage| self.build(name, alphabet, usage))
+    }
+
+    /// As [`resolve`](Self::resolve), for input of this `layout`, which tells whether the tokens are
+    /// nucleotides and on which strands they lie. `alphabet` may gain the bases that it lacks.
+    pub fn resolve_for(
+        &self,
+        layout: &Layout,
+        alphabet: &mut Alphabet,
+    ) -> Result<(Method, Settings)> {
+        let (method, settings) = self.resolve(alphabet)?;
+        let method = match method {
+            Method::ByIdentity(ByIdentity { threshold, .. }) => {
+                Method::ByIdentity(ByIdentity::new(identity_for(layout, alphabet), threshold))
+            }
+            Method::ByDistance(ByDistance { measure, grouping }) if has_both_strands(layout) => {
+                Method::OnBothStrands(ByDistance::new(
+                    OnBothStrands::new(measure, alphabet),
+                    grouping,
+                ))
+            }
+            Method::NTreeClus(_) | Method::Isct(_) if has_both_strands(layout) => {
+                return Err(Error::data(message!(
+                    Setting::to("strand", "both"),
+                    " has no effect on ",
+                    Setting::to("method", self.name().name()),
+                    ", which reads rows as they are written; use the default method"
+                )));
+            }
+            method => method,
+        };
+        Ok((method, settings))
     }
 
     fn build(
@@ -163,6 +210,11 @@ impl ClustererOptions {
                 return Ok(Method::NTreeClus(NTreeClus { encoder, distance, ..default }));
             }
             ClustererName::Isct => return self.build_isct(alphabet, usage).map(Method::Isct),
+            ClustererName::Identity => {
+                let threshold = usage.or("identity", &self.identity, IDENTITY);
+                Identity::radius(threshold)?;
+                return Ok(Method::ByIdentity(ByIdentity::new(Identity::default(), threshold)));
+            }
             ClustererName::Ward => Grouping::Linkage(Linkage::Ward),
             ClustererName::WardD => Grouping::Linkage(Linkage::WardD),
             ClustererName::Average => Grouping::Linkage(Linkage::Average),
@@ -188,6 +240,9 @@ impl ClustererOptions {
         let mut isct = match usage.optional("guide", &self.isct.guide) {
             Some(ClustererName::Isct) => {
                 return Err(Error::parameter("guide", "isct cannot guide itself"));
+            }
+            Some(ClustererName::Identity) => {
+                return Err(Error::parameter("guide", "identity cannot be asked for k clusters"));
             }
             Some(guide) => Isct::new(Guide(self.build(guide, alphabet, usage)?), score),
             None => Isct::new(Projection::default(), score),

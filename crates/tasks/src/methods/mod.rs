@@ -5,6 +5,7 @@ mod clusterer;
 mod encoder;
 mod measure;
 mod share;
+mod strands;
 
 pub use classifier::{ClassifierName, ClassifierOptions, ReferenceOptions, ThresholdOptions};
 pub use clusterer::{ClustererName, ClustererOptions, ForestOptions, IsctOptions, ScoreName};
@@ -12,6 +13,7 @@ pub use encoder::{EncoderName, EncoderOptions};
 pub use measure::{CostTable, MeasureOptions};
 use seqlore::Error;
 pub use share::Share;
+pub(crate) use strands::{fit_measure, identity_for};
 
 /// `error`, with an option in the place of the library's name for a parameter.
 pub(crate) fn renamed(mut error: Error, options: &[(&str, &'static str)]) -> Error {

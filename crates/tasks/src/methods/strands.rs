@@ -1,0 +1,35 @@
+//! What the input's strands mean for identity and for the named measures.
+
+use seqlore::io::{Data, Layout, Strand};
+use seqlore::kernels::{AnyMeasure, OnBothStrands};
+use seqlore::search::Identity;
+use seqlore::{Alphabet, Measure, Result, Similarity};
+
+/// Whether the input was declared to hold reads of either strand.
+pub(crate) fn has_both_strands(layout: &Layout) -> bool {
+    layout.options().strand == Some(Strand::Both)
+}
+
+/// The identity that suits the input. `alphabet` may gain letters that later rows could use.
+pub(crate) fn identity_for(layout: &Layout, alphabet: &mut Alphabet) -> Identity {
+    match layout.options().strand {
+        _ if !layout.has_nucleotides() => Identity::default(),
+        Some(Strand::Same) => Identity::of_one_strand(alphabet),
+        _ => Identity::of_both_strands(alphabet),
+    }
+}
+
+/// `measure` fitted to `data`, on either strand if that was asked for, and its description.
+/// `alphabet`, which starts with the data's, may gain the partners of its letters.
+pub(crate) fn fit_measure(
+    measure: AnyMeasure,
+    data: &Data,
+    alphabet: &mut Alphabet,
+) -> Result<(Box<dyn Similarity>, String)> {
+    let (rows, weights) = (&data.sequences, data.scaled_weights()?);
+    if !has_both_strands(&data.layout) {
+        return Ok((Box::new(measure.fit(rows, weights.as_deref())?), measure.to_string()));
+    }
+    let measure = OnBothStrands::new(measure, alphabet);
+    Ok((Box::new(measure.fit(rows, weights.as_deref())?), measure.to_string()))
+}
