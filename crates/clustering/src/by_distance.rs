@@ -2,14 +2,16 @@
 
 use std::ops::RangeInclusive;
 
-use rayon::prelude::*;
-use seqlore_core::ndarray::ArrayView1;
+use seqlore_core::pairwise::{Index, Limits};
 use seqlore_core::{
     Context, Error, Measure, Result, Sequences, Similarity, in_batches, labels, pairwise,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{Assign, ClusterMethod, Criterion, Fit, Grouping, k_range};
+
+/// Rows that are assigned at a time.
+const BATCH: usize = 1 << 16;
 
 /// The distances of any [`Measure`] between all pairs, then a [`Grouping`].
 ///
@@ -112,19 +114,9 @@ impl<S> NearestRow<S> {
 impl<S: Similarity> Assign for NearestRow<S> {
     fn assign(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>> {
         let Exemplars { rows: known, labels } = &self.exemplars;
-        let batch = ((1 << 24) / known.len()).clamp(64, 1 << 16);
-        in_batches(rows, batch, context, |rows, context| {
-            let table = pairwise::cross_distances(&self.similarity, known, rows, context)?;
-            Ok(table.outer_iter().into_par_iter().map(|row| labels[nearest(row)]).collect())
+        let index = Index::new(&self.similarity, known, Limits::nearest(1), context)?;
+        in_batches(rows, BATCH, context, |rows, context| {
+            Ok(index.search(rows, context)?.iter().map(|nearest| labels[nearest[0].row]).collect())
         })
     }
-}
-
-/// The place of the least of some distances.
-fn nearest(distances: ArrayView1<f32>) -> usize {
-    // Distances sort as their bits do, and the search for the least integer vectorises.
-    let bits = |distance: &f32| distance.abs().to_bits().cast_signed();
-    let distances = distances.as_slice().expect("a table's rows are contiguous");
-    let least = distances.iter().map(bits).min();
-    distances.iter().position(|distance| Some(bits(distance)) == least).expect("there is a row")
 }

@@ -52,7 +52,7 @@ pub fn data() -> Result<Generated> {
 }
 
 /// Scores are finite and suit [`to_distance`](Similarity::to_distance), a batch equals its pairs,
-/// and a declared symmetry holds.
+/// a declared symmetry holds, and a search finds the nearest rows.
 pub fn similarity(similarity: &dyn Similarity) -> Result<()> {
     let rows = with_unseen(data()?.sequences);
     let close = |a: f64, b: f64| (a - b).abs() <= 1e-5 * a.abs().max(1.0);
@@ -68,7 +68,19 @@ pub fn similarity(similarity: &dyn Similarity) -> Result<()> {
             format!("it claims to be symmetric, but gives {score} and {swapped} for {}", pair())
         })?;
     }
-    pairwise::cross_distances(similarity, &rows, &rows, &Context::default()).map(drop)
+    let table = pairwise::cross_distances(similarity, &rows, &rows, &Context::default())?;
+    let nearest = pairwise::nearest(similarity, &rows, &rows, 2, &Context::default())?;
+    for (row, (distances, found)) in table.outer_iter().zip(nearest.iter()).enumerate() {
+        let mut distances = distances.to_vec();
+        distances.sort_unstable_by(f32::total_cmp);
+        let is_right = |place: usize| {
+            found.get(place).is_some_and(|it| close(distances[place].into(), it.distance.into()))
+        };
+        require(is_right(0) && is_right(1), || {
+            format!("a search does not find the rows nearest to {:?}", &rows[row])
+        })?;
+    }
+    Ok(())
 }
 
 /// A score repeats, and rates a test that isolates a cluster above one that tells nothing, unless

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bits::{self, Edits, Recurrence};
 use crate::pair::on_symbols;
-use crate::search;
+use crate::search::{self, Scale};
 
 /// The fewest insertions, deletions and substitutions that turn one sequence into the other.
 ///
@@ -87,7 +87,7 @@ impl Similarity for Levenshtein {
     }
 
     fn finder<'a>(&'a self, rows: &[&'a [Symbol]], limits: Limits) -> Option<Box<dyn Finder + 'a>> {
-        search::finder::<Edits>(rows, limits, |edits, _, _| edits, None)
+        search::finder::<Edits>(rows, limits, Scale::new::<Edits>(|edits, _, _| edits))
     }
 }
 

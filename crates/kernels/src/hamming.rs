@@ -3,11 +3,14 @@
 use std::hash::Hash;
 
 use fearless_simd::{dispatch, prelude::*};
-use seqlore_core::{AsTokens, Scorer, Sequences, Similarity, Symbol, ToDistance};
+use seqlore_core::pairwise::Limits;
+use seqlore_core::{AsTokens, Finder, Scorer, Sequences, Similarity, Symbol, ToDistance};
 use serde::{Deserialize, Serialize};
 
+use crate::bits::Edits;
 use crate::blocks::{self, Blockwise, Column};
 use crate::pair::on_symbols;
+use crate::search::{self, SHORT, Scale};
 use crate::simd;
 
 /// The places at which two sequences differ. Each place past the shorter one's end differs.
@@ -57,6 +60,20 @@ impl Similarity for Hamming {
 
     fn to_distance(&self) -> ToDistance {
         ToDistance::Identity
+    }
+
+    /// Rows differ in no fewer places than they need edits, so the filters for edits hold. They gain
+    /// on this cheap measure only for short rows, such as barcodes, within a radius.
+    fn finder<'a>(&'a self, rows: &[&'a [Symbol]], limits: Limits) -> Option<Box<dyn Finder + 'a>> {
+        if limits.radius.is_none() || rows.last()?.len() > SHORT {
+            return None;
+        }
+        let scale = Scale {
+            from_rows: Some(|_, a, b| count_differences(a, b) as f32),
+            pack: Box::new(blocks::prepare::<Self>),
+            ..Scale::new::<Edits>(|edits, _, _| edits)
+        };
+        search::finder::<Edits>(rows, limits, scale)
     }
 }
 

@@ -5,7 +5,7 @@ use seqlore_core::{Finder, Scorer, Sequences, Similarity, Symbol, ToDistance};
 
 use crate::bits::{self, Edits, Pattern, Recurrence};
 use crate::levenshtein;
-use crate::search::{self, Wildcards};
+use crate::search::{self, Scale};
 
 /// The smallest symbol that is no base.
 const UNKNOWN: Symbol = 4;
@@ -44,7 +44,7 @@ impl Similarity for NormalisedLevenshtein {
     }
 
     fn finder<'a>(&'a self, rows: &[&'a [Symbol]], limits: Limits) -> Option<Box<dyn Finder + 'a>> {
-        search::finder::<Edits>(rows, limits, share, None)
+        search::finder::<Edits>(rows, limits, Scale::new::<Edits>(share))
     }
 }
 
@@ -94,7 +94,11 @@ impl Similarity for NucleotideDistance {
     }
 
     fn finder<'a>(&'a self, rows: &[&'a [Symbol]], limits: Limits) -> Option<Box<dyn Finder + 'a>> {
-        let wildcards = Wildcards { first: UNKNOWN, distance: share_of_known };
-        search::finder::<Edits>(rows, limits, share, Some(wildcards))
+        let scale = Scale {
+            from_rows: Some(share_of_known),
+            first_wildcard: Some(UNKNOWN),
+            ..Scale::new::<Edits>(share)
+        };
+        search::finder::<Edits>(rows, limits, scale)
     }
 }

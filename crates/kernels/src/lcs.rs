@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bits::{self, Common};
 use crate::pair::on_symbols;
-use crate::search;
+use crate::search::{self, Scale};
 
 /// The length of the longest common subsequence.
 ///
@@ -101,7 +101,7 @@ impl Similarity for Lcs {
     }
 
     fn finder<'a>(&'a self, rows: &[&'a [Symbol]], limits: Limits) -> Option<Box<dyn Finder + 'a>> {
-        search::finder::<Common>(rows, limits, |edits, _, _| edits, None)
+        search::finder::<Common>(rows, limits, Scale::new::<Common>(|edits, _, _| edits))
     }
 }
 
@@ -155,7 +155,7 @@ macro_rules! normalised_lcs {
                 let distance = |edits: f32, a: f32, b: f32| {
                     ToDistance::OneMinus.apply(Self::finish((a + b - edits) / 2.0, a, b), 0.0)
                 };
-                search::finder::<Common>(rows, limits, distance, None)
+                search::finder::<Common>(rows, limits, Scale::new::<Common>(distance))
             }
         }
     };

@@ -16,6 +16,7 @@ impl Gaps {
     /// | Text | Meaning |
     /// |---|---|
     /// | `a → b×3` | adjacent: `a`, `b`, `b`, `b` |
+    /// | `ACGGT` | adjacent, if the tokens [are letters](Alphabet::has_letters) |
     /// | `a … b` | any gap |
     /// | `a …0-2… b`, `a …1+… b` | a gap of 0 to 2 tokens; of 1 or more |
     /// | `a … b (within 5)` | a span of at most 5 tokens |
@@ -24,6 +25,9 @@ impl Gaps {
     /// A token that could be misread, or that holds a control character, is quoted.
     pub fn describe(&self, pattern: &[Symbol], alphabet: &Alphabet) -> String {
         let adjacent = self.max == Some(0);
+        if let Some(word) = alphabet.word(pattern).filter(|_| adjacent) {
+            return word;
+        }
         let link = match (self.min, self.max) {
             _ if adjacent => " → ".to_owned(),
             (0, None) => " … ".to_owned(),

@@ -1,6 +1,7 @@
 //! `cargo xtask compare`: times seqlore and its Python rivals in one run, and prints the ratios.
 
 mod matrices;
+mod search;
 mod sequences;
 
 use std::path::PathBuf;
@@ -38,6 +39,10 @@ enum Job {
     Ngrams,
     /// Linkage, k-means and PCA
     Matrices,
+    /// Levenshtein search with a cutoff, and close pairs among a million rows
+    Search,
+    /// Clusters by identity; it needs vsearch on the path
+    Identity,
 }
 
 /// One input, timed on both sides.
@@ -101,6 +106,8 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     for &job in if args.jobs.is_empty() { all } else { &args.jobs } {
         match job {
             Job::Matrices => matrices::run(&rivals)?,
+            Job::Search => search::run(&rivals)?,
+            Job::Identity => search::by_identity(args)?,
             _ => sequences::run(job, args, &rivals)?,
         }
     }

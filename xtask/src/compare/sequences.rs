@@ -134,7 +134,7 @@ fn ntreeclus(file: &Path, data: &Data) -> Result<(f64, f64)> {
 }
 
 /// One run of the binary, and the number at `pointer` in its JSON.
-fn command(args: &[&str], file: &Path, pointer: &str) -> Result<(f64, f64)> {
+pub(super) fn command(args: &[&str], file: &Path, pointer: &str) -> Result<(f64, f64)> {
     let mut command = Command::new(shell::seqlore()?);
     command.args(args).arg(file).args(["--json", "--quiet"]);
     let (seconds, printed) = best_of(1, || shell::output(&mut command))?;

@@ -137,7 +137,7 @@ impl<S: Similarity> Encode for SimilarityViewModel<S> {
     }
 
     fn feature_names(&self, alphabet: &Alphabet) -> Vec<String> {
-        self.landmarks.iter().map(|row| format!("like {}", alphabet.runs(row))).collect()
+        self.landmarks.iter().map(|row| format!("like {}", alphabet.spell(row))).collect()
     }
 }
 

@@ -149,7 +149,7 @@ impl<V> Stripe<V> {
     }
 
     #[inline(always)]
-    fn count<S: Simd, R: Recurrence>(&self, planes: &[[V; 2]; 2], vector: usize) -> V
+    pub(super) fn count<S: Simd, R: Recurrence>(&self, planes: &[[V; 2]; 2], vector: usize) -> V
     where
         V: SimdInt<S>,
     {

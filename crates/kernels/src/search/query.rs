@@ -5,9 +5,10 @@ use std::ops::{Range, RangeInclusive};
 use seqlore_core::Symbol;
 use seqlore_core::pairwise::Shortlist;
 
+use super::EditFinder;
+use super::costs::{self, Costs};
 use super::segments::{Bucket, Segments};
 use super::shelf::Shelf;
-use super::{EditFinder, costs};
 use crate::bits::{Pattern, Recurrence};
 
 /// The segments, from the start, by which near references are guessed.
@@ -31,15 +32,13 @@ struct Reach<'f> {
     lengths: RangeInclusive<usize>,
     /// The most edits that any of them may need.
     edits: usize,
-    /// The time that aligning one would take, and scoring one in full.
-    in_band: f32,
-    in_full: f32,
+    costs: Costs,
 }
 
 impl Reach<'_> {
     /// The time to compare the query with them all.
     fn unfiltered(&self) -> f32 {
-        self.slots.len() as f32 * self.in_band.min(self.in_full)
+        self.costs.align(self.slots.len()).min(self.costs.scan(self.slots.len()))
     }
 
     /// The slots, counted from the shelf's first.
@@ -69,15 +68,15 @@ impl<'f, 'l, R: Recurrence> Query<'f, 'l, R> {
         Self { finder, symbols, list, scratch, has_wildcard, pattern: None }
     }
 
-    /// Offers the references within the radius, but for a range that is cheaper to score in full.
+    /// Offers the references within the radius, but for a range that is cheaper to scan.
     pub(super) fn filter(&mut self) -> Range<usize> {
         let mut unscored = 0..0;
         for shelf in &self.finder.shelves {
             let Some(reach) = self.reach(shelf) else { continue };
             let candidates = self.candidates(&reach);
             let count = candidates.as_ref().map_or(reach.slots.len(), Vec::len);
-            let in_full = reach.slots.len() as f32 * reach.in_full;
-            if in_full < count.saturating_sub(shelf.wild.len()) as f32 * reach.in_band {
+            let aligning = reach.costs.align(count.saturating_sub(shelf.wild.len()));
+            if reach.costs.scan(reach.slots.len()) < aligning {
                 let start = if unscored.is_empty() { reach.slots.start } else { unscored.start };
                 unscored = start..reach.slots.end;
                 self.align(&shelf.wild, &reach.lengths);
@@ -99,12 +98,9 @@ impl<'f, 'l, R: Recurrence> Query<'f, 'l, R> {
                 segments.places(self.symbols.len(), &reach.lengths, reach.edits, segments.count);
             if self.look_up(segments, places.take(GUESSED_BY), &reach, reach.unfiltered() / 4.0) {
                 let Scratch { buckets, shared } = &mut *self.scratch;
-                segments
-                    .for_each_holder(buckets, |row| shared[row] = shared[row].saturating_add(1));
-                segments.for_each_holder(buckets, |row| {
-                    let (count, slot) = (std::mem::take(&mut shared[row]), shelf.slots.start + row);
-                    if count > 0 && reach.slots.contains(&slot) {
-                        likely.push((usize::from(count) * segments.k, slot));
+                segments.tally(buckets, shared, 1, |row, count| {
+                    if reach.slots.contains(&(shelf.slots.start + row)) {
+                        likely.push((usize::from(count) * segments.k, shelf.slots.start + row));
                     }
                 });
             }
@@ -121,9 +117,7 @@ impl<'f, 'l, R: Recurrence> Query<'f, 'l, R> {
             let end = wanted.len().min(wanted.partition_point(|row| row.len() < len) + top);
             slots.extend(end.saturating_sub(top)..end);
         }
-        // A guess takes a whole vector, however few its lanes.
-        let cost = slots.len().next_multiple_of(8) as f32 * costs::in_band(len, len, edits);
-        if 2.0 * cost < unfiltered {
+        if 2.0 * Costs::new(len, len, edits).align(slots.len()) < unfiltered {
             slots.sort_unstable();
             let length =
                 |slot: Option<&usize>| slot.map_or(0, |&it| self.finder.references[it].len());
@@ -151,15 +145,13 @@ impl<'f, 'l, R: Recurrence> Query<'f, 'l, R> {
         };
         let (shortest, longest) = (rows[start..end].first()?.len(), rows[end - 1].len());
 
-        let edits = scale.most_edits_among(len, &(shortest..=longest), radius);
-        Some(Reach {
-            shelf,
-            slots: shelf.slots.start + start..shelf.slots.start + end,
-            lengths: shortest..=longest,
-            edits,
-            in_band: costs::in_band(len, longest, edits),
-            in_full: if self.has_wildcard { f32::INFINITY } else { costs::in_full(len, longest) },
-        })
+        let edits = scale.most_edits(len, &(shortest..=longest), radius);
+        let mut costs = Costs::new(len, longest, edits);
+        if self.has_wildcard {
+            costs.scanning = f32::INFINITY;
+        }
+        let slots = shelf.slots.start + start..shelf.slots.start + end;
+        Some(Reach { shelf, slots, lengths: shortest..=longest, edits, costs })
     }
 
     /// The slots of the references that share enough segments, unless finding them would not pay.
@@ -174,13 +166,7 @@ impl<'f, 'l, R: Recurrence> Query<'f, 'l, R> {
         }
         let Scratch { buckets, shared } = &mut *self.scratch;
         let mut slots = Vec::new();
-        segments.for_each_holder(buckets, |row| {
-            if shared[row] == needed - 1 {
-                slots.push(reach.shelf.slots.start + row);
-            }
-            shared[row] = shared[row].saturating_add(1);
-        });
-        segments.for_each_holder(buckets, |row| shared[row] = 0);
+        segments.tally(buckets, shared, needed, |row, _| slots.push(reach.shelf.slots.start + row));
         slots.retain(|slot| reach.slots.contains(slot));
         Some(slots)
     }
@@ -232,11 +218,11 @@ impl<'f, 'l, R: Recurrence> Query<'f, 'l, R> {
     /// among `lengths`.
     fn align(&mut self, slots: &[usize], lengths: &RangeInclusive<usize>) {
         let EditFinder { references, scale, .. } = self.finder;
-        let (symbols, first_wildcard) = (self.symbols, scale.wildcards.map(|it| it.first));
+        let (symbols, first_wildcard) = (self.symbols, scale.first_wildcard);
         let mut rows: [&[Symbol]; ALIGNED_TOGETHER] = [&[]; _];
         for slots in slots.chunks(ALIGNED_TOGETHER) {
             rows.iter_mut().zip(slots).for_each(|(row, &slot)| *row = references[slot]);
-            let most = scale.most_edits_among(symbols.len(), lengths, self.list.radius());
+            let most = scale.most_edits(symbols.len(), lengths, self.list.radius());
             let pattern = self.pattern.get_or_insert_with(|| Pattern::new(symbols, first_wildcard));
             pattern.edits::<R>(&rows[..slots.len()], most, &mut |place, edits| {
                 self.list.offer(slots[place], scale.distance(edits, symbols, rows[place]));

@@ -8,11 +8,13 @@
 use std::hash::BuildHasher;
 use std::ops::{Range, RangeInclusive};
 
+use fearless_simd::{dispatch, prelude::*};
 use foldhash::fast::RandomState;
 use rayon::prelude::*;
 use seqlore_core::Symbol;
 
 use super::Scale;
+use crate::simd;
 
 /// The hash of every segment that holds a wildcard, and so may equal any k-mer.
 const WILD: u64 = 0;
@@ -142,15 +144,54 @@ impl Segments {
         }
     }
 
-    /// Visits the row of each posting that matches. Some may lie outside the rows that were asked for.
+    /// Visits each row that has at least so many of the `buckets`' k-mers, with their number. Some
+    /// may lie outside the rows that were asked for. `counts` holds a zero for each row, before
+    /// and after.
     #[inline]
-    pub(super) fn for_each_holder(&self, buckets: &[Bucket], mut visit: impl FnMut(usize)) {
+    pub(super) fn tally(
+        &self,
+        buckets: &[Bucket],
+        counts: &mut [u16],
+        least: u16,
+        mut visit: impl FnMut(usize, u16),
+    ) {
+        let mut total = 0;
         for bucket in buckets {
+            total += bucket.len();
             for posting in &self.postings[bucket.postings.clone()] {
-                if posting.check == bucket.check {
-                    visit(posting.row as usize);
-                }
+                let count = &mut counts[posting.row as usize];
+                *count = count.saturating_add(u16::from(posting.check == bucket.check));
             }
         }
+        let counts = &mut counts[..self.postings.len() / self.count];
+        if 16 * total < counts.len() {
+            for posting in buckets.iter().flat_map(|it| &self.postings[it.postings.clone()]) {
+                let count = std::mem::take(&mut counts[posting.row as usize]);
+                if count >= least {
+                    visit(posting.row as usize, count);
+                }
+            }
+            return;
+        }
+        dispatch!(simd::level(), simd => at_least(simd, counts, least, visit));
+        counts.fill(0);
+    }
+}
+
+/// Visits each place whose count is at least `least`.
+#[inline(always)]
+fn at_least<S: Simd>(simd: S, counts: &[u16], least: u16, mut visit: impl FnMut(usize, u16)) {
+    let whole = counts.len() / S::u16s::LEN * S::u16s::LEN;
+    for first in (0..whole).step_by(S::u16s::LEN) {
+        let lanes = S::u16s::from_slice(simd, &counts[first..][..S::u16s::LEN]);
+        let mut enough = lanes.simd_ge(least).to_bitmask();
+        while enough != 0 {
+            let place = first + enough.trailing_zeros() as usize;
+            visit(place, counts[place]);
+            enough &= enough - 1;
+        }
+    }
+    for place in (whole..counts.len()).filter(|&place| counts[place] >= least) {
+        visit(place, counts[place]);
     }
 }

@@ -1,13 +1,15 @@
 //! References of about one length, and the choice of their k-mers.
 
+use std::f32::consts::TAU;
 use std::ops::Range;
 
 use rayon::prelude::*;
 use seqlore_core::Symbol;
 use seqlore_core::pairwise::Limits;
 
+use super::Scale;
+use super::costs::{Costs, POSTING};
 use super::segments::Segments;
-use super::{Scale, last_where};
 
 /// References whose lengths differ by an eighth at most.
 pub(super) struct Shelf {
@@ -31,7 +33,8 @@ impl Shelf {
         let coincidence = coincidence(references);
         let shelve = |slots: Range<usize>| {
             let rows = &references[slots.clone()];
-            let edits = limits.radius.map(|radius| most_edits(rows, radius as f32, scale));
+            let longest = rows[rows.len() - 1].len();
+            let edits = limits.radius.map(|radius| scale.most_edits_around(longest, radius as f32));
             let k = choose_k(rows[0].len(), edits, limits.top.is_some(), coincidence);
             Self {
                 segments: k.and_then(|k| Segments::new(rows, k, scale)),
@@ -43,15 +46,8 @@ impl Shelf {
     }
 }
 
-/// About the most edits that a query within `radius` of one of `rows` can have.
-fn most_edits(rows: &[&[Symbol]], radius: f32, scale: &Scale) -> usize {
-    let len = rows[rows.len() - 1].len();
-    let longest_query = last_where(len..2 * len + 1, |query| scale.allows(query, len, radius));
-    scale.most_edits(len, len, radius).max(scale.most_edits(longest_query, len, radius))
-}
-
 /// The chance that two symbols of the references are equal, from a sample.
-fn coincidence(references: &[&[Symbol]]) -> f64 {
+fn coincidence(references: &[&[Symbol]]) -> f32 {
     const ROWS: usize = 32;
     let mut sample: Vec<Symbol> = Vec::new();
     for row in references.iter().step_by(references.len().div_ceil(ROWS)) {
@@ -59,23 +55,43 @@ fn coincidence(references: &[&[Symbol]]) -> f64 {
     }
     sample.sort_unstable();
     let equal: usize = sample.chunk_by(|a, b| a == b).map(|run| run.len().pow(2)).sum();
-    equal as f64 / sample.len().pow(2).max(1) as f64
+    equal as f32 / sample.len().pow(2).max(1) as f32
 }
 
 /// The length of the segments in rows of `len` symbols, if any length would filter them.
 ///
-/// Within so many `edits` there must be more segments than edits, and an unrelated query must share
-/// far fewer than the difference. A search for the `nearest` learns its edits as it goes, so it
-/// can do with any length that unrelated rows seldom share.
-fn choose_k(len: usize, edits: Option<usize>, nearest: bool, coincidence: f64) -> Option<usize> {
+/// Within so many `edits`, it is the length at which an unrelated query would take least time. A
+/// search for the `nearest` learns its edits as it goes, so it can do with any length that
+/// unrelated rows seldom share.
+fn choose_k(len: usize, edits: Option<usize>, nearest: bool, coincidence: f32) -> Option<usize> {
     let by_chance = |k: usize, edits: usize| {
         let segments = len / k;
-        (segments * (edits.min(segments / 2) + 1)) as f64 * coincidence.powi(k as i32)
+        (segments * (edits.min(segments / 2) + 1)) as f32 * coincidence.powi(k as i32)
     };
     let for_radius = edits.and_then(|edits| {
-        let filters = |&k: &usize| 3.0 * by_chance(k, edits) <= (len / k - edits) as f64;
-        (1..=len / (edits + 1)).rev().find(filters)
+        let (costs, longest) = (Costs::new(len, len, edits), len / (edits + 1));
+        let (mut best, mut least) = (None, costs.scanning.min(costs.aligning));
+        for k in (1..=longest).rev().take(3) {
+            let shared = by_chance(k, edits);
+            let time = shared * POSTING + at_least(len / k - edits, shared) * costs.aligning;
+            // Shorter segments take more look-ups, so they must gain something worth having.
+            if time + 0.1 < least {
+                (best, least) = (Some(k), time);
+            }
+        }
+        best
     });
     let for_nearest = || (1..=len / 2).find(|&k| nearest && by_chance(k, len) <= 0.1);
     for_radius.or_else(for_nearest)
+}
+
+/// About the chance of at least `count` rare events, where so many are `expected`: Poisson's term
+/// by Stirling's formula, and the later ones as a geometric series.
+fn at_least(count: usize, expected: f32) -> f32 {
+    let count = count as f32;
+    if expected >= count {
+        return 1.0;
+    }
+    let exactly = (count - expected + count * (expected / count).ln()).exp() / (TAU * count).sqrt();
+    exactly / (1.0 - expected / (count + 1.0))
 }

@@ -4,8 +4,8 @@ use rand::RngExt;
 use seqlore_core::pairwise::{self, Index, Limits, Neighbour, Neighbours};
 use seqlore_core::{Cancellation, Context, Error, Measure, Sequences, Similarity, Symbol};
 use seqlore_kernels::{
-    AnyMeasure, BothStrands, Lcs, LcsJaccard, LcsMax, LcsMin, Levenshtein, NormalisedLevenshtein,
-    NucleotideDistance, OnBothStrands,
+    AnyMeasure, BothStrands, Hamming, Lcs, LcsJaccard, LcsMax, LcsMin, Levenshtein,
+    NormalisedLevenshtein, NucleotideDistance, OnBothStrands,
 };
 
 use crate::support::{BOUNDARIES, on_every_level, rng};
@@ -131,8 +131,9 @@ fn every_measure_finds_what_its_matrix_holds() {
 
 #[test]
 fn the_filters_lose_nothing() {
-    let measures: [(&dyn Similarity, &str); 6] = [
+    let measures: [(&dyn Similarity, &str); 7] = [
         (&Levenshtein, "levenshtein"),
+        (&Hamming, "hamming"),
         (&Lcs, "lcs"),
         (&LcsJaccard, "lcs-jaccard"),
         (&LcsMin, "lcs-min"),

@@ -54,9 +54,9 @@ impl<S: Similarity, C: Explain> ReferenceModel<S, C> {
     }
 }
 
-/// A reference in run-length form.
+/// A reference as a word, or in run-length form.
 pub(super) fn spelled(row: &[Symbol], alphabet: &Alphabet) -> String {
-    if row.is_empty() { "(empty)".to_owned() } else { alphabet.runs(row) }
+    if row.is_empty() { "(empty)".to_owned() } else { alphabet.spell(row) }
 }
 
 pub(super) fn of_tree(tree: &PatternTree, alphabet: &Alphabet, top: usize) -> Explanation {
