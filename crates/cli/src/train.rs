@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use seqlore::{Explanation, Note, Topic};
+use seqlore_tasks::running::Giveaway;
 use seqlore_tasks::train::{Outcome, Request};
 
 use crate::input::InputArgs;
@@ -16,6 +17,7 @@ const EXAMPLES: &str = "\
 Examples:
   seqlore train labelled.txt --save model.slm
   seqlore train visits.csv --label outcome --method tree --save rules.slm
+  seqlore train log.xes --target next --save next.slm
   seqlore train labelled.txt --method reference --select gahc --save model.slm -o references.csv";
 
 /// The summary shares this many lines among the classes.
@@ -48,7 +50,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let outcome = request.run(&data, session.context())?;
     session.notes(&outcome.notes);
 
-    args.report.write(&data, &args.input, outcome.method, session, |on| {
+    args.report.write(outcome.data(), &args.input, outcome.method, session, |on| {
         on.classifier(Some(&outcome.fitted), None)
     })?;
     if let Some(path) = &args.save {
@@ -63,7 +65,9 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
 
 fn summary(outcome: &Outcome, read_as: &str) -> String {
     let Outcome { method, sequences, classes, explanation, .. } = outcome;
-    let title = heading(&format!("{method}: {sequences} sequences, {} classes", classes.len()));
+    let prefixes = outcome.prefixes.map_or(String::new(), |count| format!(" as {count} prefixes"));
+    let title = format!("{method}: {sequences} sequences{prefixes}, {} classes", classes.len());
+    let title = caution(outcome.giveaway.as_ref()) + &heading(&title);
     let choices = explanation.choices.iter().map(|(name, value)| safe(&format!("{name}: {value}")));
     let body = match &outcome.rules {
         Some(rules) => {
@@ -75,17 +79,29 @@ fn summary(outcome: &Outcome, read_as: &str) -> String {
     format!("{title}\n{read_as}\n{}\n\n{body}", choices.collect::<Vec<_>>().join("\n"))
 }
 
+/// The line that opens a summary if a late event gives the label away. A note has the details.
+pub(crate) fn caution(giveaway: Option<&Giveaway>) -> String {
+    giveaway.map_or(String::new(), |Giveaway { event, .. }| {
+        heading(&format!("Caution: the late event {event:?} gives the label away; see --first."))
+            + "\n\n"
+    })
+}
+
 fn evidence_table(explanation: &Explanation, classes: &[String]) -> String {
     let each = (SHOWN / classes.len()).clamp(1, 5);
     let lines =
         classes.iter().zip(&explanation.classes).take(SHOWN).flat_map(|(class, features)| {
             let features = features.iter().take(each);
-            features
-                .map(|one| vec![class.clone(), format!("{:.3}", one.weight), one.feature.clone()])
+            features.map(|one| vec![class.clone(), weight(one.weight), one.feature.clone()])
         });
     let more = if classes.len() > SHOWN { "More classes: -o FILE lists them all.\n" } else { "" };
     let table = table(&["class", "weight", "feature"], lines);
     format!("{table}{more}\nThese are {}", safe(&explanation.legend))
+}
+
+/// Some weights are counts.
+fn weight(weight: f64) -> String {
+    if weight.fract() == 0.0 { weight.to_string() } else { format!("{weight:.3}") }
 }
 
 fn write_evidence(path: &Path, outcome: &Outcome, session: &Session) -> Result<()> {

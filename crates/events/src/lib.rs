@@ -7,7 +7,7 @@
 //! | find how long cases take, or split them by time | [`Log`] |
 //! | find which activity follows which, and after what wait | [`ProcessMap`] |
 //! | turn long waits into tokens | [`Log::with_wait_tokens`] |
-//! | cut cases as they were while they ran | [`Prefixes`] |
+//! | cut cases as they were while they ran | [`Prefixes`], [`Thinned`] |
 //! | predict the next event | [`ContextTree`] |
 //! | find an event that gives a label away | [`Giveaway`] |
 //! | read and write lengths of time | [`Span`] |
@@ -27,12 +27,14 @@
 //! ```
 
 mod context_tree;
+mod dot;
 mod giveaway;
 mod log;
 mod prefixes;
 mod process_map;
 mod span;
 mod summary;
+mod thinning;
 mod waits;
 
 pub use context_tree::{ContextTree, ContextTreeModel};
@@ -42,6 +44,7 @@ pub use prefixes::{Prefix, Prefixes};
 pub use process_map::{Activity, ProcessMap, Step};
 pub use span::{Span, span_text, time_text};
 pub use summary::Summary;
+pub use thinning::{Thinned, thin};
 
 #[doc(no_inline)]
 pub use seqlore_core::{

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use seqlore_core::{Error, Result, Sequences, Time, Times};
+use seqlore_core::{Error, Result, Sequences, Time, TimeScale, Times};
 
 use crate::Summary;
 
@@ -33,6 +33,11 @@ impl<'a> Log<'a> {
         Ok(Self { rows, times })
     }
 
+    /// What its times count.
+    pub fn scale(&self) -> TimeScale {
+        self.times.scale
+    }
+
     /// The places of a case's events among all.
     pub(crate) fn events(&self, case: usize) -> Range<usize> {
         self.rows.offsets()[case]..self.rows.offsets()[case + 1]
@@ -60,9 +65,9 @@ impl<'a> Log<'a> {
     }
 
     /// The durations of those `cases` that have events and weight. `weights` are of all cases.
-    pub(crate) fn durations(&self, cases: &[usize], weights: Option<&[f64]>) -> Option<Summary> {
+    pub fn durations(&self, cases: &[usize], weights: Option<&[f64]>) -> Option<Summary> {
         let (mut durations, mut own_weights) = (Vec::new(), Vec::new());
-        for &case in cases {
+        for &case in cases.iter().filter(|&&case| weights.is_none_or(|all| all[case] > 0.0)) {
             if let Some(duration) = self.duration(case) {
                 durations.push(duration);
                 own_weights.extend(weights.map(|weights| weights[case]));

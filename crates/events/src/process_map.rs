@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use seqlore_core::{Result, Sequences, Symbol, TimeScale, Times, weights};
+use seqlore_core::{Error, Result, Sequences, Symbol, TimeScale, Times, labels, weights};
 
 use crate::{Log, Summary};
 
@@ -67,19 +67,30 @@ struct Passage {
 impl ProcessMap {
     /// The map of all `rows`. Without weights, time and memory are linear in the events.
     pub fn new(rows: &Sequences, times: Option<&Times>, weights: Option<&[f64]>) -> Result<Self> {
-        Self::of_cases(rows, times, &Vec::from_iter(0..rows.len()), weights)
+        let maps = Self::of_groups(rows, times, &vec![0; rows.len()], weights)?;
+        maps.into_iter().next().ok_or_else(|| Error::data("there are no cases to map"))
     }
 
-    /// The map of some `cases`, such as a cluster's. The times and weights are those of all rows.
-    pub fn of_cases(
+    /// The map of each group of the rows, such as clusters. `groups` gives each row's, from 0.
+    pub fn of_groups(
         rows: &Sequences,
         times: Option<&Times>,
-        cases: &[usize],
+        groups: &[usize],
         weights: Option<&[f64]>,
-    ) -> Result<Self> {
+    ) -> Result<Vec<Self>> {
+        labels::check(groups, rows.len())?;
         let log = times.map(|times| Log::new(rows, times)).transpose()?;
         weights.map(|weights| weights::or_ones(Some(weights), rows.len())).transpose()?;
-        let mut counted = cases.to_vec();
+        let members = labels::members(groups).into_par_iter();
+        Ok(members.map(|cases| Self::of_cases(rows, log, cases, weights)).collect())
+    }
+
+    fn of_cases(
+        rows: &Sequences,
+        log: Option<Log>,
+        mut counted: Vec<usize>,
+        weights: Option<&[f64]>,
+    ) -> Self {
         counted.retain(|&case| !rows[case].is_empty() && weights.is_none_or(|all| all[case] > 0.0));
 
         let parts = counted.par_chunks(PART_CASES).map(|cases| passages(rows, log, cases, weights));
@@ -113,7 +124,18 @@ impl ProcessMap {
         );
         steps.sort_by(|a, b| b.count.total_cmp(&a.count));
         let activities = activities.into_values().collect();
-        Ok(Self { activities, steps, duration, scale: times.map(|times| times.scale) })
+        Self { activities, steps, duration, scale: log.map(|log| log.scale()) }
+    }
+
+    /// The place among the [`activities`](Self::activities) of one that occurs.
+    pub fn place(&self, symbol: Symbol) -> usize {
+        self.activities.partition_point(|activity| activity.symbol < symbol)
+    }
+
+    /// Whether most steps repeat a token, as when a log holds a state for each month.
+    pub fn is_of_states(&self) -> bool {
+        let lead = |step: &Step| if step.from == step.to { step.count } else { -step.count };
+        self.steps.iter().map(lead).sum::<f64>() > 0.0
     }
 
     /// The steps at which any time is spent waiting, the most first, each with its share of all

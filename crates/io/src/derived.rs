@@ -1,10 +1,10 @@
 //! Tokens and labels that come from the cases themselves, once they are read.
 
-use seqlore_core::{Setting, Times};
+use seqlore_core::{Setting, message};
 use seqlore_events::{Log, Span};
 
 use crate::error::quoted;
-use crate::{Data, Error, Labels, Options, Result};
+use crate::{Data, Error, Format, Labels, Options, Result};
 
 /// The options that ask for them, checked before any reading.
 pub(crate) struct Derived {
@@ -50,9 +50,8 @@ impl Derived {
 
     pub(crate) fn apply(&self, mut data: Data) -> Result<Data> {
         if let Some(limit) = self.slower_than {
-            let times = times(&data, "label_slower_than")?;
-            let log = Log::new(&data.sequences, times).map_err(reworded)?;
-            let most = limit.on(times.scale).map_err(reworded)?;
+            let log = data.log("label_slower_than").map_err(reworded)?;
+            let most = limit.on(log.scale()).map_err(reworded)?;
             let cases = 0..data.sequences.len();
             let are_slow =
                 cases.map(|case| log.duration(case).map(|duration| duration > most)).collect();
@@ -69,7 +68,7 @@ impl Derived {
         }
         if !self.long_waits.is_empty() {
             let mut alphabet = data.alphabet.clone();
-            let log = Log::new(&data.sequences, times(&data, "long_waits")?).map_err(reworded)?;
+            let log = data.log("long_waits").map_err(reworded)?;
             let (rows, times) =
                 log.with_wait_tokens(&self.long_waits, &mut alphabet).map_err(reworded)?;
             (data.alphabet, data.sequences, data.times) = (alphabet, rows, Some(times));
@@ -92,12 +91,24 @@ impl Derived {
     }
 }
 
-fn times<'a>(data: &'a Data, option: &'static str) -> Result<&'a Times> {
-    data.times.as_ref().ok_or_else(|| {
-        Error::new(Setting::named(option))
-            .then(" needs a log with a time for every event; see ")
-            .naming("time")
-    })
+impl Data {
+    /// Whether the rows are the cases of an event log.
+    pub fn is_log(&self) -> bool {
+        matches!(self.layout.options.format, Some(Format::Events | Format::Xes))
+    }
+
+    /// The cases with their times, or an error that says that this `option` needs them.
+    pub fn log(&self, option: &'static str) -> seqlore_core::Result<Log<'_>> {
+        let need = " needs a log with a time for every event; see ";
+        let lack = || {
+            seqlore_core::Error::data(message!(
+                Setting::named(option),
+                need,
+                Setting::named("time")
+            ))
+        };
+        Log::new(&self.sequences, self.times.as_ref().ok_or_else(lack)?)
+    }
 }
 
 /// Replaces the labels by two sorted `classes`.

@@ -96,12 +96,6 @@ impl<'a> Database<'a> {
         Ok(table)
     }
 
-    /// The positions, from 0, of the leftmost match of `pattern` in a `row`.
-    pub fn find(&self, pattern: &[Symbol], gaps: Gaps, row: usize) -> Option<Vec<usize>> {
-        let reach = self.reach.map_or(&[][..], |reach| &reach[self.rows.offsets()[row]..]);
-        gaps.find_within(pattern, &self.rows[row], reach)
-    }
-
     /// Makes one of equal rows with equal `labels`, unless their times can differ. If patterns must
     /// end in `last`, each row is cut after its last such token, as no match can use the rest.
     pub(crate) fn collapse(

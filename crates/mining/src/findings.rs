@@ -10,7 +10,7 @@ use crate::{Database, Gaps};
 /// The rows on which patterns are compared. Only ratios of evidence matter, which a sample keeps.
 const SAMPLE: Budget = Budget { tokens: 400_000, fewest_rows: 32, most_rows: 8192 };
 /// A pattern repeats a finding that leaves it less than this share of its evidence.
-const LEFT_BY_A_REPEAT: f64 = 0.5;
+pub(crate) const LEFT_BY_A_REPEAT: f64 = 0.5;
 /// A part of a pattern speaks for the whole if it leaves less than this share.
 const LEFT_BY_A_PART: f64 = 0.1;
 

@@ -96,8 +96,9 @@ impl Gaps {
         self.find_within(pattern.as_tokens().as_ref(), row.as_tokens().as_ref(), &[])
     }
 
-    /// As [`find`](Self::find), with the [reach](crate::Database) of the row's tokens, if any.
-    pub(crate) fn find_within<T: Eq>(
+    /// As [`find`](Self::find), given the [reach](crate::Database) of the row's first tokens.
+    /// Any others reach to its end.
+    pub fn find_within<T: Eq>(
         &self,
         pattern: &[T],
         row: &[T],

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use seqlore_core::{Context, Error, Result, Symbol, labels};
 
+use crate::findings::LEFT_BY_A_REPEAT;
 use crate::fourfold::{Fourfold, Margin};
 use crate::index::{Code, Cursor, Scratch, rows_of};
 use crate::miner::Job;
@@ -45,8 +46,8 @@ pub struct Telling {
 }
 
 impl Miner {
-    /// The patterns within the miner's limits whose p-value is at most `alpha`, and smaller than
-    /// that of their parts. Rows labelled [`NOISE`](labels::NOISE) take no part.
+    /// The patterns within the miner's limits whose p-value is at most `alpha`, and that say more
+    /// than their parts. Rows labelled [`NOISE`](labels::NOISE) take no part.
     ///
     /// The p-value is that of Fisher's exact test of one class against the rest, times the number of
     /// classes, times `L (L + 1) Aᴸ` for a pattern of `L` free symbols out of `A`. These layered
@@ -122,14 +123,16 @@ struct Node {
     /// Its prefix's place in the beam.
     parent: usize,
     class: usize,
+    holders: Margin,
     evidence: f64,
     /// The most evidence that an extension could have.
     potential: f64,
-    /// Whether it has more evidence than any part of it.
+    /// Whether it has more evidence than any part of it, or says something that none of them does.
     improves: bool,
     /// The least ln p of it and of its parts that speak for its class.
     best_ln_p: f64,
-    is_discovery: bool,
+    /// Its own ln p, if it is a discovery.
+    ln_p: Option<f64>,
     /// The visits that extending it would take.
     cost: usize,
 }
@@ -152,13 +155,10 @@ impl Search {
                 };
             let nodes = beam.par_iter().enumerate().map_init(|| index.scratch(), extend);
             shorter = nodes.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-            for node in shorter.iter().filter(|node| node.is_discovery) {
+            for node in &shorter {
+                let Some(ln_p) = node.ln_p else { continue };
                 let symbols = self.job.decode(&node.pattern).collect();
-                found.discoveries.push(Discovery {
-                    symbols,
-                    class: node.class,
-                    ln_p: node.best_ln_p,
-                });
+                found.discoveries.push(Discovery { symbols, class: node.class, ln_p });
             }
             stage.advance(1)?;
 
@@ -264,18 +264,20 @@ impl Search {
         let (class, table) = present().nth(labels::argmax(present().map(|it| it.1.evidence())))?;
         let evidence = table.evidence();
 
-        let (mut improves, mut best_ln_p) = (true, f64::INFINITY);
+        let (mut improves, mut is_new, mut best_ln_p) = (true, true, f64::INFINITY);
         for dropped in 0..pattern.len() {
             let part = [&pattern[..dropped], &pattern[dropped + 1..]].concat();
             if let Some(part) = parts.get(&part[..]).filter(|part| part.class == class) {
                 improves &= evidence > part.evidence;
+                is_new &= Fourfold { all: part.holders, ..table }.evidence()
+                    >= LEFT_BY_A_REPEAT * evidence;
                 best_ln_p = best_ln_p.min(part.best_ln_p);
             }
         }
-        let mut is_discovery = false;
+        let mut discovered = None;
         if self.job.is_complete(&pattern) && self.may_be_significant(evidence, pattern.len()) {
             let ln_p = (table.ln_p() + self.ln_correction(pattern.len())).min(0.0);
-            is_discovery = ln_p <= self.ln_alpha && ln_p < best_ln_p;
+            discovered = (ln_p <= self.ln_alpha && (ln_p < best_ln_p || is_new)).then_some(ln_p);
             best_ln_p = best_ln_p.min(ln_p);
         }
         let visits: usize = cursors.iter().map(|&it| index.tokens_after(it).min(self.fanout)).sum();
@@ -286,9 +288,10 @@ impl Search {
             class,
             evidence,
             potential,
-            improves,
+            improves: improves || is_new,
+            holders: table.holders,
             best_ln_p,
-            is_discovery,
+            ln_p: discovered,
             cost,
         })
     }

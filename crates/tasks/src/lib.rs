@@ -36,6 +36,7 @@
 
 pub mod cluster;
 mod covariates;
+mod count;
 mod data;
 pub mod describe;
 pub mod distance;
@@ -48,6 +49,7 @@ pub mod mine;
 mod options;
 pub mod predict;
 pub mod relate;
+pub mod running;
 mod saving;
 pub mod search;
 pub mod train;

@@ -16,6 +16,7 @@ use serde::{Serialize, Serializer};
 use crate::Group;
 use crate::data::rows;
 use crate::options::options;
+use crate::running::RunningOptions;
 
 /// The most near spellings that get a note.
 const NOTED_SPELLINGS: usize = 20;
@@ -127,9 +128,10 @@ impl Request {
     }
 
     /// Labels one batch, which should have been read with the model's [options](Model::options).
+    /// Cases are cut as the model's training cases were.
     pub fn run(&self, model: &Model, data: Data, context: &Context) -> Result<Batch> {
         self.check(model)?;
-        let rows = data.sequences.clone();
+        let rows = RunningOptions::of(model)?.seen(&data);
         let predictions = match self.probabilities {
             true => model.predict_probabilities(&data.alphabet, rows, context)?,
             false => model.predict(&data.alphabet, rows, context)?,
@@ -143,6 +145,8 @@ impl Request {
 pub struct Tally<'a> {
     model: &'a Model,
     kept: usize,
+    /// Whether the rows' labels are what the model predicts.
+    checks_labels: bool,
     outcome: Outcome<'a>,
     noise: NoiseNumbers,
     right_weight: f64,
@@ -174,6 +178,7 @@ impl<'a> Tally<'a> {
         Self {
             model,
             kept,
+            checks_labels: !RunningOptions::of(model).is_ok_and(|it| it.predicts_next()),
             outcome,
             noise,
             right_weight: 0.0,
@@ -206,6 +211,7 @@ impl<'a> Tally<'a> {
         totals.unknown += usize::from(predictions.unknown[row]);
         totals.unfamiliar += usize::from(predictions.unfamiliar[row]);
         if let (Some(classes), Some(given)) = (self.outcome.classes, &data.labels)
+            && self.checks_labels
             && given.of_row[row].is_some()
         {
             let weight = data.weights.as_ref().map_or(1.0, |weights| weights[row]);

@@ -1,17 +1,20 @@
 //! Fits a classifier, and says what it relies on.
 
 use seqlore::classification::{Method, MethodModel};
+use seqlore::events::{ContextTree, Thinned, thin};
 use seqlore::io::{Data, Labelled};
 use seqlore::{
     Alphabet, Classes, Classifier, Context, Error, Explanation, Fitted, Model, Note, Result,
+    Setting, message,
 };
 use serde::Serialize;
 
-use crate::Group;
 use crate::data::{exactly, labelled};
 use crate::methods::{ClassifierOptions, renamed};
 use crate::options::options;
+use crate::running::{Giveaway, Part, RunningOptions};
 use crate::saving::Recipe;
+use crate::{Group, Settings};
 
 /// The features that an explanation lists for each class.
 const LISTED: usize = 20;
@@ -24,6 +27,8 @@ options! {
         /// Take many different numbers as labels for classes, and not for a measurement.
         numeric_classes: bool = rare(),
     } with {
+        /// What it sees of each case, and what it predicts.
+        running: RunningOptions,
         /// The method.
         classifier: ClassifierOptions,
     }
@@ -33,12 +38,16 @@ options! {
 #[derive(Debug, Serialize)]
 #[non_exhaustive]
 pub struct Outcome<'a> {
+    /// A late event that tells the label, so that the model is of little use on running cases.
+    pub giveaway: Option<Giveaway>,
     /// The name of the method.
     pub method: &'static str,
-    /// The rows that had a label.
+    /// The input's rows that it learned from.
     pub sequences: usize,
+    /// The prefixes that those gave, if it learned from prefixes.
+    pub prefixes: Option<usize>,
     /// The names of the classes.
-    pub classes: &'a [String],
+    pub classes: Vec<String>,
     /// What the fit chose, and what speaks for each class.
     pub explanation: Explanation,
     /// If the classifier is a tree, its rules, one a line.
@@ -50,7 +59,9 @@ pub struct Outcome<'a> {
     #[serde(skip)]
     pub fitted: MethodModel,
     #[serde(skip)]
-    data: &'a Data,
+    part: Part<'a>,
+    #[serde(skip)]
+    running: RunningOptions,
     #[serde(skip)]
     recipe: Recipe,
 }
@@ -61,48 +72,85 @@ pub(crate) struct Prepared<'a> {
     pub(crate) known: Labelled<'a>,
     pub(crate) context: Context,
     pub(crate) notes: Vec<Note>,
+    /// Whether the rows are prefixes that must be [`Thinned`].
+    pub(crate) thins: bool,
     recipe: Recipe,
+}
+
+impl Prepared<'_> {
+    pub(crate) fn fit(&self) -> Result<MethodModel> {
+        let Self { method, known, context, .. } = self;
+        let (rows, labels, weights) = (&*known.rows, &known.labels, known.weights.as_deref());
+        match self.thins {
+            true => Thinned(method.clone()).fit(rows, labels, weights, context),
+            false => method.fit(rows, labels, weights, context),
+        }
+        .map_err(in_options)
+    }
 }
 
 impl Request {
     /// Fails if an option is wrong, or would be ignored. It needs no data, so it can come first.
     pub fn check(&self) -> Result<()> {
-        self.classifier.resolve(&mut Alphabet::new()).map(drop)
+        self.method(&mut Alphabet::new()).map(drop)
     }
 
     /// Fits on the rows of `data` that have a label, by their weights if it has any.
     pub fn run<'a>(&self, data: &'a Data, context: &Context) -> Result<Outcome<'a>> {
-        let Prepared { method, known, context, mut notes, recipe } = self.prepare(data, context)?;
-        let fitted = method
-            .fit(&known.rows, &known.labels, known.weights.as_deref(), &context)
-            .map_err(in_options)?;
-        notes.extend(fitted.notes());
+        self.check()?;
+        let part = self.running.part(data, context)?;
+        let prepared = self.prepare(&part.data, context)?;
+        let giveaway = self.running.giveaway(data)?;
+        let fitted = prepared.fit()?;
+        let Prepared { known, notes, recipe, .. } = prepared;
+        let warning = giveaway.iter().map(|giveaway| giveaway.note(&self.running));
+        let alphabet = &part.data.alphabet;
         let rules = match &fitted {
             MethodModel::Tree(tree) => {
-                Some(tree.rules(&data.alphabet, |class| known.classes[class].clone()))
+                Some(tree.rules(alphabet, |class| known.classes[class].clone()))
             }
             _ => None,
         };
         Ok(Outcome {
             method: fitted.name(),
-            sequences: known.labels.len(),
-            classes: known.classes,
-            explanation: fitted.explain(&data.alphabet, LISTED),
+            sequences: known.places.iter().filter(|&&row| part.is_longest(row)).count(),
+            prefixes: self.running.uses_prefixes().then_some(known.places.len()),
+            classes: known.classes.to_vec(),
+            explanation: fitted.explain(alphabet, LISTED),
             rules,
-            notes,
+            notes: warning.chain(notes).chain(fitted.notes()).collect(),
+            giveaway,
             fitted,
-            data,
+            part,
+            running: self.running.clone(),
             recipe,
         })
     }
 
+    /// The method, and its settings. For the next event, `auto` is a context tree.
+    fn method(&self, alphabet: &mut Alphabet) -> Result<(Method, Settings)> {
+        self.running.check()?;
+        match self.classifier.resolve(alphabet)? {
+            (Method::Auto(auto), _) if auto.balanced && self.running.predicts_next() => Err(
+                Error::data(message!(Setting::on("balanced"), " has no effect on the next event")),
+            ),
+            (Method::Auto(_), settings) if self.running.predicts_next() => {
+                Ok((Method::Next(ContextTree::default()), settings))
+            }
+            other => Ok(other),
+        }
+    }
+
+    /// `data` are the rows as the fit is to see them.
     pub(crate) fn prepare<'a>(&self, data: &'a Data, context: &Context) -> Result<Prepared<'a>> {
         let mut alphabet = data.alphabet.clone();
-        let (method, settings) = self.classifier.resolve(&mut alphabet)?;
+        let (method, settings) = self.method(&mut alphabet)?;
         let mut notes = Vec::new();
-        let known = labelled(data, self.numeric_classes, &mut notes)?;
+        let known =
+            labelled(data, self.numeric_classes || self.running.predicts_next(), &mut notes)?;
         let recipe = Recipe::new(self, settings, alphabet);
-        Ok(Prepared { method, known, context: exactly(context, self.exact), notes, recipe })
+        let thins = self.running.repeats_labels();
+        Ok(Prepared { method, known, thins, context: exactly(context, self.exact), notes, recipe })
     }
 }
 
@@ -112,9 +160,27 @@ pub(crate) fn in_options(error: Error) -> Error {
 }
 
 impl Outcome<'_> {
+    /// The rows that it was fitted on: the input's own, or their prefixes.
+    pub fn data(&self) -> &Data {
+        &self.part.data
+    }
+
     /// The model that labels new rows, and remembers its request.
     pub fn model(&self, context: &Context) -> Model {
-        let fitted = Fitted::Classifier(Classes::new(self.fitted.clone(), self.classes));
-        self.recipe.record(Model::of(fitted, self.data, context), self.explanation.choices.clone())
+        let fitted = Fitted::Classifier(Classes::new(self.fitted.clone(), &self.classes));
+        let data = self.data();
+        let model = if self.running.predicts_next() {
+            // Most long prefixes are new, and what follows them is no less sure for that.
+            let mut model = Model::new(fitted, data.alphabet.clone(), context);
+            model.layout = Some(data.layout.clone());
+            model
+        } else if self.running.repeats_labels() {
+            // Beside its own prefixes a case would seem so familiar that no new one could be.
+            let kept = thin(&data.sequences, None).expect("rows without weights can be thinned");
+            Model::of(fitted, &self.part.select(&kept), context)
+        } else {
+            Model::of(fitted, data, context)
+        };
+        self.recipe.record(model, self.explanation.choices.clone())
     }
 }

@@ -9,6 +9,7 @@ mod models;
 mod outputs;
 mod patterns;
 mod search;
+mod running;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

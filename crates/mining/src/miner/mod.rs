@@ -273,7 +273,7 @@ impl Miner {
     }
 
     /// Fails if a limit is out of its range.
-    pub(crate) fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         if self.max_length.is_some_and(|most| most < self.min_length.max(1)) {
             return Err(Error::parameter(
                 "max_length",

@@ -99,7 +99,8 @@ fn a_limit_on_time_equals_brute_force() {
                     .filter(|at| oracle::spell(at, &rows[row]) == pattern && in_time(row, at));
                 let leftmost = matches.min();
                 assert_eq!(holders.contains(&row), leftmost.is_some());
-                assert_eq!(database.find(pattern, miner.gaps, row), leftmost);
+                let reach = &reach[rows.offsets()[row]..];
+                assert_eq!(miner.gaps.find_within(pattern, &rows[row], reach), leftmost);
             }
         }
     }

@@ -1,14 +1,15 @@
 //! Finds frequent sequential patterns, and ranks them against the labels if there are any.
 
+mod classes;
 mod outcome;
 
-use seqlore::io::{Data, Labels};
-use seqlore::mining::{Gaps, Keep, Miner, Patterns, Support, associations, matching_rows};
-use seqlore::ndarray::s;
-use seqlore::{Context, Error, Note, Result, Setting, Topic, labels, message};
+use seqlore::events::Span;
+use seqlore::io::Data;
+use seqlore::mining::{Database, Gaps, Keep, Miner, Support};
+use seqlore::{Context, Error, Note, Result, Setting, Symbol, Topic, message};
 use serde_json::Value as Json;
 
-use self::outcome::ByClass;
+use self::classes::Classed;
 pub use self::outcome::{ClassEvidence, Match, Outcome, Pattern};
 use crate::Group;
 use crate::data::refuse_both;
@@ -26,8 +27,10 @@ options! {
     pub struct Request in Group::MAIN {
         /// Keep patterns held by at least N rows, or by N% of them.
         min_support: Option<Support>,
-        /// Keep the K most frequent patterns; labels only reorder them.
+        /// Keep the K most frequent patterns; labels only reorder them, unless with `telling`.
         top: Option<usize> = placeholder("K").default(format!("{DEFAULT_TOP}, unless `min_support` is given")),
+        /// Search for the patterns that tell the classes apart, however rare they are.
+        telling: bool,
         /// Fewest tokens in a pattern.
         min_length: Option<usize> = default(defaults().min_length),
         /// Most tokens in a pattern.
@@ -38,6 +41,12 @@ options! {
         max_gap: Option<usize>,
         /// Most tokens from a match's first to its last, both included.
         max_span: Option<usize>,
+        /// Event log: most time from one of a pattern's events to its next, such as 2d.
+        max_wait: Option<Span>,
+        /// The first token of every pattern.
+        starts_with: Option<String> = placeholder("TOKEN"),
+        /// The last token of every pattern.
+        ends_with: Option<String> = placeholder("TOKEN"),
         /// Drop a pattern if a longer one that holds it has equal support.
         closed: bool,
         /// Drop a pattern if a longer one that holds it is frequent.
@@ -76,10 +85,25 @@ impl Value for Support {
     }
 }
 
+impl Value for Span {
+    const PLACEHOLDER: &str = "TIME";
+
+    fn to_json(&self) -> Json {
+        self.to_string().into()
+    }
+
+    fn from_json(name: &'static str, json: &Json) -> Result<Self> {
+        Self::parse(name, &text(json))
+    }
+}
+
 impl Request {
     /// Fails if options conflict. It needs no data, so it can come first.
     pub fn check(&self) -> Result<()> {
         refuse_both(self, "closed", "maximal")?;
+        for other in ["closed", "maximal", "by_support", "max_patterns"] {
+            refuse_both(self, "telling", other)?;
+        }
         if self.maximal && self.min_support.is_none() {
             return Err(Error::data(message!(
                 Setting::on("maximal"),
@@ -90,16 +114,39 @@ impl Request {
         Ok(())
     }
 
+    /// Whether the data must be read with its [times](seqlore::io::Options::keep_times).
+    pub fn needs_times(&self) -> bool {
+        self.max_wait.is_some()
+    }
+
     /// Mines `data`, by its weights if it has any.
     pub fn run<'a>(&self, data: &'a Data, context: &Context) -> Result<Outcome<'a>> {
         self.check()?;
-        let miner = self.miner();
+        let miner = self.miner(data)?;
         let weights = data.scaled_weights()?.unwrap_or_else(|| vec![1.0; data.sequences.len()]);
+        let mut reach = None;
+        if let Some(limit) = self.max_wait {
+            let log = data.log("max_wait")?;
+            reach = Some(log.reach(limit.on(log.scale())?));
+        }
+        let database = Database::new(&data.sequences, Some(&weights));
+        let database = reach.as_ref().map_or(Ok(database), |reach| database.with_reach(reach))?;
+
         let labels =
             data.labels.as_ref().filter(|labels| labels.classes.len() > 1 && !self.by_support);
-        let (patterns, by_class) = match labels {
-            Some(labels) => mine_by_class(&miner, data, labels, &weights, context)?,
-            None => (miner.mine(&data.sequences, Some(&weights), context)?, None),
+        let mut notes = Vec::new();
+        let (patterns, by_class) = match labels
+            .map(|labels| Classed::new(database, labels, &weights))
+        {
+            Some(classed) if self.telling => classed.most_telling(&miner, &mut notes, context)?,
+            Some(classed) => classed.frequent(&miner, context)?,
+            None if self.telling => {
+                return Err(Error::data(message!(
+                    Setting::on("telling"),
+                    " needs labels of at least two classes"
+                )));
+            }
+            None => (miner.mine_in(database, context)?, None),
         };
         let holders = self.matches.then(|| {
             let count = patterns.supports.iter().sum::<f64>() as usize;
@@ -108,10 +155,9 @@ impl Request {
                 "the list of matches",
                 "ask for fewer patterns",
             )?;
-            matching_rows(&patterns.sequences, miner.gaps, &data.sequences, context)
+            database.matching_rows(&patterns.sequences, miner.gaps, context)
         });
 
-        let mut notes = Vec::new();
         if data.weights.is_some() {
             notes.push(Note::new(
                 Topic::Input,
@@ -123,21 +169,24 @@ impl Request {
         }
         Ok(Outcome {
             truncated: patterns.truncated,
-            is_top: patterns.truncated || miner.top == Some(patterns.len()),
+            is_top: !self.telling && (patterns.truncated || miner.top == Some(patterns.len())),
+            is_telling: self.telling,
+            max_wait: self.max_wait,
             total_weight: weights.iter().sum(),
             gaps: miner.gaps,
             keep: miner.keep,
             notes,
             holders: holders.transpose()?,
             data,
+            reach,
             found: patterns,
             by_class,
         })
     }
 
-    fn miner(&self) -> Miner {
+    fn miner(&self, data: &Data) -> Result<Miner> {
         let default = defaults();
-        Miner {
+        Ok(Miner {
             min_support: self.min_support.unwrap_or(default.min_support),
             top: self.top.or(self.min_support.is_none().then_some(DEFAULT_TOP)),
             gaps: Gaps {
@@ -147,6 +196,8 @@ impl Request {
             },
             min_length: self.min_length.unwrap_or(default.min_length),
             max_length: self.max_length,
+            first: symbol(data, "starts_with", self.starts_with.as_ref())?,
+            last: symbol(data, "ends_with", self.ends_with.as_ref())?,
             keep: match (self.closed, self.maximal) {
                 (true, _) => Keep::Closed,
                 (_, true) => Keep::Maximal,
@@ -154,28 +205,14 @@ impl Request {
             },
             max_patterns: self.max_patterns.unwrap_or(default.max_patterns),
             effort: self.effort.unwrap_or(default.effort),
-            ..default
-        }
+        })
     }
 }
 
-fn mine_by_class<'a>(
-    miner: &Miner,
-    data: &Data,
-    labels: &'a Labels,
-    weights: &[f64],
-    context: &Context,
-) -> Result<(Patterns, Option<ByClass<'a>>)> {
-    // Rows without a label count towards support, in a class of their own that is not tested.
-    let count = labels.classes.len();
-    let of_row: Vec<usize> = labels.of_row.iter().map(|label| label.unwrap_or(count)).collect();
-    let (patterns, table) =
-        miner.mine_by_class(&data.sequences, &of_row, Some(weights), context)?;
-    let mut sizes = labels::sizes(&of_row, weights);
-    sizes.truncate(count);
-    let supports = table.slice_move(s![.., ..sizes.len()]);
-    let ranked = associations(supports.view(), &sizes)?;
-    Ok((patterns, Some(ByClass { names: &labels.classes, sizes, supports, ranked })))
+/// The symbol of the `token` that an `option` names.
+fn symbol(data: &Data, option: &'static str, token: Option<&String>) -> Result<Option<Symbol>> {
+    let missing = |token| Error::parameter(option, format!("no row holds the token {token:?}"));
+    token.map(|token| data.alphabet.symbol(token).ok_or_else(|| missing(token))).transpose()
 }
 
 fn cut_short(most: usize) -> Note {

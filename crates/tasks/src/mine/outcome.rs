@@ -1,20 +1,28 @@
 //! Mined patterns. There can be millions, so each is put into words only when it is asked for.
 
+use seqlore::events::Span;
 use seqlore::io::Data;
-use seqlore::mining::{Association, Gaps, Keep, Patterns};
-use seqlore::ndarray::{Array2, ArrayView1};
+use seqlore::mining::{Gaps, Keep, Patterns, Role};
+use seqlore::ndarray::ArrayView1;
 use seqlore::{Note, Symbol};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
+use super::classes::{ByClass, Ranked};
+use crate::count::Count;
+
 /// What a [`Request`](super::Request) found. It serialises as `patterns`, `truncated`, `sequences`
-/// and, with labels, `classes`.
+/// and, with labels, `classes` and `findings`.
 #[derive(Debug)]
 pub struct Outcome<'a> {
     /// Whether the search stopped at a limit on work or on patterns.
     pub truncated: bool,
     /// Whether these are only the most frequent of the patterns that meet the limits.
     pub is_top: bool,
+    /// Whether they come from a search for telling patterns, and are all findings.
+    pub is_telling: bool,
+    /// The limit on the time between a pattern's events.
+    pub max_wait: Option<Span>,
     /// The weight of all rows.
     pub total_weight: f64,
     /// The limits on a match.
@@ -24,23 +32,15 @@ pub struct Outcome<'a> {
     /// What the user should know, for the front end to word.
     pub notes: Vec<Note>,
     pub(super) data: &'a Data,
+    pub(super) reach: Option<Vec<u32>>,
     pub(super) found: Patterns,
     pub(super) by_class: Option<ByClass<'a>>,
     /// The rows that hold each pattern, if they were asked for.
     pub(super) holders: Option<Vec<Vec<usize>>>,
 }
 
-#[derive(Debug)]
-pub(super) struct ByClass<'a> {
-    pub(super) names: &'a [String],
-    pub(super) sizes: Vec<f64>,
-    pub(super) supports: Array2<f64>,
-    /// Every pattern, in the order in which to show them.
-    pub(super) ranked: Vec<Association>,
-}
-
 /// One pattern of an [`Outcome`]. It serialises as `tokens`, `text`, `support`, and then
-/// `class_supports`, `class`, `p` and `q`, and `matches`, as far as it has them.
+/// `class_supports`, `class`, `p`, `q` and `repeats`, and `matches`, as far as it has them.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Pattern<'a> {
@@ -50,6 +50,8 @@ pub struct Pattern<'a> {
     pub support: f64,
     /// How it tells the classes apart, if there are labels.
     pub evidence: Option<ClassEvidence<'a>>,
+    /// Its place in the ranking, and among the patterns as they were mined.
+    place: usize,
     number: usize,
     outcome: &'a Outcome<'a>,
 }
@@ -62,10 +64,11 @@ pub struct ClassEvidence<'a> {
     pub supports: ArrayView1<'a, f64>,
     /// The class with the largest share of rows that hold it.
     pub class: usize,
-    /// The p-value of a chi-squared test.
+    /// The p-value of a chi-squared test; or, from a search for telling patterns, that of Fisher's
+    /// test, allowing for the search.
     pub p: f64,
-    /// The same, allowing for the number of patterns.
-    pub q: f64,
+    /// The q-value of the chi-squared test among the patterns.
+    pub q: Option<f64>,
 }
 
 /// Where a row holds a pattern.
@@ -81,25 +84,28 @@ pub struct Match<'a> {
 impl<'a> Outcome<'a> {
     /// The patterns, by how well they tell the classes apart, or else by support.
     pub fn patterns(&self) -> impl ExactSizeIterator<Item = Pattern<'_>> {
-        (0..self.found.len()).map(|place| {
-            let (number, evidence) = match &self.by_class {
-                Some(classes) => {
-                    let Association { pattern, class, p, q, .. } = classes.ranked[place];
-                    (
-                        pattern,
-                        Some(ClassEvidence {
-                            supports: classes.supports.row(pattern),
-                            class,
-                            p,
-                            q,
-                        }),
-                    )
-                }
-                None => (place, None),
-            };
-            let (symbols, support) = (&self.found.sequences[number], self.found.supports[number]);
-            Pattern { symbols, support, evidence, number, outcome: self }
-        })
+        (0..self.found.len()).map(|place| self.pattern(place))
+    }
+
+    /// With labels, the significant patterns that repeat no other, the strongest first.
+    pub fn findings(&self) -> impl Iterator<Item = Pattern<'_>> {
+        let places = self.roles().iter().enumerate().filter(|(_, role)| **role == Role::Finding);
+        places.map(|(place, _)| self.pattern(place))
+    }
+
+    fn roles(&self) -> &[Role] {
+        self.by_class.as_ref().map_or(&[], |classes| &classes.roles)
+    }
+
+    fn pattern(&self, place: usize) -> Pattern<'_> {
+        let (mut number, mut evidence) = (place, None);
+        if let Some(classes) = &self.by_class {
+            let Ranked { pattern, class, p, q } = classes.ranked[place];
+            number = pattern;
+            evidence = Some(ClassEvidence { supports: classes.supports.row(pattern), class, p, q });
+        }
+        let (symbols, support) = (&self.found.sequences[number], self.found.supports[number]);
+        Pattern { symbols, support, evidence, place, number, outcome: self }
     }
 
     /// The names of the classes, which are none unless the patterns were ranked by them.
@@ -119,14 +125,26 @@ impl<'a> Pattern<'a> {
         self.outcome.gaps.describe(self.symbols, &self.outcome.data.alphabet)
     }
 
+    /// The finding that says what this pattern says, if it is significant and not a finding itself.
+    pub fn repeats(&self) -> Option<Self> {
+        match self.outcome.roles().get(self.place)? {
+            Role::Repeats(finding) => Some(self.outcome.pattern(*finding)),
+            Role::Finding => None,
+        }
+    }
+
     /// The rows that hold it, if matches were asked for.
     pub fn matches(&self) -> Option<Vec<Match<'a>>> {
-        let Outcome { gaps, data, holders, .. } = self.outcome;
+        let Outcome { gaps, data, holders, reach, .. } = self.outcome;
+        let holders = &holders.as_ref()?[self.number];
         let locate = |&row: &usize| {
-            let places = gaps.find(self.symbols, &data.sequences[row]).expect("the row holds it");
+            let reach = reach.as_ref().map_or(&[][..], |all| &all[data.sequences.offsets()[row]..]);
+            let places = gaps
+                .find_within(self.symbols, &data.sequences[row], reach)
+                .expect("the row holds it");
             Match { id: &data.ids[row], positions: places.iter().map(|place| place + 1).collect() }
         };
-        Some(holders.as_ref()?[self.number].iter().map(locate).collect())
+        Some(holders.iter().map(locate).collect())
     }
 }
 
@@ -146,6 +164,7 @@ impl Serialize for Outcome<'_> {
         fields.serialize_entry("sequences", &self.data.sequences.len())?;
         if self.by_class.is_some() {
             fields.serialize_entry("classes", self.classes())?;
+            fields.serialize_entry("findings", &Vec::from_iter(self.findings()))?;
         }
         fields.end()
     }
@@ -165,23 +184,14 @@ impl Serialize for Pattern<'_> {
             )?;
             fields.serialize_entry("class", &self.outcome.classes()[class])?;
             fields.serialize_entry("p", &p)?;
-            fields.serialize_entry("q", &q)?;
+            q.map_or(Ok(()), |q| fields.serialize_entry("q", &q))?;
+        }
+        if let Some(finding) = self.repeats() {
+            fields.serialize_entry("repeats", &finding.text())?;
         }
         if let Some(matches) = self.matches() {
             fields.serialize_entry("matches", &matches)?;
         }
         fields.end()
-    }
-}
-
-/// A weight that is written as a whole number when it is one.
-struct Count(f64);
-
-impl Serialize for Count {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.0.fract() {
-            0.0 => serializer.serialize_u64(self.0 as u64),
-            _ => serializer.serialize_f64(self.0),
-        }
     }
 }
