@@ -26,6 +26,7 @@ pages! {
     cli: "docs/cli.md",
     clustering: "docs/clustering.md",
     components: "docs/components.md",
+    event_logs: "docs/event-logs.md",
     forest_encoder: "docs/forest-encoder.md",
     indices: "docs/indices.md",
     input: "docs/input.md",

@@ -12,10 +12,10 @@ use seqlore::kernels::{AnyMeasure, Normalisation};
 use seqlore::synth::{LifeCourses, Planted, Shape};
 use seqlore::{Context, Symbol};
 
-use crate::shell;
+use crate::{logs, shell};
 
 /// Models of tables, which also bring out the tests and views that planted patterns do not.
-const TABLE_COMMANDS: [(&str, &str); 10] = [
+const TABLE_COMMANDS: [(&str, &str); 12] = [
     ("wide", "cluster -k 4"),
     ("wide", "cluster -k 4 --method tree --leaves 8"),
     ("wide", "cluster -k 4 --method ntreeclus --position"),
@@ -25,6 +25,8 @@ const TABLE_COMMANDS: [(&str, &str); 10] = [
     ("log", "cluster -k 4"),
     ("log", "train"),
     ("log", "train --method tree --no-prune"),
+    ("log", "train --target next"),
+    ("log", "train --first 2 --long-waits 1d"),
     ("column", "train --method tree"),
 ];
 
@@ -48,6 +50,7 @@ pub(crate) fn run() -> Result<()> {
         ..Planted::default()
     };
     write(&folder.join("motifs.txt"), motifs.generate(&context)?.lines())?;
+    write(&folder.join("tickets.csv"), logs::tickets(300))?;
 
     let models = folder.join(format!("models/v{}", model::VERSION));
     if models.exists() { Ok(()) } else { save_models(&models) }

@@ -4,6 +4,7 @@
 mod compare;
 mod defaults;
 mod fixtures;
+mod logs;
 mod packages;
 mod reproduce;
 mod shell;

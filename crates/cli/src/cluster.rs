@@ -58,7 +58,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let outputs = outputs.into_iter().flatten().map(PathBuf::as_path);
     let costs = request.clusterer.measure.costs_file();
     session.check_outputs(outputs.chain(args.report.outputs()?), &args.input, costs)?;
-    let data = args.input.read(session)?;
+    let data = args.input.with_times(true).read(session)?;
     args.representatives.iter().try_for_each(|_| check_fasta(&data, "representatives"))?;
     let by = args.by.iter().map(|name| column(&data, "by", name)).collect::<Result<Vec<_>, _>>()?;
     // On a thread of the pool, no parallel step waits for a sleeping caller to wake.
@@ -101,7 +101,7 @@ fn write_table(path: &Path, data: &Data, outcome: &Outcome, session: &Session) -
         None => vec!["cluster", "silhouette"],
     };
     names.extend(has_noise.then_some("noise"));
-    let mut table = ResultTable::create(path, session)?;
+    let mut table = ResultTable::create(path, session)?.with_times();
     table.append(data, &names, |writer, row| {
         writer.number(outcome.clusters[row])?;
         match identities.as_ref().map_or_else(|| outcome.found.silhouette_of(row), |all| all[row]) {

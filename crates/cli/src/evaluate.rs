@@ -45,7 +45,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let costs = request.training.classifier.measure.costs_file();
     let other_inputs = args.test.iter().map(PathBuf::as_path).chain(costs);
     session.check_outputs(args.report.outputs()?, &args.input, other_inputs)?;
-    let input = args.input.with_times(request.needs_times());
+    let input = args.input.with_times(request.needs_times() || args.report.is_wanted());
     let mut data = input.read(session)?;
     let mut test = None;
     if !args.test.is_empty() {
@@ -59,7 +59,8 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     session.notes(&outcome.notes);
 
     args.report.write(outcome.scored(), &args.input, outcome.method, session, |on| {
-        on.classifier(Some(&outcome.fit(context)?), Some(&outcome.evaluation))
+        on.with_caution(outcome.giveaway.as_ref().and(outcome.notes.first()))
+            .classifier(Some(&outcome.fit(context)?), Some(&outcome.evaluation))
     })?;
     if let Some(path) = session.output() {
         session.writing(|| write_predictions(path, &outcome, session))?;

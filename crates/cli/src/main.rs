@@ -19,6 +19,7 @@ mod session;
 mod spelling;
 mod table;
 mod terminal;
+mod timing;
 mod train;
 
 use std::io::{self, Write};

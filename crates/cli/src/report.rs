@@ -47,6 +47,11 @@ impl ReportArgs {
         self.figures.0.legend_file().into_iter()
     }
 
+    /// Whether a report or plots were asked for.
+    pub(crate) fn is_wanted(&self) -> bool {
+        self.report.is_some() || self.plots.is_some()
+    }
+
     /// If a report or plots were asked for, writes what `make` gives.
     pub(crate) fn write(
         &self,
@@ -56,7 +61,7 @@ impl ReportArgs {
         session: &Session,
         make: impl FnOnce(Reporter) -> seqlore::Result<Report>,
     ) -> Result<()> {
-        if self.report.is_none() && self.plots.is_none() {
+        if !self.is_wanted() {
             return Ok(());
         }
         session.check_outputs(self.report.as_deref(), input, self.inputs())?;

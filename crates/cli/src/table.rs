@@ -4,16 +4,19 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
+use seqlore::events::Log;
 use seqlore::io::{CsvWriter, Data};
 use seqlore::{Note, Topic};
 
 use crate::session::Session;
+use crate::timing::{CASE_TIMES, case_times};
 
 pub(crate) struct ResultTable {
     writer: CsvWriter,
     /// The columns of the first batch, which the header names.
     carried: Option<Carried>,
     left_out: BTreeSet<String>,
+    has_times: bool,
 }
 
 /// The names of a batch's columns that go to the table.
@@ -46,7 +49,17 @@ impl Carried {
 
 impl ResultTable {
     pub(crate) fn create(path: &Path, session: &Session) -> Result<Self> {
-        Ok(Self { writer: session.create_csv(path)?, carried: None, left_out: BTreeSet::new() })
+        Ok(Self {
+            writer: session.create_csv(path)?,
+            carried: None,
+            left_out: BTreeSet::new(),
+            has_times: false,
+        })
+    }
+
+    /// Ends each line with its case's start, end and duration, if the rows have times.
+    pub(crate) fn with_times(self) -> Self {
+        Self { has_times: true, ..self }
     }
 
     /// Adds a line for each row of `data`. `cells` writes a row's results, one for each of `names`.
@@ -56,6 +69,8 @@ impl ResultTable {
         names: &[&str],
         mut cells: impl FnMut(&mut CsvWriter, usize) -> seqlore::io::Result<()>,
     ) -> Result<()> {
+        let times = data.times.as_ref().filter(|_| self.has_times);
+        let log = times.map(|times| Log::new(&data.sequences, times)).transpose()?;
         let (writer, now) = (&mut self.writer, Carried::of(data));
         let Carried { label, weight, others } = match &self.carried {
             Some(header) => {
@@ -65,7 +80,15 @@ impl ResultTable {
             None => {
                 let theirs = now.label.iter().chain(&now.weight).chain(&now.others);
                 let own = ["id"].into_iter().chain(names.iter().copied());
-                writer.row(unique(own.chain(theirs.map(String::as_str))))?;
+                let mut header = unique(own.chain(theirs.map(String::as_str)));
+                for name in log.iter().flat_map(|_| CASE_TIMES) {
+                    let mut name = name.to_owned();
+                    while header.contains(&name) {
+                        name.insert_str(0, "case_");
+                    }
+                    header.push(name);
+                }
+                writer.row(header)?;
                 self.carried.insert(now)
             }
         };
@@ -89,6 +112,9 @@ impl ResultTable {
             }
             for column in &columns {
                 writer.text(column.map_or("", |column| &column.values[row]))?;
+            }
+            for cell in log.iter().flat_map(|log| case_times(log, row)) {
+                writer.number(cell)?;
             }
             writer.end_row()?;
         }

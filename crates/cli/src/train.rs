@@ -42,7 +42,7 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     request.check()?;
     let outputs = args.save.as_deref().into_iter().chain(args.report.outputs()?);
     session.check_outputs(outputs, &args.input, request.classifier.measure.costs_file())?;
-    let data = args.input.read(session)?;
+    let data = args.input.with_times(args.report.is_wanted()).read(session)?;
     if args.save.is_none() {
         let text = "the model will be described and not kept; --save MODEL keeps it";
         session.notes([&Note::new(Topic::Output, text)]);
@@ -50,8 +50,9 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     let outcome = request.run(&data, session.context())?;
     session.notes(&outcome.notes);
 
-    args.report.write(outcome.data(), &args.input, outcome.method, session, |on| {
-        on.classifier(Some(&outcome.fitted), None)
+    args.report.write(&outcome.shown(), &args.input, outcome.method, session, |on| {
+        on.with_caution(outcome.giveaway.as_ref().and(outcome.notes.first()))
+            .classifier(Some(&outcome.fitted), None)
     })?;
     if let Some(path) = &args.save {
         let model = outcome.model(session.context());

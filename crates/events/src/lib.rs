@@ -41,7 +41,7 @@ pub use context_tree::{ContextTree, ContextTreeModel};
 pub use giveaway::Giveaway;
 pub use log::{Log, TimeSplit};
 pub use prefixes::{Prefix, Prefixes};
-pub use process_map::{Activity, ProcessMap, Step};
+pub use process_map::{Activity, ProcessMap, Step, are_states};
 pub use span::{Span, span_text, time_text};
 pub use summary::Summary;
 pub use thinning::{Thinned, thin};

@@ -132,12 +132,6 @@ impl ProcessMap {
         self.activities.partition_point(|activity| activity.symbol < symbol)
     }
 
-    /// Whether most steps repeat a token, as when a log holds a state for each month.
-    pub fn is_of_states(&self) -> bool {
-        let lead = |step: &Step| if step.from == step.to { step.count } else { -step.count };
-        self.steps.iter().map(lead).sum::<f64>() > 0.0
-    }
-
     /// The steps at which any time is spent waiting, the most first, each with its share of all
     /// waiting.
     pub fn bottlenecks(&self) -> Vec<(Step, f64)> {
@@ -148,6 +142,15 @@ impl ProcessMap {
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));
         shares
     }
+}
+
+/// Whether most tokens repeat the one before, as when a log holds a state for each month. Such rows
+/// are better shown by their states over time than by a map alone.
+pub fn are_states(rows: &Sequences) -> bool {
+    let lead = |row: &[Symbol]| {
+        row.windows(2).map(|pair| if pair[0] == pair[1] { 1 } else { -1 }).sum::<i64>()
+    };
+    rows.par_iter().map(lead).sum::<i64>() > 0
 }
 
 fn passages(

@@ -65,6 +65,7 @@ pub struct Reporter<'a> {
     data: &'a Data,
     context: &'a Context,
     run: Run,
+    caution: Option<Note>,
     spell: fn(&Setting) -> String,
     channels: Vec<Channel>,
     style: Style,
@@ -75,7 +76,7 @@ impl<'a> Reporter<'a> {
     pub fn new(data: &'a Data, method: &str, context: &'a Context) -> Self {
         let run = Run { method: method.to_owned(), seed: context.seed(), ..Run::default() };
         let (channels, style) = (data.channels(), Style::default());
-        Self { data, context, run, spell: Setting::to_string, channels, style }
+        Self { data, context, run, caution: None, spell: Setting::to_string, channels, style }
     }
 
     /// Draws the figures in this `style`.
@@ -86,6 +87,12 @@ impl<'a> Reporter<'a> {
     /// Writes the options that notes name as `spell` does.
     pub fn with_spelling(self, spell: fn(&Setting) -> String) -> Self {
         Self { spell, ..self }
+    }
+
+    /// Shows a `caution` before the other notes.
+    pub fn with_caution(mut self, caution: Option<&Note>) -> Self {
+        self.caution = caution.cloned();
+        self
     }
 
     /// Shows the command line that made the result.
@@ -153,9 +160,11 @@ impl<'a> Reporter<'a> {
         let explanation = model.map(|model| model.explanation(&data.alphabet, FEATURES_SHOWN));
         let explanation = explanation.unwrap_or_default();
         let notes = evaluation.map(|found| found.notes.clone()).or(model.map(Reportable::notes));
+        let times = data.times.as_ref().map(|times| times.select(&data.sequences, &places));
         let report = ClassifierReport {
             source: Source {
                 rows: &rows,
+                times: times.as_ref(),
                 weights: weights.as_deref(),
                 ids: Some(&ids),
                 style: &self.style.select(&places),
@@ -175,11 +184,20 @@ impl<'a> Reporter<'a> {
     fn source(&self) -> Source<'_> {
         let Data { alphabet, sequences, positions, description, .. } = self.data;
         let (channels, style) = (&self.channels[..], &self.style);
-        Source { positions, description, channels, style, ..Source::new(alphabet, sequences) }
+        let (is_log, times) = (self.data.is_log(), self.data.times.as_ref());
+        Source {
+            positions,
+            description,
+            channels,
+            is_log,
+            times,
+            style,
+            ..Source::new(alphabet, sequences)
+        }
     }
 
     fn run(&self, choices: &[(String, String)], notes: &[Note]) -> Run {
-        let notes = self.data.notes.iter().chain(notes);
+        let notes = self.caution.iter().chain(&self.data.notes).chain(notes);
         let notes = notes.map(|note| note.message.spelled(self.spell)).collect();
         Run { choices: choices.to_vec(), notes, ..self.run.clone() }
     }

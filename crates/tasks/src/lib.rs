@@ -35,8 +35,8 @@
 //! ```
 
 pub mod cluster;
-mod covariates;
 mod count;
+mod covariates;
 mod data;
 pub mod describe;
 pub mod distance;
@@ -52,6 +52,7 @@ pub mod relate;
 pub mod running;
 mod saving;
 pub mod search;
+pub mod timing;
 pub mod train;
 
 pub use data::{align, column};

@@ -1,5 +1,7 @@
 //! Fits a classifier, and says what it relies on.
 
+use std::borrow::Cow;
+
 use seqlore::classification::{Method, MethodModel};
 use seqlore::events::{ContextTree, Thinned, thin};
 use seqlore::io::{Data, Labelled};
@@ -52,7 +54,7 @@ pub struct Outcome<'a> {
     pub explanation: Explanation,
     /// If the classifier is a tree, its rules, one a line.
     pub rules: Option<String>,
-    /// What the user should know, for the front end to word.
+    /// What the user should know, for the front end to word. That on a giveaway comes first.
     #[serde(skip)]
     pub notes: Vec<Note>,
     /// The library's own model, as a report takes it.
@@ -160,15 +162,18 @@ pub(crate) fn in_options(error: Error) -> Error {
 }
 
 impl Outcome<'_> {
-    /// The rows that it was fitted on: the input's own, or their prefixes.
-    pub fn data(&self) -> &Data {
-        &self.part.data
+    /// The rows to show beside it: the input's own, each case's first events, or every prefix.
+    pub fn shown(&self) -> Cow<'_, Data> {
+        match self.running.repeats_labels() {
+            true => Cow::Owned(self.part.longest()),
+            false => Cow::Borrowed(&self.part.data),
+        }
     }
 
     /// The model that labels new rows, and remembers its request.
     pub fn model(&self, context: &Context) -> Model {
         let fitted = Fitted::Classifier(Classes::new(self.fitted.clone(), &self.classes));
-        let data = self.data();
+        let data = &*self.part.data;
         let model = if self.running.predicts_next() {
             // Most long prefixes are new, and what follows them is no less sure for that.
             let mut model = Model::new(fitted, data.alphabet.clone(), context);

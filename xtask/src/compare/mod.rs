@@ -1,5 +1,6 @@
 //! `cargo xtask compare`: times seqlore and its Python rivals in one run, and prints the ratios.
 
+mod logs;
 mod matrices;
 mod search;
 mod sequences;
@@ -43,6 +44,8 @@ enum Job {
     Search,
     /// Clusters by identity; it needs vsearch on the path
     Identity,
+    /// Variants, steps and waits of 20 million events
+    Logs,
 }
 
 /// One input, timed on both sides.
@@ -105,6 +108,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let all = <Job as clap::ValueEnum>::value_variants();
     for &job in if args.jobs.is_empty() { all } else { &args.jobs } {
         match job {
+            Job::Logs => logs::run(&rivals)?,
             Job::Matrices => matrices::run(&rivals)?,
             Job::Search => search::run(&rivals)?,
             Job::Identity => search::by_identity(args)?,

@@ -6,6 +6,7 @@ use seqlore::reporting::{close_k, verdict};
 use seqlore_tasks::cluster::{Description, Outcome};
 
 use crate::terminal::{self, count, fit, heading, percent};
+use crate::timing;
 
 const CLUSTERS_SHOWN: usize = 30;
 const K_SHOWN: usize = 20;
@@ -122,6 +123,8 @@ fn describe(cluster: &Description, role: &str, total: f64, data: &Data) -> Vec<S
         format!("{}: {}", heading(&format!("Cluster {}", cluster.cluster)), facts.join(", ")),
         format!("  {role}  {}", terminal::row(data, cluster.medoid_row, role.len() + 4)),
     ];
+    let duration = cluster.timing.as_ref().and_then(|timing| timing::duration(&timing.map, data));
+    lines.extend(duration.map(|duration| format!("  takes   {}", fit(&duration, 10))));
     for found in &cluster.patterns {
         let verb = if found.inside > found.outside { "has  " } else { "lacks" };
         let shares =

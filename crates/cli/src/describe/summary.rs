@@ -1,17 +1,23 @@
 //! What `describe` prints for a person.
 
 use seqlore::describe::{Indicators, Summary};
+use seqlore::events::are_states;
 use seqlore::io::Data;
 use seqlore::{Alphabet, Symbol};
 use seqlore_tasks::describe::{Figures, Outcome};
 
+use super::log;
 use crate::terminal::{self, count, heading, percent};
 
 const STATES_SHOWN: usize = 12;
 const POSITIONS_SHOWN: usize = 7;
-const GROUPS_SHOWN: usize = 30;
+pub(super) const GROUPS_SHOWN: usize = 30;
 
 pub(super) fn text(outcome: &Outcome, data: &Data, variants: usize) -> String {
+    let map = outcome.whole.timing.as_ref().map(|timing| &timing.map);
+    if let Some(map) = map.filter(|_| !are_states(&data.sequences)) {
+        return log::text(outcome, map, data, &commonest(outcome, data, variants));
+    }
     let Figures { sequences, distinct, means, .. } = &outcome.whole;
     let (rows, states) = (count(*sequences, "sequence"), count(outcome.states, "state"));
     let weighted = if data.weights.is_some() { ", by weight" } else { "" };
@@ -32,6 +38,12 @@ pub(super) fn text(outcome: &Outcome, data: &Data, variants: usize) -> String {
         parts.push(heading(&format!("Channel {}", channel.name)));
         parts.extend(states_and_time(&found.whole, &channel.states, data));
     }
+    parts.push(commonest(outcome, data, variants));
+    parts.extend(outcome.by.iter().flat_map(|by| groups(by, outcome, data)));
+    parts.join("\n")
+}
+
+fn commonest(outcome: &Outcome, data: &Data, variants: usize) -> String {
     let commonest = outcome.whole.variants.iter().take(variants).map(|variant| {
         vec![
             variant.count.to_string(),
@@ -39,9 +51,7 @@ pub(super) fn text(outcome: &Outcome, data: &Data, variants: usize) -> String {
             terminal::sequence(data, variant.row),
         ]
     });
-    parts.push(terminal::table(&["rows", "share", "commonest sequences"], commonest));
-    parts.extend(outcome.by.iter().flat_map(|by| groups(by, outcome, data)));
-    parts.join("\n")
+    terminal::table(&["rows", "share", "commonest sequences"], commonest)
 }
 
 /// A table with a line for each of `states`, and a column for each of `header` after the first.

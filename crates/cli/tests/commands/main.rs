@@ -3,13 +3,14 @@
 mod classification;
 mod clustering;
 mod failures;
+mod logs;
 mod manual;
 mod matrices;
 mod models;
 mod outputs;
 mod patterns;
-mod search;
 mod running;
+mod search;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

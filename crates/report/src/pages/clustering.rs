@@ -136,6 +136,7 @@ impl ClusteringReport<'_> {
                 percent(least)
             ),
         });
+        findings.extend(groups.duration_finding());
         if noise > 0 {
             findings.push(format!("The method leaves {} in no cluster.", count(noise, "sequence")));
         }

@@ -50,15 +50,24 @@ impl<'a> DescriptionReport<'a> {
         let in_one = vec![0; self.source.rows.len()];
         let all = Groups::new(self.source, &in_one, Kind::Values(&["All".into()]))?;
         let mut page = Page::default();
-        self.over_time(&all, &mut page)?;
-        self.states(&all, &mut page);
-        self.variants(&all, &mut page);
-        self.within_sequences(&mut page)?;
+        let process = all.processes.first();
+        let are_events = all.tracks[0].are_events;
+        if !are_events {
+            self.over_time(&all, &mut page)?;
+            self.states(&all, &mut page);
+            self.variants(&all, &mut page);
+            self.within_sequences(&mut page)?;
+        }
+        process.map(|process| process.sections(&mut page)).transpose()?;
         if !self.groups.is_empty() {
             self.by_group(&mut page)?;
         }
         self.source.describe(&self.run, &mut page);
-        Ok(page.finish(self.lead(), &self.run.notes))
+        let lead = match process.filter(|_| are_events) {
+            Some(process) => process.lead(self.description.whole.variants.len()),
+            None => self.lead(),
+        };
+        Ok(page.finish(lead, &self.run.notes))
     }
 
     fn check(&self) -> Result<()> {
@@ -210,9 +219,11 @@ impl<'a> DescriptionReport<'a> {
                 [groups.badge(group), plain(grouped(summary.rows))].into_iter().chain(means),
             )
         });
-        body += wide(table(&headings, rows));
+        if !groups.tracks[0].are_events {
+            body += wide(table(&headings, rows));
+        }
 
-        for (track, description) in self.tracks(&groups) {
+        for (track, description) in self.tracks(&groups).filter(|(track, _)| !track.are_events) {
             let summaries = featured(description);
             if track.shows_positions {
                 let title = track.title("Entropy over time, by group");

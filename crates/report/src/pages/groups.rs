@@ -4,7 +4,8 @@ use seqlore_core::{Error, Result, labels, weights};
 use seqlore_mining::PatternTree;
 
 use super::Source;
-use super::page::{Page, aside, figure, layout};
+use super::page::{Page, aside, dot_listing, figure, layout};
+use super::process::Process;
 use super::track::Track;
 use crate::markup::{Markup, markup};
 use crate::palette::{Palette, largest, swatch};
@@ -15,8 +16,6 @@ use crate::text::{count, cut, percent, typed};
 const PLOTTED: usize = 20;
 /// Up to this many are described in words.
 const DESCRIBED: usize = 500;
-
-const LONGEST_DOT: usize = 200_000;
 
 /// What the groups of a page are.
 #[derive(Clone, Copy)]
@@ -34,6 +33,8 @@ pub(super) struct Groups<'a> {
     /// `cluster`, `class` or `group`.
     noun: &'static str,
     pub(super) tracks: Vec<Track<'a>>,
+    /// Each group's, if the rows are a log.
+    pub(super) processes: Vec<Process<'a>>,
     rows: Vec<usize>,
     pub(super) weights: Vec<f64>,
     pub(super) palette: Palette,
@@ -46,7 +47,11 @@ impl<'a> Groups<'a> {
         source.check()?;
         let k = labels::count_clusters(labels);
         let labels = &noise_last(labels);
-        let tracks = Track::all(source, labels)?;
+        let mut tracks = Track::all(source, labels)?;
+        let processes = Process::of_groups(source, labels)?;
+        if source.is_log && !seqlore_events::are_states(source.rows) {
+            tracks.iter_mut().for_each(Track::show_as_events);
+        }
         let weights = labels::sizes(labels, &weights::or_ones(source.weights, labels.len())?);
         let (noun, palette) = match kind {
             Kind::Classes(names) => ("class", Palette::of_classes(names, &weights)),
@@ -63,7 +68,7 @@ impl<'a> Groups<'a> {
         let mut featured = largest(&weights, PLOTTED);
         featured.sort_unstable();
         let rows = labels::members(labels).iter().map(Vec::len).collect();
-        Ok(Self { source, noun, tracks, rows, weights, palette, featured })
+        Ok(Self { source, noun, tracks, processes, rows, weights, palette, featured })
     }
 
     pub(super) fn share(&self, group: usize) -> f64 {
@@ -87,7 +92,8 @@ impl<'a> Groups<'a> {
         lines.collect()
     }
 
-    /// The featured groups' states over time, side by side, if that suits the data.
+    /// The featured groups' states over time, side by side, if that suits the data; and a log's
+    /// durations.
     pub(super) fn overview(&self, page: &mut Page) -> Option<Markup> {
         self.overview_as("overview", self.noun, page)
     }
@@ -112,7 +118,9 @@ impl<'a> Groups<'a> {
             "Each panel shows the share of a {} in each state, position by position.",
             self.noun
         );
-        (!shown.is_empty()).then(|| shown.into_iter().chain([aside(&reading)]).collect())
+        shown.extend((!shown.is_empty()).then(|| aside(&reading)));
+        shown.extend(self.durations());
+        (!shown.is_empty()).then(|| shown.into_iter().collect())
     }
 
     /// A card for each group. `describe` gives the facts after its size, and its body.
@@ -170,6 +178,10 @@ impl<'a> Groups<'a> {
                 shown += markup!("{}{}", layout("panels", figures), key);
             }
         }
+        if let Some(process) = self.processes.get(group) {
+            let file = format!("{}-{}-process-map", self.noun, group + 1);
+            shown += process.card(file, self.palette.name(group), page)?;
+        }
         Ok(shown)
     }
 
@@ -196,13 +208,7 @@ impl<'a> Groups<'a> {
         let drawn =
             page.figure("tree", plots::pattern_tree(tree, alphabet, &self.palette), &reading);
         let dot = tree.to_dot(alphabet, |group| self.palette.name(group).to_owned());
-        let dot = match dot.len() {
-            ..=LONGEST_DOT => markup!(
-                "<details><summary>The tree in Graphviz's DOT language</summary><pre>{}</pre></details>",
-                dot
-            ),
-            _ => aside("The tree is too large to list here in Graphviz's DOT language."),
-        };
+        let dot = dot_listing("tree", &dot);
         let remark = remark.map(|remark| markup!("<p>{}</p>", remark));
         page.section("Rules", markup!("{}{}{}", remark, drawn, dot));
     }

@@ -5,6 +5,7 @@ mod clustering;
 mod description;
 mod groups;
 mod page;
+mod process;
 mod relation;
 mod source;
 mod track;

@@ -116,6 +116,19 @@ pub(super) fn aside(text: &str) -> Markup {
     markup!(r#"<p class="aside">{}</p>"#, text)
 }
 
+/// The text of a tree or a map for Graphviz, folded away.
+pub(super) fn dot_listing(noun: &str, dot: &str) -> Markup {
+    const LONGEST: usize = 200_000;
+    if dot.len() > LONGEST {
+        return aside(&format!("The {noun} is too large to list here in Graphviz's DOT language."));
+    }
+    markup!(
+        "<details><summary>The {} in Graphviz's DOT language</summary><pre>{}</pre></details>",
+        noun,
+        dot
+    )
+}
+
 /// How patterns are written.
 pub(super) fn notation() -> Markup {
     let rules = LEGEND.split("  ").chain(["a×3: a three times running."]);

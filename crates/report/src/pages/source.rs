@@ -1,6 +1,6 @@
 //! What was read, and how the result was made.
 
-use seqlore_core::{Alphabet, Channel, Error, Result, Sequences};
+use seqlore_core::{Alphabet, Channel, Error, Result, Sequences, Times};
 
 use super::page::{Page, plain};
 use crate::markup::{Markup, markup};
@@ -24,6 +24,10 @@ pub struct Source<'a> {
     pub description: &'a [String],
     /// The channels that the tokens combine, if there are several. Each is drawn apart.
     pub channels: &'a [Channel],
+    /// Whether they are the cases of an event log, which get process maps.
+    pub is_log: bool,
+    /// When their events happened.
+    pub times: Option<&'a Times>,
     /// How the figures look.
     pub style: &'a Style,
 }
@@ -54,6 +58,8 @@ impl<'a> Source<'a> {
             positions: &[],
             description: &[],
             channels: &[],
+            is_log: false,
+            times: None,
             style: &PLAIN,
         }
     }

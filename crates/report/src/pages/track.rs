@@ -23,6 +23,7 @@ pub(super) struct Track<'a> {
     pub(super) rows: Cow<'a, Sequences>,
     pub(super) states: States,
     pub(super) shows_positions: bool,
+    pub(super) are_events: bool,
 }
 
 impl<'a> Track<'a> {
@@ -38,7 +39,7 @@ impl<'a> Track<'a> {
             }
             colours += alphabet.tokens().iter().filter(|&token| token != seqlore_io::GAP).count();
             let shows_positions = states.suits_positions();
-            Ok(Self { channel, alphabet, style, rows, states, shows_positions })
+            Ok(Self { channel, alphabet, style, rows, states, shows_positions, are_events: false })
         };
         if source.channels.is_empty() {
             return Ok(vec![track(None, source.alphabet, Cow::Borrowed(source.rows))?]);
@@ -48,6 +49,11 @@ impl<'a> Track<'a> {
             track(Some((number, &channel.name)), &channel.states, rows)
         });
         tracks.collect()
+    }
+
+    /// Drops the plots of states, for a log that has maps in their place.
+    pub(super) fn show_as_events(&mut self) {
+        (self.shows_positions, self.are_events) = (false, true);
     }
 
     /// The name of a plot's file.
@@ -77,7 +83,8 @@ impl<'a> Track<'a> {
         if !self.shows_positions {
             let start = &tokens[..tokens.len().min(CHARACTERS_SHOWN + 1)];
             let is_letter = |token: &String| token.chars().nth(1).is_none();
-            let separator = if self.alphabet.tokens().iter().all(is_letter) { "" } else { " " };
+            let space = if self.alphabet.tokens().iter().all(is_letter) { "" } else { " " };
+            let separator = if self.are_events { " → " } else { space };
             shown += typed(&cut(&self.alphabet.join(start, separator), CHARACTERS_SHOWN));
             return markup!("{}{}", shown, length);
         }
@@ -112,7 +119,7 @@ impl<'a> Track<'a> {
             let shares = "The share in each state; blank where sequences have ended.";
             panels.push(("states", self.states.distribution(group), shares.into()));
         }
-        if self.states.suits_transitions() {
+        if self.states.suits_transitions() && !self.are_events {
             let changes = "How often, on average, a sequence makes each change.";
             panels.push(("transitions", self.states.transitions(group), changes.into()));
         }

@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::Request;
 use crate::Settings;
 use crate::saving::Recipe;
+use crate::timing::Timing;
 
 /// What a [`Request`] found. Clusters are numbered from 1, and rows are in input order.
 #[derive(Debug, Serialize)]
@@ -111,6 +112,9 @@ pub struct Description<'a> {
     pub medoid: String,
     /// What sets it apart, strongest first.
     pub patterns: Vec<Pattern<'a>>,
+    /// For a log, its steps, durations and waits.
+    #[serde(flatten)]
+    pub timing: Option<Timing>,
 }
 
 /// A test that sets a cluster apart.
@@ -144,7 +148,12 @@ impl<'a> Outcome<'a> {
         let mut clusters =
             NoiseNumbers::after(k).apply(&found.labels, &data.sequences, &data.alphabet);
         clusters.iter_mut().for_each(|label| *label += 1);
-        let describe = |(label, cluster)| Description::new(label, cluster, data);
+        let noise_last = Vec::from_iter(found.labels.iter().map(|&label| label.min(k)));
+        let mut timings = Timing::of_groups(data, &noise_last)?.into_iter();
+        let describe = |(label, cluster)| Description {
+            timing: timings.next(),
+            ..Description::new(label, cluster, data)
+        };
         Ok(Self {
             method: request.clusterer.name().name(),
             k,
@@ -258,6 +267,7 @@ impl<'a> Description<'a> {
             medoid_id: &data.ids[cluster.medoid],
             medoid: data.alphabet.spell(&data.sequences[cluster.medoid]),
             patterns: patterns.collect(),
+            timing: None,
         }
     }
 }

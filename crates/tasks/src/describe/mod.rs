@@ -63,6 +63,7 @@ impl Request {
         }
         let indicators = indicators(&data.sequences, description.space)?;
         let top = self.top.map_or(TOP, |top| [top; 2]);
-        Ok(Outcome::new(data, description, channels, indicators, by, top, notes))
+        Outcome::new(data, description, channels, indicators, by, top, notes)
+            .with_timing(data, groups.as_deref())
     }
 }

@@ -7,8 +7,10 @@ use seqlore::io::{Data, GAP, Texts};
 use seqlore::relate::Covariate;
 use seqlore::report::{DescriptionReport, Report};
 use seqlore::reporting::Reporter;
-use seqlore::{Alphabet, Channel, Note, Result, Sequences, Symbol};
+use seqlore::{Alphabet, Channel, Error, Note, Result, Sequences, Symbol};
 use serde::Serialize;
+
+use crate::timing::Timing;
 
 /// Up to this many states, tables by state also hold their zeros.
 const FULL_TABLES: usize = 64;
@@ -69,6 +71,9 @@ pub struct Figures {
     pub distribution: Vec<Position>,
     /// The commonest sequences, in order.
     pub variants: Vec<Variant>,
+    /// For a log, its steps, durations and waits.
+    #[serde(flatten)]
+    pub timing: Option<Timing>,
 }
 
 /// The rows at one value of a column.
@@ -159,6 +164,27 @@ impl<'a> Outcome<'a> {
         }
     }
 
+    /// Adds the timing of a log, whose rows may be in `groups`.
+    pub(super) fn with_timing(mut self, data: &Data, groups: Option<&[usize]>) -> Result<Self> {
+        self.whole.timing = Timing::of(data)?;
+        let timings = groups.map(|groups| Timing::of_groups(data, groups)).transpose()?;
+        let described = timings.into_iter().flatten().zip(&self.description.groups);
+        for (group, (timing, _)) in
+            self.groups.iter_mut().zip(described.filter(|it| it.1.is_some()))
+        {
+            group.figures.timing = Some(timing);
+        }
+        Ok(self)
+    }
+
+    /// A log's process map in Graphviz's DOT language, for the front end's `option`.
+    pub fn dot(&self, data: &Data, option: &'static str) -> Result<String> {
+        let timing = self.whole.timing.as_ref();
+        let timing = timing
+            .ok_or_else(|| Error::parameter(option, "only an event log has a process map"))?;
+        Ok(timing.map.to_dot(&data.alphabet))
+    }
+
     /// The page and its plots, from a `reporter` on the same data.
     pub fn report(&self, reporter: &Reporter) -> Result<Report> {
         let (group_names, groups) =
@@ -222,6 +248,7 @@ impl Words<'_> {
             transition_rates,
             distribution: distribution.collect(),
             variants: variants.collect(),
+            timing: None,
         }
     }
 

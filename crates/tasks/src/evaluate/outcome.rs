@@ -60,7 +60,7 @@ pub struct Outcome<'a> {
     pub confusion: Vec<Vec<f64>>,
     /// The scores of each fold. Folds and repeats are numbered from 1.
     pub folds: Vec<FoldScores>,
-    /// What the user should know, for the front end to word.
+    /// What the user should know, for the front end to word. That on a giveaway comes first.
     #[serde(skip)]
     pub notes: Vec<Note>,
     /// The library's own result, with each scored row's prediction.
