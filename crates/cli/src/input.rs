@@ -60,7 +60,7 @@ pub(crate) struct InputArgs {
     /// Spells: column in which each ends
     #[arg(long, value_name = "COL")]
     end: Option<String>,
-    /// Cut lines or cells into tokens: chars, spaces, list, or a separator such as "-"
+    /// Cut lines or cells into tokens: chars, chars:2, spaces, list, sets, or a separator such as "-"
     #[arg(long, value_name = "HOW", allow_hyphen_values = true)]
     split: Option<Splitter>,
     /// Empty positions before a row's last state [default: keep, as the token "(gap)"]

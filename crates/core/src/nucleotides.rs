@@ -1,6 +1,6 @@
 use rayon::prelude::*;
 
-use crate::{Alphabet, Sequences};
+use crate::{Alphabet, Sequences, Symbol};
 
 /// The letters that only proteins have. Their other letters are also codes for nucleotides.
 const AMINO_ACIDS: &str = "EFILPQ";
@@ -73,12 +73,20 @@ pub fn are_nucleotides(alphabet: &Alphabet, rows: &Sequences) -> bool {
     } else if kinds.iter().all(|kind| matches!(kind, Kind::Base | Kind::Blank)) {
         return kinds.contains(&Kind::Base);
     }
-    let count = |kind: Kind| {
-        let is_kind = |&&symbol: &&u32| kinds.get(symbol as usize) == Some(&kind);
-        let chunks = rows.symbols().par_chunks(1 << 18);
-        chunks.map(|symbols| symbols.iter().filter(is_kind).count()).sum::<usize>()
+    let count = |symbols: &[Symbol]| {
+        let mut counts = [0; 4];
+        for kind in symbols.iter().map(|&symbol| kinds.get(symbol as usize)) {
+            // Bases are nearly all, and follow from the rest.
+            if kind != Some(&Kind::Base) {
+                counts[*kind.unwrap_or(&Kind::Other) as usize] += 1;
+            }
+        }
+        counts
     };
-    let [bases, codes, others] = [Kind::Base, Kind::Code, Kind::Other].map(count);
+    let counts: Vec<[usize; 4]> = rows.symbols().par_chunks(1 << 18).map(count).collect();
+    let total = |kind: Kind| counts.iter().map(|counts| counts[kind as usize]).sum::<usize>();
+    let [codes, blanks, others] = [Kind::Code, Kind::Blank, Kind::Other].map(total);
+    let bases = rows.token_count() - codes - blanks - others;
     bases >= 3 * (codes + others) && 100 * others <= bases + codes + others && bases > 0
 }
 

@@ -1,6 +1,7 @@
 //! The values that options take.
 
 use std::fmt;
+use std::num::NonZeroU8;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -203,6 +204,10 @@ pub enum Splitter {
     Spaces,
     /// As programs print a list: `['a', 'b']`, `[1 2]`, `{a,b}` or `c("a", "b")`.
     List,
+    /// Each pair of brackets holds simultaneous items, as in `(a)(b c)` or `{a,b},{c}`.
+    Sets,
+    /// Each token has this many characters, as the codes of `010203` have two.
+    Width(NonZeroU8),
     /// At this text; white space around a token is dropped.
     At(String),
 }
@@ -210,12 +215,16 @@ pub enum Splitter {
 impl FromStr for Splitter {
     type Err = Error;
 
-    /// `chars`, `spaces`, `list`, `\n` for line breaks, or the separator itself.
+    /// `chars`, `chars:2` for a width, `spaces`, `list`, `sets`, `\n` for line breaks, or the separator itself.
     fn from_str(text: &str) -> Result<Self, Error> {
         Ok(match text {
             "" | "chars" => Self::Chars,
             " " | "space" | "spaces" => Self::Spaces,
             "list" => Self::List,
+            "sets" => Self::Sets,
+            _ if let Some(Ok(width)) = text.strip_prefix("chars:").map(str::parse) => {
+                Self::Width(width)
+            }
             r"\n" => Self::At("\n".into()),
             separator => Self::At(separator.to_owned()),
         })
@@ -243,6 +252,8 @@ impl Splitter {
             Self::Chars => "chars".into(),
             Self::Spaces => "spaces".into(),
             Self::List => "list".into(),
+            Self::Sets => "sets".into(),
+            Self::Width(width) => format!("chars:{width}"),
             Self::At(separator) => separator.replace('\n', r"\n"),
         }
     }
@@ -254,6 +265,8 @@ impl fmt::Display for Splitter {
             Self::Chars => out.write_str("each character is a token"),
             Self::Spaces => out.write_str("tokens are separated by spaces"),
             Self::List => out.write_str("tokens are the items of a list"),
+            Self::Sets => out.write_str("brackets hold simultaneous items"),
+            Self::Width(width) => write!(out, "each token has {width} characters"),
             Self::At(separator) => write!(out, "tokens are separated by {separator:?}"),
         }
     }

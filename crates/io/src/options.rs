@@ -126,7 +126,7 @@ impl Options {
     /// Whether tokens are the names of states or events, and not the words or letters of a text.
     pub(crate) fn has_named_states(&self) -> bool {
         !matches!(self.format, Some(Format::Lines | Format::Column | Format::Fasta))
-            || matches!(self.split, Some(Splitter::At(_) | Splitter::List))
+            || matches!(self.split, Some(Splitter::At(_) | Splitter::List | Splitter::Sets))
     }
 
     pub(crate) fn names_a_layout(&self) -> bool {

@@ -1,6 +1,6 @@
 //! How to read one input. `sniff` makes a plan from a sample, and `read` follows it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::cell::times::Notation;
 use crate::source::Row;
@@ -39,6 +39,8 @@ pub(crate) struct Cut {
     pub(crate) has_runs: bool,
     /// If the split was sniffed, the separators that the sample's tokens held.
     pub(crate) sampled: Option<BTreeSet<char>>,
+    /// The sample's items of several words. Alone in a list, one has no comma to show its end.
+    pub(crate) phrases: HashSet<String>,
 }
 
 /// The places of a table's rows and columns.

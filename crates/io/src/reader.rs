@@ -8,31 +8,8 @@ use crate::derived::Derived;
 use crate::error::about;
 use crate::read::Reading;
 use crate::sniff::{self, Sniffer};
-use crate::source::{self, Source};
-use crate::{Data, Input, Options, Result, hint};
-
-/// One path, or a list of them: `"rows.txt"`, `&path` or `&["a.fa", "b.fa"]`.
-pub trait Paths {
-    /// Each path, in order.
-    fn paths(&self) -> Vec<&Path>;
-}
-
-macro_rules! impl_paths {
-    (one: $($one:ty),*; many: $([$($generics:tt)*] $many:ty),*) => {
-        $(impl Paths for $one {
-            fn paths(&self) -> Vec<&Path> {
-                vec![self.as_ref()]
-            }
-        })*
-        $(impl<P: AsRef<Path>, $($generics)*> Paths for $many {
-            fn paths(&self) -> Vec<&Path> {
-                self.iter().map(AsRef::as_ref).collect()
-            }
-        })*
-    };
-}
-
-impl_paths!(one: str, String, Path, PathBuf; many: [] [P], [] Vec<P>, [const N: usize] [P; N]);
+use crate::source::Source;
+use crate::{Data, Input, Options, Paths, Result, hint, paths};
 
 /// Reads all rows of one path or of several, in order.
 /// A path may be a folder, or `-` for standard input.
@@ -66,7 +43,7 @@ pub fn read_from(inputs: impl IntoIterator<Item = Input>, options: &Options) -> 
 }
 
 fn files(paths: &(impl Paths + ?Sized)) -> Result<Vec<Input>> {
-    let files = source::files(&paths.paths())?;
+    let files = paths::files(&paths.paths())?;
     if files.iter().filter(|path| **path == Path::new("-")).count() > 1 {
         bail!("standard input can be read only once; give - once");
     }

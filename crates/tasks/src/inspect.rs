@@ -161,10 +161,11 @@ pub fn model(model: &Model, format_version: u32) -> ModelOutcome<'_> {
     let class_names = model.fitted.classes();
     let settings = model.layout.iter().flat_map(Layout::settings);
     let mut input: Settings = settings.map(|(name, value)| (name, value.into())).collect();
-    // It is the one setting that can be repeated.
-    input.entry("missing").and_modify(|texts| {
-        *texts = json!(model.layout.as_ref().map(|layout| &layout.options().missing))
-    });
+    // These settings can be repeated.
+    if let Some(options) = model.layout.as_ref().map(Layout::options) {
+        input.entry("missing").and_modify(|texts| *texts = json!(options.missing));
+        input.entry("channels").and_modify(|texts| *texts = json!(options.channels));
+    }
     ModelOutcome {
         kind: if class_names.is_some() { "classifier" } else { "clustering" },
         version: &model.version,

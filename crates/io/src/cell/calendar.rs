@@ -2,7 +2,6 @@
 
 use jiff::civil::{self, Date, Weekday};
 use jiff::fmt::strtime::BrokenDownTime as Fields;
-use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
 use seqlore_core::{Time, TimeScale};
 
@@ -24,13 +23,6 @@ const ZONES: &str = "UTC=+00,WET=+00,CET=+01,MEZ=+01,WEST=+01,BST=+01,CEST=+02,M
 pub(crate) const NO_TIME: Time = Time { whole: i64::MIN, nanos: u32::MAX };
 
 const EPOCH: Date = civil::date(1970, 1, 1);
-
-#[inline]
-fn time_of(date: Date, clock: civil::Time, offset: i32) -> Time {
-    let since = clock.duration_since(civil::Time::MIN);
-    let whole = day_of(date) * DAY_SECONDS + since.as_secs() - i64::from(offset);
-    Time { whole, nanos: since.subsec_nanos() as u32 }
-}
 
 /// The kinds of time, no two of which can be compared.
 #[derive(Clone, PartialEq)]
@@ -105,22 +97,9 @@ impl Calendar {
             (None, None, Some(zone)) => Scale::Named(zone.clone()),
         };
         let offset = offset.filter(|_| !self.keeps_local_time).unwrap_or(0);
-        let mut time = time_of(date, fields.to_time().ok()?, offset);
-        time.whole += extra_days * DAY_SECONDS;
-        Some((scale, date, time))
-    }
-
-    /// The same for a time in ISO 8601 and on this `scale`, for which jiff has a faster parser.
-    #[inline]
-    pub(super) fn standard(&self, cell: &str, scale: &Scale) -> Option<(Date, Time)> {
-        cell.as_bytes().get(4).filter(|&&mark| mark == b'-' && self.mixed_dates.is_none())?;
-        let pieces = Pieces::parse(cell).ok().filter(|it| it.time_zone_annotation().is_none())?;
-        let offset = match (scale, pieces.to_numeric_offset()) {
-            (Scale::Local, None) => 0,
-            (Scale::Zoned, Some(offset)) => offset.seconds(),
-            _ => return None,
-        };
-        Some((pieces.date(), time_of(pieces.date(), pieces.time().unwrap_or_default(), offset)))
+        let clock = fields.to_time().ok()?.duration_since(civil::Time::MIN);
+        let whole = (day_of(date) + extra_days) * DAY_SECONDS + clock.as_secs() - i64::from(offset);
+        Some((scale, date, Time { whole, nanos: clock.subsec_nanos() as u32 }))
     }
 
     /// The first day that the fields stand for, and their scale if they name no single day.

@@ -1,6 +1,7 @@
 //! What the text of one cell says: a number, a time, a name, or several tokens.
 
 pub(crate) mod calendar;
+mod days;
 pub(crate) mod guard;
 pub(crate) mod names;
 pub(crate) mod number;

@@ -22,6 +22,15 @@ pub(crate) const ENDS: &str = "end stop to until";
 const MONTHS: &str = "january february march,mrz,märz april may,mai june,juni july,juli august \
     september october,oktober november december,dezember";
 
+/// French, Spanish, Italian, Portuguese, Dutch and Russian. In a header, `set` or `gen` is no month.
+const OTHER_MONTHS: &str = "janvier,enero,gennaio,janeiro,januari,января,январь \
+    février,febrero,febbraio,fevereiro,februari,февраля,февраль mars,marzo,março,maart,mrt,марта \
+    avril,abril,aprile,апреля,апрель mayo,maggio,maio,mei,мая,май juin,junio,giugno,junho,июня,июнь \
+    juillet,julio,luglio,julho,июля,июль août,agosto,augustus,августа \
+    septembre,septiembre,settembre,setembro,сентября,сентябрь \
+    octobre,octubre,ottobre,outubro,октября,октябрь novembre,noviembre,novembro,ноября,ноябрь \
+    décembre,diciembre,dicembre,dezembro,декабря,декабрь";
+
 /// The letters and digits, in lower case.
 pub(crate) fn folded(name: &str) -> impl Iterator<Item = char> {
     name.nfc().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)
@@ -72,10 +81,20 @@ pub(crate) fn is_id(name: &str) -> bool {
 
 /// The month, from 1, that a word of three letters or more begins.
 pub(crate) fn month(word: &str) -> Option<i8> {
+    month_among(MONTHS, word)
+}
+
+/// The same for a word in lower case that stands in a date, and so may be in more languages.
+pub(crate) fn month_in_date(word: &str) -> Option<i8> {
+    month(word).or_else(|| month_among(OTHER_MONTHS, word))
+}
+
+fn month_among(months: &str, word: &str) -> Option<i8> {
     let begins =
         |month: &str| month.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
-    let mut months = MONTHS.split(' ').zip(1..).take_while(|_| word.len() >= 3);
-    months.find(|(names, _)| names.split(',').any(begins)).map(|(_, number)| number)
+    let months = months.split(' ').zip(1..).take_while(|_| word.chars().nth(2).is_some());
+    let mut found = months.filter(|(names, _)| names.split(',').any(begins));
+    Some(found.next()?.1).filter(|_| found.next().is_none())
 }
 
 /// Whether `first` names a column of the whole sequences in `body`, or `None` if that is unclear.

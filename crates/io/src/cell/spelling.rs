@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::is_digits;
-use super::names::month;
+use super::names::{month, month_in_date};
 use super::number::whole_number;
 use crate::{LetterCase, Options};
 
@@ -59,8 +59,13 @@ pub(crate) fn is_failed_formula(name: &str) -> bool {
 pub(crate) fn is_made_date(text: &str) -> bool {
     let is_short = |digits: &str| is_digits(digits) && digits.len() <= 2;
     let is_year = |it: &str| it.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
-    let is_month = |word: &str| word.len() == 3 && month(word).is_some();
-    let mut parts = text.split(['-', '/', '.']).take_while(|_| text.len() <= 10);
+    // Other languages shorten a month with a point.
+    let is_month = |word: &str| match text.ends_with('.') {
+        true => month_in_date(word).is_some(),
+        false => word.len() == 3 && month(word).is_some(),
+    };
+    let mut parts =
+        text.trim_end_matches('.').split(['-', '/', '.']).take_while(|_| text.len() <= 10);
     match [(); 4].map(|()| parts.next()) {
         [Some(a), Some(b), None, _] => is_short(a) && is_month(b) || is_month(a) && is_short(b),
         [Some(a), Some(b), Some(c), None] if is_year(a) => is_short(b) && is_short(c),

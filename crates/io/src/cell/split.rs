@@ -56,8 +56,11 @@ pub(crate) fn inside_list(cell: &str) -> Option<&str> {
 
 /// The items of a list without their quotes, each with whether it is a list itself.
 pub(crate) fn items(cell: &str) -> impl Iterator<Item = (&str, bool)> {
-    let mut rest = inside_list(cell).unwrap_or(cell);
-    let is_list = rest.len() < cell.len();
+    members(inside_list(cell).unwrap_or(cell), inside_list(cell).is_some())
+}
+
+/// The same for the text inside a list, or else for text that only commas part.
+pub(crate) fn members(mut rest: &str, is_list: bool) -> impl Iterator<Item = (&str, bool)> {
     // NumPy prints no commas.
     let by_spaces = is_list && !rest.contains(',');
     std::iter::from_fn(move || {
@@ -83,6 +86,12 @@ pub(crate) fn pieces<'a>(cell: &'a str, split: &'a Splitter) -> Pieces<'a> {
         Splitter::Chars => Box::new(cell.matches(|character| !is_blank(character))),
         Splitter::Spaces => Box::new(cell.split(is_blank).filter(|piece| !piece.is_empty())),
         Splitter::List => Box::new(items(cell).map(|(item, _)| item)),
+        Splitter::Sets => Box::new(members(cell, true).map(|(item, _)| item)),
+        Splitter::Width(width) => {
+            let starts = cell.char_indices().step_by(width.get().into()).map(|(start, _)| start);
+            let ends = starts.clone().skip(1).chain([cell.len()]);
+            Box::new(starts.zip(ends).map(|(start, end)| &cell[start..end]))
+        }
         Splitter::At(separator) => Box::new(cell.split(separator.as_str()).map(str::trim)),
     }
 }

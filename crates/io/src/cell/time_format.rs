@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use jiff::fmt::strtime::BrokenDownTime;
 
-use super::names::month;
+use super::names::month_in_date;
 use super::{is_digits, parts};
 use crate::{DateOrder, Unit};
 
@@ -12,7 +12,7 @@ use crate::{DateOrder, Unit};
 pub(super) const PACKED_YEARS: Range<i16> = 1900..2100;
 
 /// Words that add nothing. Stata writes a month as `2024m1`.
-const FILLERS: &str = "t at of st nd rd th h m uhr 年 月 日 分 秒 년 월 일";
+const FILLERS: &str = "t at of st nd rd th h m uhr de à г 年 月 日 分 秒 년 월 일";
 const WEEKDAYS: &str = "mon tue wed thu fri sat sun";
 
 /// A format, and what its literal words say.
@@ -22,7 +22,9 @@ pub(super) struct TimeFormat {
     month: Option<i8>,
     pub(super) period: Option<Unit>,
     pub(super) zone: Option<String>,
-    afternoon: Option<bool>,
+    pub(super) afternoon: Option<bool>,
+    /// The place in the text at which the time of day starts.
+    pub(super) clock_start: Option<usize>,
     /// Logs write milliseconds after a colon as a count, so that `07:8` is before `07:45`.
     missing_millis_digits: u32,
     is_packed: bool,
@@ -47,7 +49,13 @@ impl TimeFormat {
 
     /// The format of `time`, and of all others that differ from it only in their digits.
     pub(super) fn of(time: &str, order: Option<DateOrder>) -> Option<Self> {
-        let parts: Vec<&str> = parts(time).collect();
+        let parts: Vec<&str> = match time.len() {
+            // A packed date is followed by a clock, with or without its seconds.
+            length @ 11..=14 if is_digits(time) => {
+                <[_; 2]>::from(time.split_at(length - if length > 12 { 6 } else { 4 })).into()
+            }
+            _ => parts(time).collect(),
+        };
         let (mut format, mut rest) = (Self::default(), &parts[..]);
         // The numbers of the date, each with its place in the format.
         let mut date: Vec<(usize, &str)> = Vec::new();
@@ -62,6 +70,7 @@ impl TimeFormat {
             rest = match *part {
                 _ if is_digits(part) && is_hour && date_before_clock.is_none() => {
                     date_before_clock = Some(date.len());
+                    format.clock_start = Some(time.len() - rest.concat().len());
                     format.push_clock(part, after)?
                 }
                 _ if is_digits(part) => {
@@ -133,12 +142,18 @@ impl TimeFormat {
         let is_capitals = word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase());
         match lower.as_str() {
             "-" | "/" | "." | "," | "_" | ":" => {}
-            "am" | "pm" => self.afternoon = Some(lower == "pm"),
+            "am" | "上午" | "午前" | "오전" => self.afternoon = Some(false),
+            "pm" | "下午" | "午後" | "오후" => self.afternoon = Some(true),
+            "a" | "p" if is_after_clock => self.afternoon = Some(lower == "p"),
             "q" => self.period = Some(Unit::Quarter),
             "w" | "kw" => self.period = Some(Unit::Week),
             "z" | "utc" | "gmt" => self.zone = Some("UTC".into()),
             _ if word.trim().is_empty() || is_in(&lower, FILLERS) => {}
-            _ if self.month.is_none() && month(word).is_some() => self.month = month(word),
+            _ if self.month.is_none()
+                && let Some(month) = month_in_date(&lower) =>
+            {
+                self.month = Some(month)
+            }
             _ if lower.get(..3).is_some_and(|start| is_in(start, WEEKDAYS)) => {}
             _ if is_after_clock && is_capitals => self.zone = Some(word.into()),
             _ => return None,

@@ -1,9 +1,9 @@
 //! Puts the times of one column on one scale, under every reading that fits all of them.
 
-use jiff::civil::Date;
 use seqlore_core::Time;
 
 use super::calendar::{Calendar, NO_TIME, Scale, date_at, number};
+use super::days::Days;
 use super::number::{Numbers, whole_number};
 use super::time_format::{PACKED_YEARS, TimeFormat};
 use crate::error::quoted;
@@ -28,6 +28,8 @@ pub(crate) enum Notation {
     Plain,
     /// As dates that look like numbers, such as `28012026` and `01.2026`.
     Packed,
+    /// As numbers after this word, such as `wave 2`.
+    Counted(String),
     /// In this `strptime` format.
     Format(String),
 }
@@ -41,13 +43,12 @@ pub(crate) struct Reading {
     pub(crate) times: Vec<Time>,
     /// The formats so far, each with the cell's text in which all digits are 0.
     formats: foldhash::HashMap<Vec<u8>, Option<TimeFormat>>,
+    known: Days,
     /// The lowest and highest year, if one had two digits.
     short_years: Option<(i16, i16)>,
     /// Whether a date with the year last, or first, has a day up to 12, or past it.
     days: [[bool; 2]; 2],
 }
-
-type Fitted = Result<(), Misfit>;
 
 /// Why a cell does not fit a reading.
 enum Misfit {
@@ -63,7 +64,6 @@ pub(crate) struct Times {
     readings: Vec<Reading>,
     /// The first cell that could be read in several ways, with its line.
     doubt: (String, u64),
-    shape: Vec<u8>,
 }
 
 impl Default for Times {
@@ -80,7 +80,6 @@ impl Times {
             calendar: Calendar::new(options),
             readings: vec![Reading { order: options.dates, ..Reading::default() }],
             doubt: Default::default(),
-            shape: Vec::new(),
         }
     }
 
@@ -107,34 +106,35 @@ impl Times {
 
     /// Adds a cell, and gives up the readings that it does not fit, unless that is all of them.
     pub(crate) fn push(&mut self, cell: &str, line: u64) -> Result<()> {
-        if let (Notation::Plain, [only]) = (&self.notation, &mut self.readings[..]) {
-            if let Some((date, time)) =
-                only.scale.as_ref().and_then(|it| self.calendar.standard(cell, it))
-            {
-                only.see_day(date, true);
-                only.times.push(time);
-                return Ok(());
-            } else if matches!(only.scale, None | Some(Scale::Number))
-                && let Some(time) = number(cell, &self.numbers).map_err(|error| error.at(line))?
-            {
-                only.scale = Some(Scale::Number);
-                only.times.push(time);
-                return Ok(());
-            }
+        let digits = match &self.notation {
+            Notation::Plain => Some(cell),
+            Notation::Counted(word) => cell.strip_prefix(word),
+            Notation::Packed | Notation::Format(_) => None,
+        };
+        if let (Some(digits), [only]) = (digits, &mut self.readings[..])
+            && matches!(only.scale, None | Some(Scale::Number))
+            && let Some(time) = number(digits, &self.numbers).map_err(|error| error.at(line))?
+        {
+            only.scale = Some(Scale::Number);
+            only.times.push(time);
+            return Ok(());
         }
-        let text = whole_number(cell);
-        self.shape.clear();
-        self.shape.extend(text.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte }));
+        let clocked = self.readings[0].known.split(cell.as_bytes());
         let count = self.readings[0].times.len();
         let mut misfit = None;
         for reading in &mut self.readings {
-            misfit =
-                reading.push(text, &self.shape, &self.notation, &self.calendar).err().or(misfit);
+            match clocked.as_ref().and_then(|clocked| reading.known.get(clocked)) {
+                Some(time) => reading.times.push(time),
+                None => {
+                    misfit = reading.parse(cell, &self.notation, &self.calendar).err().or(misfit)
+                }
+            }
         }
         match misfit {
             None => {}
             Some(Misfit::NeedsOrder) => {
-                let base = Reading { formats: Default::default(), ..self.readings.remove(0) };
+                let (formats, known) = Default::default();
+                let base = Reading { formats, known, ..self.readings.remove(0) };
                 let orders = [DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd];
                 self.readings =
                     orders.map(|order| Reading { order: Some(order), ..base.clone() }).into();
@@ -245,14 +245,13 @@ fn unknown(zone: &str) -> Error {
 }
 
 impl Reading {
-    fn push(&mut self, cell: &str, shape: &[u8], how: &Notation, calendar: &Calendar) -> Fitted {
-        let format = match self.formats.get(shape) {
-            Some(known) => known,
-            None => self.formats.entry(shape.into()).or_insert(match how {
-                Notation::Format(text) => Some(TimeFormat::given(text)),
-                _ => TimeFormat::of(cell, self.order),
-            }),
-        };
+    fn parse(&mut self, cell: &str, how: &Notation, calendar: &Calendar) -> Result<(), Misfit> {
+        let cell = whole_number(cell);
+        let shape = cell.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
+        let format = self.formats.entry(shape.collect()).or_insert_with(|| match how {
+            Notation::Format(text) => Some(TimeFormat::given(text)),
+            _ => TimeFormat::of(cell, self.order),
+        });
         let format = format.as_ref().ok_or(Misfit::NoTime)?;
         if format.needs_order && self.order.is_none() {
             return Err(Misfit::NeedsOrder);
@@ -265,19 +264,16 @@ impl Reading {
             let (lowest, highest) = self.short_years.get_or_insert((date.year(), date.year()));
             (*lowest, *highest) = (date.year().min(*lowest), date.year().max(*highest));
         }
-        if let TimeFormat { is_year_first, needs_order, .. } = *format
-            && (is_year_first || needs_order)
-        {
-            self.see_day(date, is_year_first);
+        if (format.is_year_first || format.needs_order) && date.year() < FAR_YEAR {
+            let seen = &mut self.days[usize::from(format.is_year_first)];
+            seen[usize::from(date.day() > 12)] |= date.day() != date.month();
+        }
+        if !matches!(how, Notation::Format(_)) {
+            self.known.learn(cell.as_bytes(), time, format);
         }
         self.scale = Some(scale);
         self.times.push(time);
         Ok(())
-    }
-
-    fn see_day(&mut self, date: Date, is_year_first: bool) {
-        let is_telling = date.year() < FAR_YEAR && date.day() != date.month();
-        self.days[usize::from(is_year_first)][usize::from(date.day() > 12)] |= is_telling;
     }
 
     fn span(&self) -> i64 {

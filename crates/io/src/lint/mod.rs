@@ -11,7 +11,7 @@ use crate::cell::spelling::{self, MARKERS, VOCABULARY, is_failed_formula, is_mad
 use crate::cell::split::{SEPARATORS, pieces};
 use crate::cell::{is_digits, is_sign, number};
 use crate::error::{listed, quoted};
-use crate::{Data, Format, GAP, LetterCase, Options, Result, Splitter};
+use crate::{Data, Error, Format, GAP, LetterCase, Options, Result, Splitter};
 
 /// Among more classes than this, `a` and `A` are letters to tell apart.
 const FEW_CLASSES: usize = 20;
@@ -176,10 +176,15 @@ pub(crate) fn refuse_mangled(cell: &str, split: &Splitter, options: &Options) ->
         _ => number::is_rounded(cell) || is_made_date(cell),
     };
     if (is_made || is_failed_formula(cell)) && !options.keep_na && options.like.is_none() {
-        bail!("a spreadsheet seems to have turned a sequence into {}", quoted(cell);
-            to("missing", cell) => "if it is lost", on("keep_na") => "if it is right");
+        return Err(made_by_spreadsheet(cell, Setting::on("keep_na")));
     }
     Ok(())
+}
+
+fn made_by_spreadsheet(cell: &str, keep: Setting) -> Error {
+    error!("a spreadsheet seems to have turned a sequence into {}", quoted(cell);
+        to("missing", cell) => "if it is lost")
+    .offer([keep], "if it is right")
 }
 
 /// Refuses a row of one token that is really other rows' tokens, with another separator or none.
@@ -201,7 +206,13 @@ fn refuse_joined(alphabet: &Alphabet, rows: &Sequences, split: &Splitter) -> Res
     if inner.iter().all(|name| name.chars().count() == 1 && !is_digits(name)) {
         others.push(Splitter::Chars);
     }
+    // A spreadsheet takes `1-2-3` for a date, and may write that as `37623` or `1月2日`.
+    let are_date_parts = matches!(&*split.name(), "-" | "/")
+        && inner.first().is_some_and(|_| inner.iter().all(|it| it.len() <= 2 && is_digits(it)));
     for name in lone {
+        if are_date_parts && name.len() > 4 && name.starts_with(|it: char| it.is_ascii_digit()) {
+            return Err(made_by_spreadsheet(name, Setting::to("split", split.name())));
+        }
         if let Some(other) = others.iter().find(|other| pieces(name, other).all(is_known)) {
             bail!("{} seems to hold several tokens, unlike those of other rows", quoted(name);
                 to("split", split.name()), to("split", other.name()));

@@ -6,11 +6,11 @@ use memchr::memchr;
 
 use super::collector::Collector;
 use super::tokens::Tokens;
-use crate::cell::split::{self, has_separator, is_separator, items};
+use crate::cell::split::{self, has_separator, is_separator, items, members};
 use crate::error::quoted;
 use crate::plan::Cut;
 use crate::source::Text;
-use crate::{Itemsets, Result, Splitter, limits};
+use crate::{Error, Itemsets, Result, Splitter, limits};
 
 /// A sequence on each line, after `label TAB` if labelled.
 pub(super) struct Lines {
@@ -55,8 +55,18 @@ pub(super) fn push(cells: &[(u64, &str)], cut: &Cut, out: &mut Collector) -> Res
     }
     let (bytes, itemsets) = (cells.iter().map(|cell| cell.1.len()).sum(), out.options.itemsets);
     out.tokens.extend(cells, bytes, |tokens, &(line, cell)| {
+        let at = |error: Error| error.at(line);
         match &cut.split {
-            Splitter::List => push_list(cell, itemsets, tokens).map_err(|error| error.at(line))?,
+            Splitter::List
+                if let Some(item) = split::inside_list(cell).and_then(|it| cut.phrases.get(it)) =>
+            {
+                tokens.push(item)
+            }
+            Splitter::List => push_list(items(cell), itemsets, tokens).map_err(at)?,
+            Splitter::Sets => push_list(members(cell, true), itemsets, tokens).map_err(at)?,
+            Splitter::Width(width) if cell.chars().count() % usize::from(width.get()) > 0 => {
+                bail!(at line, "{} is not made of tokens of {width} characters", quoted(cell));
+            }
             split => tokens.push_pieces(cell, split),
         }
         Ok(())
@@ -80,12 +90,16 @@ fn check_separator(cells: &[(u64, &str)], split: &Splitter, known: &BTreeSet<cha
 }
 
 /// Adds the items of a list. Lists inside it hold simultaneous items.
-fn push_list(cell: &str, itemsets: Option<Itemsets>, tokens: &mut Tokens) -> Result<()> {
-    for (item, is_list) in items(cell) {
+fn push_list<'a>(
+    list: impl Iterator<Item = (&'a str, bool)>,
+    itemsets: Option<Itemsets>,
+    tokens: &mut Tokens,
+) -> Result<()> {
+    for (item, is_list) in list {
         if !is_list {
             tokens.push(item);
         } else if items(item).any(|(_, is_list)| is_list) {
-            bail!("the lists in {} are nested too deeply", quoted(cell));
+            bail!("the lists in {} are nested too deeply", quoted(item));
         } else {
             tokens.push_set(&mut items(item).map(|(item, _)| item).collect(), itemsets)?;
         }

@@ -12,9 +12,9 @@ use crate::cell::guard::unguarded;
 use crate::cell::spelling::is_placeholder;
 use crate::error::quoted;
 use crate::lint::Lint;
+use crate::paths::unpacked_name;
 use crate::plan::{ColumnName, States};
 use crate::report::{Report, or_else};
-use crate::source::unpacked_name;
 use crate::{Data, ExtraColumn, Format, GAP, InnerGaps, LetterCase, Options, Result, Texts};
 
 #[derive(Default)]

@@ -120,6 +120,8 @@ impl Record {
         } else if !line.starts_with([';', '#']) {
             if !line.bytes().fold(true, |all, byte| all & is_letter(byte)) {
                 check_blocks(line)?;
+                self.letters.extend(line.split(' '));
+                return Ok(());
             }
             self.letters.push_str(line);
         }

@@ -146,8 +146,8 @@ impl Spells {
         }
         if steps.unit != Unit::Number {
             out.options.unit = Some(steps.unit);
-            out.report.describe(format!("a token is a {}", steps.unit));
         }
+        out.report.describe(format!("a token is a {}", steps.unit));
         steps
     }
 

@@ -41,7 +41,7 @@ impl Spmf {
             line.split_once('\t').filter(|(_, rest)| rest.contains(' ') && !rest.contains('\t'));
         let (label, line) = labelled.unwrap_or(("", line));
         let (mut items, mut last) = (Vec::new(), "");
-        let words = line.split_whitespace().take_while(|word| !word.starts_with('#'));
+        let words = line.split_ascii_whitespace().take_while(|word| !word.starts_with('#'));
         for word in words.chain(self.ends_with_line.then_some("-2")) {
             if last == "-2" && word.contains(':') {
                 self.has_extras = true;
@@ -53,7 +53,7 @@ impl Spmf {
             } else if word.starts_with('<') && word.ends_with('>') {
                 self.has_extras = true;
             } else {
-                let item = word.split_once('[').map_or(word, |(item, _utility)| item);
+                let item = &word[..word.bytes().position(|it| it == b'[').unwrap_or(word.len())];
                 self.has_extras |= item.len() < word.len();
                 items.push(self.names.get(item).map_or(item, String::as_str));
             }

@@ -92,15 +92,17 @@ impl Records {
 
     fn take(&mut self, rows: &[Row], table: &mut CaseTable, out: &mut Collector) -> Result<()> {
         let (shape, roles, options) = (&self.shape, &self.shape.roles, &out.options);
-        if let Body::Events(_) | Body::Spells(_) = shape.body {
-            table.cases.take(rows, roles, options)?;
-        }
+        let CaseTable { cases, log, spells } = table;
         match &shape.body {
             Body::Events(plan) => {
-                return table.log.get_or_insert_with(|| Log::new(plan, options)).take(rows, plan);
+                let log = log.get_or_insert_with(|| Log::new(plan, options));
+                let (ids, events) =
+                    rayon::join(|| cases.take(rows, roles, options), || log.take(rows, plan));
+                return ids.and(events);
             }
             Body::Spells(plan) => {
-                let spells = table.spells.get_or_insert_with(|| Spells::new(plan, options));
+                cases.take(rows, roles, options)?;
+                let spells = spells.get_or_insert_with(|| Spells::new(plan, options));
                 return spells.take(rows, plan, options);
             }
             Body::Wide(_) => {

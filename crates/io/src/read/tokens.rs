@@ -10,6 +10,7 @@ use crate::error::quoted;
 use crate::{Itemsets, Result, Splitter};
 
 const CACHE_BITS: u32 = 12;
+const NO_LETTER: Symbol = Symbol::MAX;
 const EACH_BYTE: u64 = u64::MAX / 255;
 
 /// The bytes of text below which another thread would cost more than it saves.
@@ -22,6 +23,8 @@ pub(super) struct Tokens {
     offsets: Vec<usize>,
     /// Recent tokens of under eight bytes, packed into an integer; text has no zero bytes.
     cache: Box<[(u64, Symbol); 1 << CACHE_BITS]>,
+    /// The symbol of each byte that has been a token of its own.
+    letters: [Symbol; 256],
     /// What other threads fill, kept from block to block for their memory and alphabets.
     parts: Vec<Part>,
 }
@@ -37,7 +40,7 @@ impl Default for Tokens {
     fn default() -> Self {
         let cache = Box::new([(u64::MAX, 0); 1 << CACHE_BITS]);
         let (alphabet, symbols, parts) = Default::default();
-        Self { alphabet, symbols, offsets: vec![0], cache, parts }
+        Self { alphabet, symbols, offsets: vec![0], cache, letters: [NO_LETTER; 256], parts }
     }
 }
 
@@ -80,6 +83,7 @@ impl Tokens {
     }
 
     /// Appends simultaneous `items`, and clears them.
+    #[inline]
     pub(super) fn push_set(&mut self, items: &mut Vec<&str>, how: Option<Itemsets>) -> Result<()> {
         match how {
             Some(Itemsets::Join) if items.len() > 1 => {
@@ -104,13 +108,17 @@ impl Tokens {
 
     /// Appends each character that is not white space.
     pub(super) fn push_chars(&mut self, text: &str) {
-        if !text.is_ascii() {
-            return pieces(&composed(text), &Splitter::Chars).for_each(|token| self.push(token));
+        let start = self.symbols.len();
+        self.symbols.extend(text.bytes().map(|byte| self.letters[usize::from(byte)]));
+        if !self.symbols[start..].contains(&NO_LETTER) {
+            return;
         }
-        self.symbols.reserve(text.len());
-        for (place, byte) in text.bytes().enumerate().filter(|&(_, byte)| byte > b' ') {
-            let symbol = self.cached(byte.into(), || &text[place..=place]);
-            self.symbols.push(symbol);
+        self.symbols.truncate(start);
+        for token in composed(text).matches(|character| !is_blank(character)) {
+            self.push(token);
+            if let &[byte] = token.as_bytes() {
+                self.letters[usize::from(byte)] = self.symbols[self.symbols.len() - 1];
+            }
         }
     }
 

@@ -120,7 +120,9 @@ impl Xes {
         let notation = options.time_format.clone().map_or(Notation::Plain, Notation::Format);
         let log = Log { times: Times::new(&notation, options), ..Log::default() };
         let feed = Feed { text, block: Block::default(), used: 0, piece: 0, failure: None };
-        Self { xml: quick_xml::Reader::from_reader(feed), path: Vec::new(), log }
+        let mut xml = quick_xml::Reader::from_reader(feed);
+        xml.config_mut().trim_text_start = true;
+        Self { xml, path: Vec::new(), log }
     }
 
     pub(super) fn step(&mut self, out: &mut Collector) -> Result<bool> {

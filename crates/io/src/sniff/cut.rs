@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use seqlore_core::{Setting, message};
 
 use super::{Sniffer, separator};
-use crate::Splitter::{self, At, Chars, List, Spaces};
+use crate::Splitter::{self, At, Chars, List, Sets, Spaces};
 use crate::cell::is_sign;
 use crate::cell::split::{self, Runs, bracketed_runs, has_separator, inside_list, pieces};
 use crate::error::quoted;
@@ -56,12 +56,16 @@ impl Sniffer<'_> {
             }
         };
         (self.options.split, self.options.runs) = (Some(split.clone()), Some(has_runs));
-        Ok(Cut { split, has_runs, sampled })
+        let lists = cells.iter().filter(|cell| split == List && cell.contains(','));
+        let items = lists.flat_map(|cell| pieces(cell, &List)).filter(|item| item.contains(' '));
+        let mut phrases = HashSet::from_iter(items.map(str::to_owned));
+        phrases.extend(self.before.iter().flat_map(|before| before.phrases.clone()));
+        Ok(Cut { split, has_runs, sampled, phrases })
     }
 
     /// Whether the numbers in the tokens are run lengths. Those of `page/3` or `A*02` need not be.
     fn has_runs(&mut self, cells: &[&str], split: &Splitter) -> Result<bool> {
-        if cells.is_empty() || matches!(split, Chars | List) {
+        if cells.is_empty() || !matches!(split, At(_) | Spaces) {
             return Ok(false);
         }
         let marks: &[char] = if split.name() == "-" { &['*', '×', '/'] } else { &['*', '×'] };
@@ -108,6 +112,8 @@ pub(super) fn splitter(cells: &[&str], in_lines: bool) -> Result<Splitter> {
     let are_whole = || cells.iter().all(|cell| inside_list(cell).is_some() || !has_separator(cell));
     if !cells.is_empty() && cells.iter().all(|cell| bracketed_runs(cell).is_some()) {
         return Ok(At("-".into()));
+    } else if are_sets(cells) {
+        return Ok(Sets);
     } else if !(is_from_r || cells.iter().any(|cell| is_list(cell)) && are_whole()) {
         return separator::find(cells, in_lines);
     }
@@ -118,7 +124,28 @@ pub(super) fn splitter(cells: &[&str], in_lines: bool) -> Result<Splitter> {
             bail!("{} holds objects; write a list of plain names", quoted(cell));
         }
     }
-    Ok(List)
+    // Without commas or quotes the items stand between spaces, and must hold no other separator.
+    let is_odd = |(item, is_list): (&str, bool)| {
+        !is_list && item.contains(|mark| mark == '(' || mark != '-' && split::is_separator(mark))
+    };
+    let mut lists = cells.iter().filter(|cell| inside_list(cell).is_some());
+    match lists.find(|cell| split::items(cell).any(is_odd)) {
+        Some(cell) if !cells.iter().any(|cell| cell.contains([',', '"', '\''])) => {
+            bail!("the items of {} are not parted by commas or spaces", quoted(cell);
+                to("split", "list") => "if they are")
+        }
+        _ => Ok(List),
+    }
+}
+
+/// Whether each cell is a row of brackets round names, which spaces alone would not give.
+fn are_sets(cells: &[&str]) -> bool {
+    let is_set = |(text, is_set): (&str, bool)| is_set && !is_sign(text) && !text.contains("( ");
+    let needs_brackets = |cell: &&str| {
+        pieces(cell, &Sets).nth(1).is_some() && pieces(cell, &Sets).ne(pieces(cell, &Spaces))
+    };
+    cells.iter().all(|cell| split::members(cell, true).all(is_set))
+        && cells.iter().any(needs_brackets)
 }
 
 /// Each cell's runs, if every token ends in one of `marks` and a number, and none follows itself.

@@ -5,20 +5,26 @@ use std::path::Path;
 use super::cut;
 use crate::cell::names::{is_usual_name, name_two_columns};
 use crate::cell::split::inside_list;
+use crate::paths::{extension, unpacked_name};
 use crate::plan::Dialect;
-use crate::source::{extension, unpacked_name};
 use crate::{Format, Options, Result, Splitter};
 
 pub(super) const SAMPLE_LINES: usize = 200;
 
 /// How the files of other tools begin.
-const FOREIGN: [(&str, &[&str]); 7] = [
+const FOREIGN: [(&str, &[&str]); 10] = [
     ("JSON", &["{\"", "[[", "[{", "[\""]),
-    ("Markdown", &["```"]),
-    ("ARFF", &["@relation", "@RELATION"]),
+    ("Markdown", &["```", "| "]),
+    ("HTML", &["<html", "<table"]),
+    ("fastText", &["__label__"]),
+    ("PDB", &["HEADER    ", "ATOM  "]),
+    ("ARFF", &["@relation", "@RELATION", "@problemName"]),
     ("GenBank", &["LOCUS  "]),
     ("EMBL or UniProt text", &["ID   "]),
-    ("an alignment", &["CLUSTAL", "MUSCLE (", "# STOCKHOLM", "#NEXUS", "#MEGA", "#mega", "!!"]),
+    (
+        "an alignment",
+        &["CLUSTAL", "MUSCLE (", "# STOCKHOLM", "#NEXUS", "#MEGA", "#mega", "!!", "PileUp"],
+    ),
     ("SAM, VCF, GFF or MAF", &["@HD\t", "@SQ\t", "##fileformat=", "##gff", "##maf"]),
 ];
 
@@ -66,6 +72,9 @@ fn by_signature(extension: &str, lines: &[&str], options: &Options) -> Result<Op
     let is_fastq = starts(&["@"]) && lines.iter().any(|line| line.starts_with('+'));
     let name = match FOREIGN.iter().find(|(_, prefixes)| starts(prefixes)) {
         Some(_) if starts(&["ID "]) && options.names_a_layout() => return Ok(None),
+        Some(_) if starts(&["| "]) && !lines.iter().any(|line| line.contains("--")) => {
+            return Ok(None);
+        }
         Some((name, _)) => name,
         _ if extension.starts_with("json") => "JSON",
         _ if is_fastq => return Ok(Some(Format::Fasta)),

@@ -1,11 +1,12 @@
 //! Checks that token lines are what they seem, and not a title, a header or another format.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use seqlore_core::Setting;
 
 use super::Sniffer;
 use super::header::title_or_data;
+use super::sample::counts;
 use crate::Result;
 use crate::cell::has_digit;
 use crate::cell::names::is_lone_header;
@@ -16,6 +17,9 @@ use crate::source::{Block, Record};
 const SAMPLE_LINES: usize = 50;
 const SAMPLE_WORDS: usize = 20_000;
 const TITLE_LINES: usize = 5;
+
+/// Fewer lines than this may begin with different words by chance.
+const AMPLE_LINES: usize = 6;
 
 /// A word of this many residues, or half as many nucleotides, may be a whole sequence.
 const RESIDUES: usize = 10;
@@ -31,6 +35,8 @@ impl Sniffer<'_> {
         refuse_swapped(&sample)?;
         if self.given.like.is_none() {
             refuse_residues(&sample)?;
+            refuse_ids(&sample)?;
+            refuse_paragraphs(&sample)?;
         }
         let cells: Vec<&str> = head.records().map(|(_, _, cell)| cell).collect();
         Ok(TextShape::Lines { cut: self.cut(&cells)?, tabs_separate: is_chosen })
@@ -43,9 +49,8 @@ fn refuse_title(sample: &[Record]) -> Result<()> {
     let is_whole = |(_, label, cell): &Record| !label.is_empty() && !cell.is_empty();
     let above = sample.iter().take(TITLE_LINES + 1).position(is_whole);
     let rest = &sample[above.unwrap_or(1).max(1)..];
-    let mut counts: HashMap<&str, usize> = HashMap::new();
     let words = rest.iter().flat_map(|(_, label, cell)| cell.split(' ').chain([*label]));
-    words.take(SAMPLE_WORDS).for_each(|word| *counts.entry(word).or_default() += 1);
+    let counts = counts(words.take(SAMPLE_WORDS));
 
     let text = if label.is_empty() { cell } else { label };
     let words = text.split(' ').count();
@@ -68,7 +73,7 @@ fn refuse_title(sample: &[Record]) -> Result<()> {
                 && counts.values().all(|&count| count > 1)
         }
     };
-    if is_title || text.starts_with("# ") {
+    if is_title || text.starts_with("# ") || text.starts_with("% ") && novel > 1 {
         let last = above.filter(|_| is_title).map_or(number, |above| sample[above - 1].0);
         return Err(title_or_data(last, Setting::to("format", "lines")));
     }
@@ -123,6 +128,37 @@ fn refuse_residues(sample: &[Record]) -> Result<()> {
     if stretches.len() > 1 && !others.is_empty() && 4 * bytes > cells.map(str::len).sum() {
         bail!("the lines seem to hold names and residues, which must first be converted to FASTA";
             to("format", "lines") => "if each word is a token");
+    }
+    Ok(())
+}
+
+/// Refuses lines that each begin with a word of their own, though their other words recur.
+fn refuse_ids(sample: &[Record]) -> Result<()> {
+    let words = counts(sample.iter().flat_map(|record| record.2.split(' ')));
+    let has_id = |(_, label, cell): &Record| {
+        label.is_empty() && cell.split_once(' ').is_some_and(|(first, _)| words[first] == 1)
+    };
+    let (lines, total) = (sample.len(), words.values().sum::<usize>());
+    if lines >= AMPLE_LINES
+        && sample.iter().all(has_id)
+        && 3 * (words.len() - lines) < total - lines
+    {
+        bail!(at sample[0].0, "each line seems to begin with an id";
+            to("delimiter", " ") and to("id", 1) and to("states", "2..") and off("header"),
+            to("format", "lines") => "if that is a token");
+    }
+    Ok(())
+}
+
+/// Refuses a token on each line, perhaps with a tag, and a blank line after each sequence.
+fn refuse_paragraphs(sample: &[Record]) -> Result<()> {
+    let lengths = Vec::from_iter(sample.chunk_by(|a, b| a.0 + 1 == b.0).map(<[_]>::len));
+    let tags = counts(sample.iter().map(|record| record.2.rsplit(' ').next()));
+    let are_single = sample.iter().all(|record| record.2.matches(' ').count() < 2);
+    let vary = lengths.len() > 2 && lengths[..lengths.len() - 1].iter().any(|it| *it != lengths[0]);
+    if vary && are_single && 2 * lengths.len().max(tags.len()) < sample.len() {
+        bail!("blank lines seem to end the sequences; put each on a line of its own";
+            to("format", "lines") => "if each line is one");
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ mod cut;
 mod delimiter;
 mod format;
 mod header;
+mod letters;
 mod lines;
 mod sample;
 mod separator;

@@ -17,6 +17,9 @@ const CELL_BYTES: usize = 1 << 14;
 /// A difference of fewer bits than this is chance.
 pub(super) const CHANCE_BITS: f64 = 6.0;
 
+/// So is a ratio below this.
+pub(super) const CHANCE_SHARE: f64 = 1.1;
+
 pub(super) struct Sample<'a> {
     /// The distinct cells: copies of a whole row would make any piece of it recur.
     pub(super) cells: Vec<&'a str>,
@@ -76,6 +79,17 @@ impl<'a> Sample<'a> {
         spelling + entropy(tokens.into_values().chain([self.cells.len()]))
     }
 
+    /// The bits for the characters, if each place in a turn of `width` has an alphabet of its own.
+    pub(super) fn bits_in_turn(&self, width: usize) -> f64 {
+        let letters = counts(self.cells.iter().flat_map(|cell| cell.chars())).len() as f64;
+        let bits = |place: usize| {
+            let turns = self.cells.iter().flat_map(|cell| cell.chars().skip(place).step_by(width));
+            let own = counts(turns);
+            own.len() as f64 * letters.log2() + entropy(own.into_values())
+        };
+        (0..width).map(bits).sum()
+    }
+
     /// Whether a description of `bits` is clearly shorter than the one by single characters.
     pub(super) fn beats_characters(&self, bits: f64) -> bool {
         is_clearly_less(bits, self.bits(&Splitter::Chars))
@@ -83,7 +97,7 @@ impl<'a> Sample<'a> {
 }
 
 pub(super) fn is_clearly_less(bits: f64, others: f64) -> bool {
-    1.1 * bits + CHANCE_BITS < others
+    CHANCE_SHARE * bits + CHANCE_BITS < others
 }
 
 pub(super) fn counts<T: Hash + Eq>(items: impl Iterator<Item = T>) -> HashMap<T, usize> {

@@ -1,11 +1,12 @@
 //! Chooses what separates tokens. The fit to the sample decides; where that leaves the matter
 //! open, custom does, and where that does too, the user.
 
-use foldhash::HashSet;
 use unicode_normalization::char::is_combining_mark;
 
+use super::letters::{self, are_words};
 use super::sample::{CHANCE_BITS, Sample, counts, is_clearly_less};
-use crate::Splitter::{self, At, Chars, Spaces};
+use crate::Splitter::{self, At, Chars, Sets, Spaces};
+use crate::cell::number::is_number;
 use crate::cell::split::{SEPARATORS, has_separator, is_separator, pieces};
 use crate::cell::{is_blank, is_sign};
 use crate::error::quoted;
@@ -53,10 +54,11 @@ pub(super) fn find(cells: &[&str], in_lines: bool) -> Result<Splitter> {
         splits = best(&sample, splits, among_words);
     }
     match &splits[..] {
-        [Chars] => refuse_words(&sample).map(|()| Chars),
-        [split] if !may_be_a_character(&sample, split) && !cuts_brackets(&sample, split) => {
-            Ok(split.clone())
+        [Chars] => letters::check(&sample).map(|()| Chars),
+        [split] if cuts_brackets(&sample, split) => {
+            Err(unclear(&sample, vec![split.clone(), Sets]))
         }
+        [split] if !may_be_a_character(&sample, split) => Ok(split.clone()),
         _ => Err(unclear(&sample, splits)),
     }
 }
@@ -205,57 +207,30 @@ fn may_be_a_character(sample: &Sample, split: &Splitter) -> bool {
     let are_signs = sample.cells.iter().all(|cell| cell.split('v').all(is_sign))
         && sample.tokens(split).any(|token| token.chars().count() != 1);
     let is_doubtful = are_signs && !is_comma(mark) || mark == "-" && are_stretches(sample, split);
+    // A spreadsheet may have put marks between the thousands of a row of digits.
+    let is_grouped =
+        |cell: &&str| is_number(cell) && pieces(cell, split).skip(1).all(|it| it.len() == 3);
+    let are_grouped = mark == ","
+        && sample.cells.iter().all(is_grouped)
+        && cut.iter().any(|cell| cell.find(',') < Some(3));
     is_stray
+        || are_grouped
         || is_doubtful && !(sample.is_whole(split) && sample.beats_characters(sample.bits(split)))
 }
 
-/// Whether most cells end in a bracket that the separator parts from its pair, as in `{a,b},{c}`.
+/// Whether the separator parts brackets or quotes from their pairs, as in `a (b c) d`: in most
+/// cells, or where the tokens would recur much more without them.
 fn cuts_brackets(sample: &Sample, split: &Splitter) -> bool {
+    let (opening, closing) = (['(', '[', '{', '<'], [')', ']', '}', '>']);
     let is_open = |text: &str| {
-        text.matches(['(', '[', '{', '<']).count() > text.matches([')', ']', '}', '>']).count()
+        text.matches(opening).count() > text.matches(closing).count()
+            || text.starts_with('"') && !text[1..].contains('"')
     };
     let is_cut = |cell: &&&str| pieces(cell, split).any(|token| is_open(token) && !is_sign(token));
-    let closed = sample.cells.iter().filter(|cell| cell.ends_with([')', ']', '}', '>']));
-    2 * closed.filter(is_cut).count() > sample.cells.len()
-}
-
-/// Asks if cells without a separator hold larger units than characters: whole words that recur,
-/// or units that capitals or digits set apart, as in `HomeCart` and `A1B2`.
-fn refuse_words(sample: &Sample) -> Result<()> {
-    let (cells, mut units) = (&sample.cells, Vec::new());
-    for cell in cells {
-        let mut start = 0;
-        for (last, (place, next)) in cell.chars().zip(cell.char_indices().skip(1)) {
-            let is_hump = next.is_uppercase() && !last.is_uppercase();
-            if is_hump || next.is_alphabetic() && last.is_numeric() {
-                units.push(&cell[std::mem::replace(&mut start, place)..place]);
-            }
-        }
-        units.push(&cell[start..]);
-    }
-    let recur = !cells.is_empty() && 4 * cells.len() <= 3 * sample.rows;
-    if units.len() > 2 * cells.len() && sample.beats_characters(sample.bits_as(units.into_iter()))
-        || recur && are_words(&cells.iter().copied().collect())
-    {
-        bail!("no separator shows what the tokens of {} are", quoted(cells[0]);
-            to("split", "chars") => "if each character is one",
-            to("split", "spaces") => "if all of it is one");
-    }
-    Ok(())
-}
-
-/// Whether most of `names` are spelled as words are, and unlike residues or codes from `a` on.
-fn are_words(names: &HashSet<&str>) -> bool {
-    let is_word = |name: &&&str| {
-        let (length, lower) = (name.chars().count(), name.to_lowercase());
-        let has_vowel = length > 2 && lower.contains(['a', 'e', 'i', 'o', 'u']);
-        let is_varied = 2 * counts(lower.chars()).len() > length;
-        (2..=24).contains(&length) && is_varied && (has_vowel || !name.is_ascii() && !is_sign(name))
-    };
-    let letters =
-        counts(names.iter().flat_map(|name| name.chars()).filter(|it| it.is_alphabetic()));
-    4 * names.iter().filter(is_word).count() >= 3 * names.len()
-        && letters.len() >= 7
-        && letters.keys().any(|letter| letter.to_ascii_lowercase() > 'p')
-        && letters.keys().any(|&letter| !"ACDEFGHIKLMNPQRSTVWXY".contains(letter))
+    let is_bracket = |mark| opening.contains(&mark) || closing.contains(&mark) || mark == '"';
+    let bare = sample.tokens(split).map(|token| token.trim_matches(is_bracket));
+    let cut = Vec::from_iter(sample.cells.iter().filter(is_cut));
+    2 * cut.iter().filter(|cell| cell.ends_with(closing) || cell.contains('"')).count()
+        >= sample.cells.len()
+        || !cut.is_empty() && is_clearly_less(sample.bits_as(bare), sample.bits(split))
 }

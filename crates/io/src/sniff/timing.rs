@@ -38,13 +38,17 @@ pub(super) fn notation(head: &Head, place: usize, options: &Options) -> Result<N
     };
     if let Some(format) = &options.time_format {
         return Ok(Notation::Format(format.clone()));
-    } else if options.unit == Some(Unit::Number) || !(6..=8).contains(&longest) {
+    } else if let Some(word) = counted_word(&cells, options) {
+        return Ok(Notation::Counted(word.into()));
+    } else if options.unit == Some(Unit::Number) || !matches!(longest, 6..=8 | 12 | 14) {
         return Ok(Notation::Plain);
     }
     let is_month = are_digits && longest == 6 && options.unit != Some(Unit::Week);
     Ok(match as_dates(&cells, &Notation::Packed, options).as_deref() {
-        Some(_) if are_dotted_months(&cells) => Notation::Packed,
-        Some(_) if are_digits && shortest == 8 && fitting("%Y%m%d").is_some() => {
+        Some(_) if longest <= 8 && are_dotted_months(&cells) => Notation::Packed,
+        Some(_)
+            if are_digits && shortest >= 8 && fitting(&"%Y%m%d%H%M%S"[..longest - 2]).is_some() =>
+        {
             sorted(Notation::Packed)
         }
         Some(_) if are_digits && shortest > 6 => Notation::Packed,
@@ -57,6 +61,15 @@ pub(super) fn notation(head: &Head, place: usize, options: &Options) -> Result<N
             to("dates", "dmy"), to("dates", "mdy"), to("dates", "ymd"), to("unit", "number")),
         None => Notation::Plain,
     })
+}
+
+/// The word that leads a whole number in every cell, as in `wave 2` or `T10`, if that is no date.
+fn counted_word<'a>(cells: &[&'a str], options: &Options) -> Option<&'a str> {
+    let word = cells.first()?.trim_end_matches(|digit: char| digit.is_ascii_digit());
+    let is_counted = |cell: &&str| cell.strip_prefix(word).is_some_and(is_digits);
+    let is_date = || Times::new(&Notation::Plain, options).push(cells[0], 0).is_ok();
+    let is_word = word.trim_end_matches([' ', '_']).chars().all(char::is_alphabetic);
+    (is_word && !word.is_empty() && cells.iter().all(is_counted) && !is_date()).then_some(word)
 }
 
 /// Whether points stand between years and months. No number is written `2026.10` beside `2026.9`,

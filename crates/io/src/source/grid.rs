@@ -135,6 +135,9 @@ pub(crate) fn parser<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
 
 /// The parser would spend many bytes on each cell before a row could be measured.
 fn refuse_wide_rows(block: &Block, delimiter: u8) -> Result<()> {
+    if block.text.as_bytes().chunks_exact(limits::ROW_CELLS / 2).all(|half| half.contains(&b'\n')) {
+        return Ok(());
+    }
     for (number, line) in block.lines().filter(|(_, line)| line.len() >= limits::ROW_CELLS) {
         let unquoted = line.split('"').step_by(2).flat_map(str::bytes);
         if unquoted.filter(|&byte| byte == delimiter).nth(limits::ROW_CELLS - 1).is_some() {

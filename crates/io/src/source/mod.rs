@@ -1,14 +1,13 @@
-//! From an input to blocks of text or rows of cells: folders, gzip, encodings and workbooks.
+//! From an input to blocks of text or rows of cells: gzip, encodings and workbooks.
 
 mod grid;
 mod rows;
 mod text;
 mod xlsx;
 
-use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Take};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use flate2::bufread::MultiGzDecoder;
 
@@ -16,7 +15,7 @@ pub(crate) use self::grid::{Form, Grid, parser};
 pub(crate) use self::rows::{Row, Rows, SAMPLE_ROWS, TITLE_ROWS};
 pub(crate) use self::text::{Block, Record, Text, count_lines};
 use self::text::{Bytes, PIPE_BYTES};
-use crate::error::about;
+use crate::paths::extension;
 use crate::{Error, ExtraColumn, Options, Result, limits, model};
 
 /// Something to read: a file, any stream of bytes, or a table in memory.
@@ -89,38 +88,6 @@ impl Input {
         refuse_other_files(&extension(path), &start)?;
         Text::new(bytes, &start, options, flowing && is_pipe).map(Source::Text)
     }
-}
-
-/// The files that `paths` stand for: a folder gives its visible files, sorted by name.
-pub(crate) fn files(paths: &[impl AsRef<Path>]) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for path in paths.iter().map(AsRef::as_ref) {
-        if !path.is_dir() {
-            files.push(path.to_owned());
-            continue;
-        }
-        let list =
-            || -> io::Result<Vec<_>> { fs::read_dir(path)?.map(|it| Ok(it?.path())).collect() };
-        let mut inside = about(path, || Ok(list()?))?;
-        let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
-        inside.retain(|file| file.is_file() && !file.file_name().is_some_and(is_hidden));
-        if inside.is_empty() {
-            return Err(error!("this folder holds no files").in_file(path));
-        }
-        inside.sort();
-        files.append(&mut inside);
-    }
-    Ok(files)
-}
-
-/// The extension in lower case.
-pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// The path without a final `.gz`.
-pub(crate) fn unpacked_name(path: &Path) -> PathBuf {
-    if extension(path) == "gz" { path.with_extension("") } else { path.to_owned() }
 }
 
 /// The first bytes, as far as the first line reaches, and the whole stream.

@@ -205,7 +205,7 @@ pub fn check_output(output: impl AsRef<Path>, inputs: &[impl AsRef<Path>]) -> Re
 /// name. Call it before long work. An input may be a folder, or `-` for standard input.
 pub fn check_outputs(outputs: &[impl AsRef<Path>], inputs: &[impl AsRef<Path>]) -> Result<()> {
     let mut read = Vec::new();
-    for input in crate::source::files(inputs)? {
+    for input in crate::paths::files(inputs)? {
         read.extend(identity(if input == Path::new("-") {
             Path::new("/dev/stdin")
         } else {

@@ -7,7 +7,7 @@ use seqlore_core::{Note, Setting, Topic, message};
 
 use crate::cell::guard::needs_guard;
 use crate::error::quoted;
-use crate::source::extension;
+use crate::paths::extension;
 use crate::{Error, Output, Result};
 
 /// The endings of names that other programs would not open as a table of plain text.

@@ -1,7 +1,7 @@
 use std::io::{Seek, Write};
 use std::path::Path;
 
-use crate::source::extension;
+use crate::paths::extension;
 use crate::{Error, Output, Result};
 
 pub(crate) const NPY_MAGIC: &[u8] = b"\x93NUMPY";

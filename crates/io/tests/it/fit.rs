@@ -75,7 +75,7 @@ fn lists_in_any_brackets_give_their_items() {
         assert_refused("a.csv", column([nested]), "sequence=s", &["line 2", "--itemsets join"]);
         assert_rows("a.csv", column([nested]), "sequence=s itemsets=join", &["1+2|3"]);
     }
-    assert_refused("a.csv", column(["{a,b},{c}", "{c},{a,c}"]), "sequence=s", &["--split"]);
+    assert_refused("a.csv", column(["{a,b},{c}", "{c},{a,c}"]), "sequence=s", &["--itemsets"]);
     assert_refused("a.csv", column(["[{'page': 'a'}]"]), "sequence=s", &["objects"]);
 }
 
@@ -263,4 +263,83 @@ fn an_option_that_would_be_ignored_is_refused() {
         assert_refused("a.txt", "a b\n", &format!("format=lines {flag}"), &[name]);
         assert_refused("a.csv", "t1,t2\na,b\n", flag, &[name]);
     }
+}
+
+#[test]
+fn codes_that_are_run_together_are_asked_about() {
+    let codes = column(["010203", "0203", "030101"]);
+    assert_refused("a.csv", &codes, "sequence=s", &["--split chars:2", "--split chars "]);
+    assert_refused("a.txt", "010203\n", "", &["--split chars:2"]);
+    assert_refused("a.txt", "101102205\n205101\n102102101205\n", "", &["--split chars:3"]);
+    assert_rows("a.csv", &codes, "sequence=s split=chars:2", &["01|02|03", "02|03", "03|01|01"]);
+    assert_refused("a.txt", "0102\n102\n", "split=chars:2", &["line 2"]);
+    for text in [
+        "000011112222\n001111222222\n",
+        "ACGTACGT\nACGTACGA\n",
+        "010101\n1010\n",
+        "222342\n414121\n513123\n",
+    ] {
+        let data = read("a.txt", text, "").unwrap();
+        assert!(data.alphabet.tokens().iter().all(|token| token.len() == 1), "{text}");
+    }
+}
+
+#[test]
+fn brackets_in_a_row_hold_simultaneous_items() {
+    for cells in [["(a)(c b)", "(b a)"], ["{a},{b,c}", "{a,b}"], ["[a] [b c]", "[a b]"]] {
+        assert_refused("a.csv", column(cells), "sequence=s", &["line 2", "--itemsets join"]);
+        assert_rows("a.csv", column(cells), "sequence=s itemsets=join", &["a|b+c", "a+b"]);
+    }
+    assert_rows("a.txt", "[home][cart]\n[pay]\n", "", &["home|cart", "pay"]);
+    assert_rows("a.txt", "[a] [b]\n[b] [a]\n", "format=lines", &["[a]|[b]", "[b]|[a]"]);
+    let mixed = "a (b c) d\nb a\n(a d) c b\n";
+    assert_refused("a.txt", mixed, "", &["--split sets"]);
+    assert_rows("a.txt", mixed, "split=sets itemsets=join", &["a|b+c|d", "b|a", "a+d|c|b"]);
+    let quoted = "\"at home\" work\nwork \"at home\" work\n";
+    assert_refused("a.txt", quoted, "", &["--split sets"]);
+    assert_rows("a.txt", quoted, "split=sets", &["at home|work", "work|at home|work"]);
+}
+
+#[test]
+fn a_list_is_parted_in_one_way() {
+    let cells = column(["[at home, work]", "[at home]"]);
+    assert_rows("a.csv", cells, "sequence=s", &["at home|work", "at home"]);
+    for cell in ["[a; b]", "[a -> b]", "[a|b]", "<a(abc)(ac)d>"] {
+        assert_refused("a.csv", column([cell]), "sequence=s", &[cell, "--split list"]);
+    }
+}
+
+#[test]
+fn rows_of_digits_that_a_spreadsheet_took_for_numbers_are_asked_about() {
+    for cell in ["37623", "1月2日", "2-janv."] {
+        assert_refused("a.csv", column(["1-2-3-1", cell, "3-1"]), "sequence=s", &[cell]);
+    }
+    assert_refused("a.csv", column(["1,122", "22,111", "211"]), "sequence=s", &["--split"]);
+    assert_refused("a.csv", column(["1221", "112211221122112000"]), "sequence=s", &["last digits"]);
+}
+
+#[test]
+fn lines_with_ids_or_single_tokens_are_asked_about() {
+    let named = String::from_iter((0..9).map(|row| format!("u{row}: a b{}\n", " c".repeat(row))));
+    assert_refused("a.txt", &named, "", &["--id 1"]);
+    let tagged = "The DT\ncat NN\n\nA DT\nrat NN\ntrap NN\n\nA DT\ndog NN\n";
+    assert_refused("a.txt", tagged, "", &["blank lines"]);
+    assert_refused("a.txt", "__label__x a b\n", "", &["fastText"]);
+    assert_refused("a.md", "| s |\n|---|\n| a b |\n", "", &["Markdown"]);
+}
+
+#[test]
+fn times_in_other_languages_and_counted_waves_sort() {
+    for times in [
+        ["1 août 2024", "31 janv. 2024", "2 juil. 2024"],
+        ["1 de marzo de 2024", "31 de enero de 2024", "2 de febrero de 2024"],
+        ["1 марта 2024 г.", "31 Января 2024 г.", "2 февраля 2024 г."],
+        ["2024/3/1 下午 01:00", "2024/3/1 上午 12:30", "2024/3/1 上午 11:00"],
+        ["13/1/2024 1:00 p.m.", "13/1/2024 9:00 a.m.", "13/1/2024 12:10 p.m."],
+        ["01032024101500", "31012024101500", "2022024101500"],
+        ["wave 10", "wave 2", "wave 9"],
+    ] {
+        assert_rows("a.csv", log(&times), LOG, &["b|c|a"]);
+    }
+    assert_refused("a.csv", log(&["1 jui 2024"]), LOG, &["--time-format"]);
 }

@@ -1,12 +1,18 @@
 //! The times that travel beside a log's tokens.
 
-use seqlore_core::{Time, TimeScale};
+use jiff::Timestamp;
+use rand::RngExt;
+use seqlore_core::{Context, Time, TimeScale};
 
 use super::{LOG, log};
 use crate::{assert_refused, read};
 
 /// 2024-01-31 at midnight in UTC.
 const DAY: i64 = 1_706_659_200;
+
+/// In nanoseconds.
+const SECOND: i64 = 1_000_000_000;
+const MINUTE: i64 = 60 * SECOND;
 
 /// Each event's start and end, in whole seconds or numbers after `origin`.
 #[track_caller]
@@ -84,4 +90,33 @@ fn xes_has_times_unless_an_event_lacks_one() {
     let data = read("a.xes", log(&event("")), "keep-times").unwrap();
     assert_eq!(data.times, None);
     assert!(data.notes.iter().any(|note| note.to_string().contains("no times")));
+}
+
+/// Many times fall on each day, so most are read from what an earlier one showed of that day.
+#[test]
+fn random_times_come_back_in_any_spelling() {
+    let mut rng = Context::seeded(3).rng();
+    for (format, step) in [
+        ("%Y-%m-%dT%H:%M:%S%.fZ", 1_000_000),
+        ("%d.%m.%Y %H:%M:%S,%3f", 1_000_000),
+        ("%-m/%-d/%Y %-I:%M %p", MINUTE),
+        ("%d.%m.%Y %-H.%M", MINUTE),
+        ("%H:%M:%S %d %b %Y", SECOND),
+        ("%d%b%y:%H:%M:%S", SECOND),
+        ("%d%b%Y:%H:%M", MINUTE),
+        ("%Y%m%dT%H%M%SZ", SECOND),
+        ("%d%m%Y%H%M", MINUTE),
+        ("%a %b %-d %H:%M:%S +0000 %Y", SECOND),
+        ("%Y-%m-%d %H+00:00", 60 * MINUTE),
+        ("%d. %m.%Y", 1440 * MINUTE),
+    ] {
+        let mut nanos = [(); 300].map(|()| rng.random_range(0..20 * 1440 * MINUTE / step) * step);
+        let stamp = |nanos: i64| Timestamp::from_nanosecond((DAY * SECOND + nanos).into()).unwrap();
+        let rows = nanos.map(|nanos| format!("1,a,\"{}\"\n", stamp(nanos).strftime(format)));
+        let data = read("a.csv", format!("c,e,t\n{}", rows.concat()), &format!("{LOG} keep-times"));
+        let ends = data.map_err(|error| format!("{format}: {error}")).unwrap().times.unwrap().ends;
+        nanos.sort_unstable();
+        let found = ends.iter().map(|end| (end.whole - DAY) * SECOND + i64::from(end.nanos));
+        assert!(found.eq(nanos), "{format}");
+    }
 }
