@@ -4,7 +4,7 @@ mod summary;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use seqlore::io::CsvWriter;
 use seqlore_tasks::mine::{ClassEvidence, Match, Outcome, Request};
 
@@ -42,6 +42,10 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     session.check_listed("--matches", request.matches)?;
     let data = args.input.with_times(request.needs_times()).read(session)?;
     let outcome = request.run(&data, session.context())?;
+    ensure!(
+        !args.show_all || !outcome.classes().is_empty(),
+        "--show-all has no effect without labels"
+    );
     session.notes(&outcome.notes);
     if let Some(path) = session.output() {
         session.writing(|| write_table(path, &outcome, request.matches, session))?;

@@ -57,7 +57,9 @@ fn a_late_event_that_gives_the_label_away_is_named_first() {
         assert_eq!(folder.json(&args)["giveaway"]["class"], "with refund");
         assert_eq!(folder.json(&format!("{args} --first 3"))["giveaway"], Value::Null);
     }
-    assert_eq!(folder.json("train motifs.txt --method tree")["giveaway"], Value::Null);
+    for file in ["motifs.txt", "careers.txt"] {
+        assert_eq!(folder.json(&format!("train {file} --method tree"))["giveaway"], Value::Null);
+    }
 }
 
 #[test]

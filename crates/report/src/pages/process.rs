@@ -84,14 +84,18 @@ impl<'a> Process<'a> {
     pub(super) fn sections(&self, page: &mut Page) -> Result<()> {
         let [activities, variants, waits] = OF_LOG;
         let selection = Selection::new(&self.map, activities);
-        let reading = format!("{} {}", self.reading(), self.omissions(&selection));
+        let reading = format!(
+            "A box has an activity's events, and the shares of cases that start and end there. {}",
+            self.caption(&selection)
+        );
         let drawn = page.figure("process-map", selection.plot(self.source.alphabet), "");
+        let waits = self.waits(waits).map(|waits| {
+            let reading = "A wait runs from the end of one event to the start of the next.";
+            markup!("<div><h4>Where cases wait most</h4>{}{}</div>", waits, aside(reading))
+        });
         let dot = dot_listing("map", &self.map.to_dot(self.source.alphabet));
-        page.section("Process map", markup!("{}{}{}", aside(&reading), drawn, dot));
-        if let Some(waits) = self.waits(waits) {
-            let reading = "A wait runs from the end of one event to the start of the next. These steps take the largest shares of all waiting.";
-            page.section("Waits", markup!("{}{}", aside(reading), waits));
-        }
+        let shown = layout("flow", waits.into_iter().chain([drawn]));
+        page.section("Process map", markup!("{}{}{}", aside(&reading), shown, dot));
         let reading = aside("A variant is a sequence of activities that some cases share.");
         page.section("Variants", markup!("{}{}", reading, self.variants(variants)?));
         Ok(())
@@ -102,38 +106,30 @@ impl<'a> Process<'a> {
         let [activities, variants, waits] = OF_GROUP;
         let selection = Selection::new(&self.map, activities);
         let plot = selection.plot(self.source.alphabet);
-        let drawn = figure(&plot, &self.omissions(&selection));
+        let drawn = figure(&plot, &self.caption(&selection));
         page.keep(file, plot.titled(format!("{}: process map", cut(name, 30))));
         let tables = markup!("<div>{}{}</div>", self.variants(variants)?, self.waits(waits));
         Ok(layout("halves log", [drawn, tables]))
     }
 
-    fn reading(&self) -> &'static str {
-        match self.map.scale {
+    /// What the arrows of a map say, and what it leaves out.
+    fn caption(&self, selection: &Selection) -> String {
+        let mut text = String::from(match self.map.scale {
             Some(_) => {
-                "In a map, a box has an activity's events, and the shares of cases that start and end there. An arrow has a step's count and median wait, and is orange if 15% of all waiting is spent there."
+                "Arrows have counts and median waits; an orange one has at least 15% of all waiting."
             }
-            None => {
-                "In a map, a box has an activity's events, and the shares of cases that start and end there. An arrow has a step's count."
-            }
-        }
-    }
-
-    fn omissions(&self, selection: &Selection) -> String {
+            None => "Arrows have counts.",
+        });
         let (drawn, all) = (selection.activities.len(), self.map.activities.len());
-        let activities = if drawn < all {
-            format!(", and {drawn} of {} activities", grouped(all))
-        } else {
-            String::new()
-        };
-        match (selection.steps.len(), self.map.steps.len()) {
-            (drawn, all) if drawn == all && activities.is_empty() => String::new(),
-            (drawn, all) => format!(
-                "This one has {drawn} of {}, which make up {} of the traffic{activities}.",
-                count(all, "step"),
-                percent(selection.coverage())
-            ),
+        if drawn < all {
+            text += &format!(" These are the commonest {drawn} of {} activities.", grouped(all));
         }
+        let (drawn, all) = (selection.steps.len(), self.map.steps.len());
+        if drawn < all {
+            let (all, share) = (count(all, "step"), percent(selection.coverage()));
+            text += &format!(" The map has {drawn} of {all}, with {share} of the traffic.");
+        }
+        text
     }
 
     fn waits(&self, most: usize) -> Option<Markup> {
@@ -186,7 +182,7 @@ impl<'a> Process<'a> {
 impl Groups<'_> {
     /// How long the featured groups of a log take, and where they wait most.
     pub(super) fn durations(&self) -> Option<Markup> {
-        let reading = aside(self.processes.first()?.reading());
+        self.processes.first()?.map.scale?;
         let row = |&group: &usize| {
             let process = &self.processes[group];
             let duration = process.map.duration;
@@ -203,12 +199,7 @@ impl Groups<'_> {
         };
         let headings =
             [("Duration", "name"), ("Median", "number"), ("Mean", "number"), ("Most waiting", "")];
-        let has_times = self.processes[0].map.scale.is_some();
-        Some(markup!(
-            "{}{}",
-            has_times.then(|| table(&headings, self.featured.iter().map(row))),
-            reading
-        ))
+        Some(table(&headings, self.featured.iter().map(row)))
     }
 
     /// A sentence on the slowest and the quickest of the featured groups, if they differ.

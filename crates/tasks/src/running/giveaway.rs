@@ -32,7 +32,8 @@ pub struct Giveaway {
 impl RunningOptions {
     /// The giveaway among the whole cases of `data`, unless `first` hides it in most of them.
     pub(crate) fn giveaway(&self, data: &Data) -> Result<Option<Giveaway>> {
-        if self.predicts_next() {
+        // A life course of states is no case that comes to an end.
+        if self.predicts_next() || (!data.is_log() && events::are_states(&data.sequences)) {
             return Ok(None);
         }
         let known = data.labelled()?;

@@ -13,14 +13,17 @@ use crate::markup::{Markup, markup};
 use crate::palette::{ACCENT, MUTED};
 use crate::text::{amount, cut, fit, percent, width};
 
-const WIDEST_NAME: f64 = 170.0;
+/// A name is wrapped at these pixels, and cut after so many lines.
+const WIDEST_NAME: f64 = 120.0;
+const NAME_LINES: usize = 3;
+/// How much wider bold letters are.
+const BOLD: f64 = 1.08;
 const LINE: f64 = 15.0;
 /// The pixels between two layers, in which edges bend.
 const BEND: f64 = 20.0;
 const LOOP: f64 = 22.0;
 const ARROW: f64 = 7.0;
-/// A step at which this share of all waiting is spent stands out, in this colour.
-const BOTTLENECK: f64 = 0.15;
+/// The colour of a bottleneck.
 const ALERT: &str = "#c2500a";
 
 /// Activities as boxes, and the steps between them as arrows with their count and median wait. It
@@ -43,15 +46,15 @@ pub fn process_map(map: &ProcessMap, alphabet: &Alphabet) -> Plot {
 struct Node<'a> {
     activity: &'a Activity,
     lines: Vec<String>,
+    /// How many of those hold its name, which is in bold.
+    name_lines: usize,
     repeat: Option<&'a Step>,
 }
 
 impl Node<'_> {
     fn half_width(&self) -> f64 {
-        // The name is in bold.
-        let widths =
-            self.lines.iter().map(|line| width(line)).chain([1.08 * width(&self.lines[0])]);
-        widths.fold(44.0, f64::max) / 2.0 + 8.0
+        let widths = self.lines.iter().map(|line| BOLD * width(line));
+        widths.fold(44.0, f64::max) / 2.0 + 6.0
     }
 
     fn height(&self) -> f64 {
@@ -66,19 +69,20 @@ struct Drawing<'a> {
     layout: Layout,
     /// The middle of each layer, and half its height.
     bands: Vec<[f64; 2]>,
-    bottlenecks: Vec<Step>,
+    bottlenecks: &'a [Step],
 }
 
 impl Selection<'_> {
     pub(crate) fn plot(&self, alphabet: &Alphabet) -> Plot {
-        let Self { map, activities, .. } = self;
+        let Self { map, activities, bottlenecks, .. } = self;
         let cases: f64 = map.activities.iter().map(|activity| activity.starts).sum();
         let (loops, steps): (Vec<&Step>, Vec<&Step>) =
             self.steps.iter().partition(|step| step.from == step.to);
         let mut nodes = Vec::new();
         for &activity in activities {
-            let mut lines =
-                vec![fit(alphabet.token(activity.symbol), WIDEST_NAME), amount(activity.count)];
+            let mut lines = wrapped(alphabet.token(activity.symbol));
+            let name_lines = lines.len();
+            lines.push(amount(activity.count));
             for (verb, count) in [("starts", activity.starts), ("ends", activity.ends)] {
                 lines.extend(
                     (count > 0.005 * cases).then(|| format!("{verb} {}", percent(count / cases))),
@@ -87,6 +91,7 @@ impl Selection<'_> {
             nodes.push(Node {
                 activity,
                 lines,
+                name_lines,
                 repeat: loops.iter().copied().find(|it| it.from == activity.symbol),
             });
         }
@@ -116,15 +121,28 @@ impl Selection<'_> {
             bands.push([top + height / 2.0, height / 2.0]);
             top += height + BEND;
         }
-        let bottlenecks =
-            map.bottlenecks().into_iter().filter(|it| it.1 >= BOTTLENECK).map(|it| it.0);
-        let drawing =
-            Drawing { map, alphabet, nodes, layout, bands, bottlenecks: bottlenecks.collect() };
+        let drawing = Drawing { map, alphabet, nodes, layout, bands, bottlenecks };
         let arrows = steps.iter().zip(&edges).enumerate().rev();
         let arrows = arrows.map(|(number, (step, edge))| drawing.arrow(step, number, edge.from));
         let body = arrows.chain((0..activities.len()).map(|node| drawing.node(node))).collect();
         Plot::fixed("Process map", [drawing.layout.width, (top - BEND).max(0.0) + 1.0], body)
     }
+}
+
+/// `name` in lines that break between its words.
+fn wrapped(name: &str) -> Vec<String> {
+    let mut lines = vec![String::new()];
+    for word in cut(name, 400).split_inclusive([' ', '_', '-', '/']) {
+        let last = lines.len() - 1;
+        let overflows = width(&lines[last]) + width(word.trim_end()) > WIDEST_NAME;
+        if overflows && !lines[last].is_empty() && lines.len() < NAME_LINES {
+            lines.push(word.into());
+        } else {
+            lines[last] += word;
+        }
+    }
+    // One long word may stretch its box a little.
+    lines.iter().map(|line| fit(line.trim_end(), 1.5 * WIDEST_NAME)).collect()
 }
 
 fn label(map: &ProcessMap, step: &Step) -> Vec<String> {
@@ -209,7 +227,7 @@ impl Drawing<'_> {
             back_y + side_y,
             -2.0 * side_x,
             -2.0 * side_y,
-            text(&lines, at, "normal")
+            text(&lines, at, 0)
         )
     }
 
@@ -232,16 +250,16 @@ impl Drawing<'_> {
             node.height(),
             ACCENT,
             0.03 + 0.22 * node.activity.count / most,
-            text(&node.lines, [slot.x, y], "bold")
+            text(&node.lines, [slot.x, y], node.name_lines)
         )
     }
 }
 
-/// `lines` around the height of a point. The first has this font `weight`.
-fn text(lines: &[String], [x, y]: [f64; 2], weight: &str) -> Markup {
+/// `lines` around the height of a point. The first few may be `bold`.
+fn text(lines: &[String], [x, y]: [f64; 2], bold: usize) -> Markup {
     let first = y + 4.0 - LINE * (lines.len() - 1) as f64 / 2.0;
     let line = |(number, line): (usize, &String)| {
-        let weight = if number == 0 { weight } else { "normal" };
+        let weight = if number < bold { "bold" } else { "normal" };
         markup!(
             r#"<text x="{}" y="{}" font-weight="{}">{}</text>"#,
             x,

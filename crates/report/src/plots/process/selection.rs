@@ -11,6 +11,8 @@ use crate::palette::largest;
 /// more than activities, or they make up this share of all.
 const SPARE_STEPS: usize = 10;
 const ENOUGH: f64 = 0.99;
+/// A step at which this share of all waiting is spent is a bottleneck, and is drawn however rare.
+const BOTTLENECK: f64 = 0.15;
 
 pub(crate) struct Selection<'a> {
     pub(super) map: &'a ProcessMap,
@@ -18,6 +20,7 @@ pub(crate) struct Selection<'a> {
     pub(crate) activities: Vec<&'a Activity>,
     /// The commonest first.
     pub(crate) steps: Vec<&'a Step>,
+    pub(super) bottlenecks: Vec<Step>,
 }
 
 impl<'a> Selection<'a> {
@@ -32,19 +35,21 @@ impl<'a> Selection<'a> {
             |step: &&Step| [step.from, step.to].iter().all(|&it| places.contains(&map.place(it)));
         let inside: Vec<&Step> = map.steps.iter().filter(is_inside).collect();
 
+        let waits = map.bottlenecks().into_iter();
+        let bottlenecks: Vec<Step> = waits.filter(|it| it.1 >= BOTTLENECK).map(|it| it.0).collect();
         let (mut left, mut entered) = (BTreeSet::new(), BTreeSet::new());
         let mut is_drawn = Vec::new();
         for step in &inside {
-            // A way into an activity at which most cases start, or out of one at which most end, is no main one.
+            // Where more cases start or end, that is the main way in or out.
             let (from, to) =
                 (&map.activities[map.place(step.from)], &map.activities[map.place(step.to)]);
             let is_way_out =
                 step.from != step.to && left.insert(step.from) && step.count >= from.ends;
             let is_way_in =
                 step.from != step.to && entered.insert(step.to) && step.count >= to.starts;
-            is_drawn.push(is_way_out || is_way_in);
+            is_drawn.push(is_way_out || is_way_in || bottlenecks.contains(step));
         }
-        let mut selection = Self { map, activities, steps: Vec::new() };
+        let mut selection = Self { map, activities, steps: Vec::new(), bottlenecks };
         let room = places.len() * 3 / 2 + SPARE_STEPS;
         let mut spare = room.saturating_sub(is_drawn.iter().filter(|&&is_drawn| is_drawn).count());
         let mut missing = ENOUGH * map.steps.iter().map(|step| step.count).sum::<f64>();
