@@ -34,6 +34,14 @@ const line = (cells) => cells.map((cell) => `"${cell.replaceAll('"', '""')}"`).j
 fs.writeFileSync(path.join(folder, 'odd.csv'), [header, ...rows].map(line).join('\n'));
 const odd = ['odd.csv', '--states', 's0..s7', '--id', 'id', '--label', 'label'];
 
+// A tangle of 50 activities, among them the odd tokens, with loops and steps back.
+const events = Array.from({ length: 1200 }, (_, event) => {
+  const activity = (event * event + Math.floor(event / 7)) % 50;
+  return [`c${Math.floor(event / 12)}`, TOKENS[activity] ?? `check the order ${activity}`, `${event * event}`];
+});
+fs.writeFileSync(path.join(folder, 'log.csv'), [['case', 'step', 'at'], ...events].map(line).join('\n'));
+const log = ['log.csv', '--case', 'case', '--event', 'step', '--time', 'at'];
+
 fs.writeFileSync(path.join(folder, 'one.txt'), 'a a b\n');
 
 /** Opens `file`, checks what every page and plot must meet, and gives its text. */
@@ -62,8 +70,10 @@ const cases = {
   single: [['cluster', 'one.txt'], ['1 cluster in 1 sequence']],
   model: [['train', ...odd, '--method', 'reference'], [typed[0], typed[2], 'What speaks for it']],
   folds: [['evaluate', ...odd, '--method', 'tree'], [...typed, 'Worst mistakes']],
+  log: [['describe', ...log], [typed[0], TOKENS[1], '50 activities', 'digraph'], 'process-map.svg'],
+  cases: [['cluster', ...log, '--method', 'ward', '-k', '2'], ['Median wait'], 'cluster-1-process-map.svg'],
 };
-for (const [name, [command, expected]] of Object.entries(cases)) {
+for (const [name, [command, expected, main = 'overview.svg']] of Object.entries(cases)) {
   test(`the ${name} report is sound, and shows text as typed`, async () => {
     const outputs = ['--report', `${name}.html`, '--plots', name, '--quiet'];
     execFileSync(process.env.SEQLORE, [...command, ...outputs], { cwd: folder });
@@ -74,7 +84,7 @@ for (const [name, [command, expected]] of Object.entries(cases)) {
       assert.deepEqual(expected.filter((words) => !text.includes(words)), []);
     }
     const plots = fs.readdirSync(path.join(folder, name));
-    assert.ok(plots.includes('overview.svg'));
+    assert.ok(plots.includes(main));
     // The plots of the other groups are drawn like the first one's.
     for (const plot of plots.filter((plot) => !/^(cluster|class)-(?!1-)/.test(plot))) {
       await open(page, path.join(folder, name, plot));
