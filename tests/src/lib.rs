@@ -30,6 +30,7 @@ pages! {
     forest_encoder: "docs/forest-encoder.md",
     indices: "docs/indices.md",
     input: "docs/input.md",
+    life_courses: "docs/life-courses.md",
     matrix_methods: "docs/matrix-methods.md",
     measures: "docs/measures.md",
     mining: "docs/mining.md",

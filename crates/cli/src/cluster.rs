@@ -4,10 +4,9 @@ mod summary;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use seqlore::io::Data;
-use seqlore_tasks::cluster::{Outcome, Request, check_fasta};
-use seqlore_tasks::column;
+use anyhow::{Result, ensure};
+use seqlore::io::{self, Data};
+use seqlore_tasks::cluster::{Matrix, Outcome, Request, check_fasta};
 
 use crate::input::InputArgs;
 use crate::report::{ReportArgs, write_text};
@@ -20,11 +19,13 @@ Examples:
   seqlore cluster sequences.txt                             choose the number of clusters
   seqlore cluster sequences.txt -k 4 --method tree          four clusters, as rules
   seqlore cluster wide.csv --states m1..m72 --measure om    optimal matching and Ward
+  seqlore cluster --distances own.csv -k 2..8 -o all.csv    your matrix, and every k
   seqlore cluster reads.fa --identity 0.97 --representatives otus.fa
   seqlore cluster sequences.txt -o clusters.csv --report clusters.html";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("paths", |paths| paths.required(false).required_unless_present("distances")))]
 pub(crate) struct Args {
     /// Save the model, for predict
     #[arg(long, value_name = "MODEL")]
@@ -40,9 +41,6 @@ pub(crate) struct Args {
     representatives: Option<PathBuf>,
     #[command(flatten)]
     report: ReportArgs,
-    /// Set this column against the clusters in the report; repeat it for more
-    #[arg(long, value_name = "COL")]
-    by: Vec<String>,
     #[command(flatten)]
     request: Flags<Request>,
     #[command(flatten)]
@@ -54,15 +52,16 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     request.check()?;
     args.newick.iter().try_for_each(|_| request.check_dendrogram("newick"))?;
     args.dot.iter().try_for_each(|_| request.check_tree("dot"))?;
+    args.save.iter().try_for_each(|_| request.check_model("save"))?;
     let outputs = [&args.save, &args.newick, &args.dot, &args.representatives];
     let outputs = outputs.into_iter().flatten().map(PathBuf::as_path);
-    let costs = request.clusterer.measure.costs_file();
-    session.check_outputs(outputs.chain(args.report.outputs()?), &args.input, costs)?;
-    let data = args.input.with_times(true).read(session)?;
+    let inputs = request.distances.iter().map(Path::new).chain(args.report.inputs());
+    let inputs = inputs.chain(request.clusterer.measure.costs_file());
+    session.check_outputs(outputs.chain(args.report.outputs()?), &args.input, inputs)?;
+    let (data, matrix) = read(args, session)?;
     args.representatives.iter().try_for_each(|_| check_fasta(&data, "representatives"))?;
-    let by = args.by.iter().map(|name| column(&data, "by", name)).collect::<Result<Vec<_>, _>>()?;
     // On a thread of the pool, no parallel step waits for a sleeping caller to wake.
-    let outcome = rayon::scope(|_| request.run(&data, session.context()))?;
+    let outcome = rayon::scope(|_| request.run_with(&data, matrix, session.context()))?;
     session.notes(&outcome.notes);
 
     if let Some(path) = &args.newick {
@@ -76,11 +75,9 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     if let Some(path) = &args.representatives {
         session.writing(|| write_text(path, &outcome.fasta()?))?;
     }
-    args.report.write(&data, &args.input, outcome.method, session, |on| {
-        on.clustering(&outcome.found, &by)
-    })?;
+    args.report.write(&data, &args.input, outcome.method, session, |on| outcome.report(on))?;
     if let Some(path) = &args.save {
-        let model = outcome.model(session.context());
+        let model = outcome.model(session.context())?;
         session.writing(|| model.save(path))?;
     }
     // The table comes last, since a pipe that closes under it ends the command.
@@ -93,6 +90,21 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     Ok(())
 }
 
+/// The sequences, or the matrix's rows if there is no input, and any matrix.
+fn read(args: &Args, session: &Session) -> Result<(Data, Option<Matrix>)> {
+    let read = |path| session.reading(|| Matrix::read(path, session.context()));
+    let matrix = args.request.0.distances.as_ref().map(read).transpose()?;
+    let data = match matrix.as_ref().filter(|_| args.input.paths.is_empty()) {
+        Some(matrix) => {
+            let has_flags = args.input.options(None) != io::Options::default();
+            ensure!(!has_flags, "the flags that say how to read an input need an INPUT");
+            matrix.to_data()
+        }
+        None => args.input.with_times(true).read(session)?,
+    };
+    Ok((data, matrix))
+}
+
 fn write_table(path: &Path, data: &Data, outcome: &Outcome, session: &Session) -> Result<()> {
     let has_noise = !outcome.noise.is_empty();
     let identities = outcome.identities(session.context())?;
@@ -101,6 +113,10 @@ fn write_table(path: &Path, data: &Data, outcome: &Outcome, session: &Session) -
         None => vec!["cluster", "silhouette"],
     };
     names.extend(has_noise.then_some("noise"));
+    let are_named = outcome.descriptions.iter().any(|cluster| cluster.name.is_some());
+    names.extend(are_named.then_some("name"));
+    let of_partitions = Vec::from_iter(outcome.partitions.iter().map(|one| format!("k{}", one.k)));
+    names.extend(of_partitions.iter().map(String::as_str));
     let mut table = ResultTable::create(path, session)?.with_times();
     table.append(data, &names, |writer, row| {
         writer.number(outcome.clusters[row])?;
@@ -108,11 +124,17 @@ fn write_table(path: &Path, data: &Data, outcome: &Outcome, session: &Session) -
             Some(score) => writer.number(format_args!("{score:.4}"))?,
             None => writer.text("")?,
         }
+        let cluster = outcome.descriptions.get(outcome.clusters[row] - 1);
         if identities.is_some() {
-            let cluster = outcome.descriptions.get(outcome.clusters[row] - 1);
             writer.text(cluster.map_or("", |cluster| cluster.medoid_id))?;
         }
-        if has_noise { writer.number(u8::from(outcome.clusters[row] > outcome.k)) } else { Ok(()) }
+        if has_noise {
+            writer.number(u8::from(cluster.is_none()))?;
+        }
+        if are_named {
+            writer.text(cluster.and_then(|cluster| cluster.name.as_deref()).unwrap_or(""))?;
+        }
+        outcome.partitions.iter().try_for_each(|partition| writer.number(partition.clusters[row]))
     })?;
     table.finish(session)
 }

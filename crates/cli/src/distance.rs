@@ -52,7 +52,8 @@ pub(crate) fn run(args: &Args, session: &Session) -> Result<()> {
     })?;
     session.finish(&outcome, || {
         let (pairs, rows) = (count(outcome.pairs, "distance"), count(outcome.rows, "sequence"));
-        format!("Wrote {pairs} by {}, for {rows}.\n{}", outcome.measure, read_as(&data))
+        let costs = crate::costs::learned(&outcome.costs).unwrap_or_default();
+        format!("Wrote {pairs} by {}, for {rows}.\n{}\n\n{costs}", outcome.measure, read_as(&data))
     })
 }
 

@@ -1,6 +1,7 @@
 //! The `seqlore` command: flags in, a task called, its outcome printed.
 
 mod cluster;
+mod costs;
 mod describe;
 mod distance;
 mod embed;

@@ -8,6 +8,7 @@ use seqlore::relate::{Effect, Tree};
 use seqlore::report::p_value;
 use seqlore_tasks::relate::{Outcome, Request};
 
+use crate::costs;
 use crate::input::InputArgs;
 use crate::report::ReportArgs;
 use crate::request::Flags;
@@ -109,6 +110,7 @@ fn summary(outcome: &Outcome, data: &Data) -> String {
         lines.push(effects("added to the others", added.chain([("(all together)", &joint.total)])));
     }
     lines.extend(outcome.tree.iter().flat_map(tree));
+    lines.extend(costs::learned(&outcome.costs));
     lines.join("\n")
 }
 
@@ -133,5 +135,6 @@ fn tree(tree: &Tree) -> Vec<String> {
         let indent = "  ".repeat(node.depth);
         lines.push(format!("{indent}{}  ({facts})", fit(&name, indent.len() + facts.len() + 4)));
     }
+    lines.push(String::new());
     lines
 }

@@ -58,7 +58,7 @@ pub(crate) fn fit_and_assign<M: ClusterMethod>(
     Ok(fit)
 }
 
-fn check_range(range: &RangeInclusive<usize>, rows: usize) -> Result<()> {
+pub(crate) fn check_range(range: &RangeInclusive<usize>, rows: usize) -> Result<()> {
     if rows == 0 {
         return Err(Error::data("there are no sequences to cluster"));
     }

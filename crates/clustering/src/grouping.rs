@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use seqlore_cluster::{KMedoids, Linkage, Steps};
+use seqlore_cluster::{Dendrogram, KMedoids, Linkage, Steps};
 use seqlore_core::{Clusterer, Condensed, Context, Error, Partition, Result, labels};
 
 use crate::{Criterion, Details, Fit, k_range};
@@ -85,7 +85,6 @@ impl Grouping {
         context: &Context,
     ) -> Result<Fit<Vec<usize>>> {
         let mut distances = compute()?;
-        let all_rows = Vec::from_iter(0..distances.len());
         let (labels, kept, details) = match self {
             Self::Linkage(linkage) => {
                 let dendrogram = if distances.len() <= COPIED_ROWS {
@@ -95,10 +94,7 @@ impl Grouping {
                     distances = compute()?;
                     dendrogram
                 };
-                let cut = |k| dendrogram.cut(k);
-                let (k, details) =
-                    criterion.choose(&distances, range, Steps::Every, cut, weights, context)?;
-                (cut(k)?, all_rows, Details { dendrogram: Some(dendrogram), ..details })
+                return Self::cut(dendrogram, distances, range, criterion, weights, context);
             }
             Self::Medoids(method) => {
                 let fit = |k| method.cluster(&distances, k, Some(weights), context);
@@ -112,9 +108,25 @@ impl Grouping {
                 let cut = |k| partition(&distances, k, weights, context);
                 let (k, details) =
                     criterion.choose(&distances, range, Steps::Widening, cut, weights, context)?;
-                (cut(k)?, all_rows, details)
+                (cut(k)?, Vec::from_iter(0..distances.len()), details)
             }
         };
         Ok(Fit { details, ..Fit::new(labels, kept, distances) })
+    }
+
+    /// The cut of a `dendrogram` of the `distances` that is best by `criterion`.
+    pub(crate) fn cut(
+        dendrogram: Dendrogram,
+        distances: Condensed,
+        range: RangeInclusive<usize>,
+        criterion: Criterion,
+        weights: &[f64],
+        context: &Context,
+    ) -> Result<Fit<Vec<usize>>> {
+        let cut = |k| dendrogram.cut(k);
+        let (k, details) =
+            criterion.choose(&distances, range, Steps::Every, cut, weights, context)?;
+        let fit = Fit::new(cut(k)?, Vec::from_iter(0..distances.len()), distances);
+        Ok(Fit { details: Details { dendrogram: Some(dendrogram), ..details }, ..fit })
     }
 }

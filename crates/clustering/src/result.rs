@@ -73,6 +73,12 @@ impl<M> Clustering<M> {
         self.measured.is_sample
     }
 
+    /// This clustering with its model wrapped or replaced.
+    pub fn map_model<T>(self, wrap: impl FnOnce(M) -> T) -> Clustering<T> {
+        let Self { labels, clusters, silhouette, baseline, details, measured, model } = self;
+        Clustering { labels, clusters, silhouette, baseline, details, measured, model: wrap(model) }
+    }
+
     /// The input rows that are in no cluster.
     pub fn noise(&self) -> Vec<usize> {
         (0..self.labels.len()).filter(|&row| self.labels[row] == NOISE).collect()

@@ -29,6 +29,7 @@
 //! | Edits | [`Levenshtein`], [`Hamming`], [`Jaro`], [`JaroWinkler`], [`WindowMatch`] |
 //! | 1 − percent identity | [`NormalisedLevenshtein`], [`NucleotideDistance`] |
 //! | Edits with costs | [`OptimalMatching`] |
+//! | Spells, timing and time spent | [`OptimalSpells`], [`DynamicHamming`], [`ChiSquared`] |
 //! | String kernels | [`Spectrum`], [`Mismatch`], [`Gappy`], [`Ssk`] |
 //! | Counts of k-mers | [`KmerDistance`] |
 //! | Any of them, on either strand of DNA | [`BothStrands`] |
@@ -70,7 +71,10 @@ pub use kmers::{
 pub use lcs::{
     Lcs, LcsJaccard, LcsMax, LcsMin, lcs, lcs_distance, lcs_jaccard, lcs_length, lcs_max, lcs_min,
 };
-pub use matching::{CostTable, Costs, Matching, Normalisation, OptimalMatching, optimal_matching};
+pub use matching::{
+    Channels, ChiSquared, CostTable, Costs, DynamicCosts, DynamicHamming, Matching, Normalisation,
+    OptimalMatching, OptimalSpells, SpellMatching, StateProfiles, optimal_matching,
+};
 pub use seqlore_segment::vectors::VectorDistance;
 pub use ssk::{Ssk, ssk};
 pub use strands::{BothStrands, OnBothStrands};

@@ -4,7 +4,8 @@
 //! |---|---|
 //! | Clusters and known classes | [`agreement`] |
 //! | Two clusterings | [`best_overlaps`] |
-//! | Clusters and distances | [`indices`], [`indices_table`], [`silhouettes`], [`medoids`] |
+//! | Clusters and distances | [`indices`], [`indices_table`], [`quality_table`], [`silhouettes`], [`medoids`] |
+//! | Distances alone | [`representatives`] |
 //! | Classes and distances | [`one_nn`], [`one_nn_collapsed`] |
 //! | Classes and predictions | [`Confusion`] |
 //! | Classes and scores | [`auc`] |
@@ -40,7 +41,9 @@ mod internal;
 mod neighbours;
 mod overlap;
 mod profile;
+mod quality;
 mod refinement;
+mod representatives;
 mod table;
 
 pub use agreement::{Agreement, agreement};
@@ -51,6 +54,8 @@ pub use internal::{
 };
 pub use neighbours::{one_nn, one_nn_collapsed};
 pub use overlap::best_overlaps;
+pub use quality::{Quality, quality_table};
+pub use representatives::{Representative, representatives};
 
 #[doc(no_inline)]
 pub use seqlore_core::{Condensed, Context, Dense, Error, Result, ndarray};

@@ -25,7 +25,7 @@ mod text;
 
 pub use pages::{
     ClassifierReport, ClusterSummary, ClusteringReport, Column, DescriptionReport, RelationReport,
-    Report, Run, Source,
+    Report, Run, Source, Study, Typical,
 };
 pub use palette::Palette;
 pub use style::{Colour, RowOrder, StateStyle, Style};

@@ -29,7 +29,7 @@ use seqlore_mining::PatternTree;
 
 use crate::plots::Compared;
 use crate::{
-    ClassifierReport, ClusterSummary, ClusteringReport, Column, Report, Run, Source, Style,
+    ClassifierReport, ClusterSummary, ClusteringReport, Column, Report, Run, Source, Study, Style,
 };
 
 const FEATURES_SHOWN: usize = 6;
@@ -84,6 +84,12 @@ impl<'a> Reporter<'a> {
         Self { style, ..self }
     }
 
+    /// Calls the clusters by these `names`, if there are any.
+    pub fn with_cluster_names(mut self, names: &[String]) -> Self {
+        self.style.cluster_names = names.to_vec();
+        self
+    }
+
     /// Writes the options that notes name as `spell` does.
     pub fn with_spelling(self, spell: fn(&Setting) -> String) -> Self {
         Self { spell, ..self }
@@ -117,6 +123,16 @@ impl<'a> Reporter<'a> {
 
     /// The report on a clustering, with cross-tables against the labels and the columns `by`.
     pub fn clustering<M>(&self, found: &Clustering<M>, by: &[&io::ExtraColumn]) -> Result<Report> {
+        self.study(found, by, &Study::default())
+    }
+
+    /// As [`clustering`](Self::clustering), with the further findings of a `study`.
+    pub fn study<M>(
+        &self,
+        found: &Clustering<M>,
+        by: &[&io::ExtraColumn],
+        study: &Study,
+    ) -> Result<Report> {
         let (data, details) = (self.data, &found.details);
         let weights = data.scaled_weights()?;
         let ids: Vec<&str> = data.ids.iter().collect();
@@ -144,7 +160,7 @@ impl<'a> Reporter<'a> {
             agreement: agreement_with_labels(data, &found.labels)?,
             columns: classes.chain(by).collect(),
         };
-        report.render(self.context)
+        report.render_with(study, self.context)
     }
 
     /// The report on a `model` fitted to the rows that have a label, on an `evaluation` of those

@@ -1,13 +1,12 @@
 //! The distances between all pairs of rows, or from each row to each of some others.
 
 use seqlore::io::{Data, Texts};
-use seqlore::kernels::AnyMeasure;
 use seqlore::{Alphabet, Condensed, Context, Dense, Result, Similarity, pairwise};
 use serde::Serialize;
 
 use crate::data::check_aligned;
-use crate::methods::{MeasureOptions, fit_measure};
-use crate::options::{Usage, options};
+use crate::methods::{CostTable, MeasureOptions, fit_measure};
+use crate::options::options;
 
 options! {
     /// The measure to compare by; `lcs` by default.
@@ -23,6 +22,8 @@ options! {
 pub struct Outcome<'a> {
     /// The measure, with its parameters.
     pub measure: String,
+    /// The substitution costs that it learned, if the states are few.
+    pub costs: Option<CostTable>,
     /// The number of rows.
     pub rows: usize,
     /// The number of sequences that each was compared with.
@@ -70,7 +71,7 @@ impl Distances {
 impl Request {
     /// Fails if an option is wrong, or would be ignored. It needs no data, so it can come first.
     pub fn check(&self) -> Result<()> {
-        self.build(&mut Alphabet::new()).map(drop)
+        self.measure.build_or_lcs(&mut Alphabet::new()).map(drop)
     }
 
     /// Compares the rows of `data` with each other.
@@ -102,10 +103,13 @@ impl Request {
         fill: impl FnOnce(&dyn Similarity) -> Result<Distances>,
     ) -> Result<Outcome<'a>> {
         let alphabet = &mut data.alphabet.clone();
-        let (similarity, measure) = fit_measure(self.build(alphabet)?, references, alphabet)?;
+        let measure = self.measure.for_data(data).build_or_lcs(alphabet)?;
+        let weights = references.scaled_weights()?;
+        let (similarity, measure) = fit_measure(measure, references, alphabet)?;
         let distances = fill(&similarity)?;
         Ok(Outcome {
             measure,
+            costs: self.measure.learned_costs(data, &references.sequences, weights.as_deref())?,
             rows: data.ids.len(),
             columns: references.ids.len(),
             pairs: distances.as_slice().len(),
@@ -113,9 +117,5 @@ impl Request {
             column_ids: &references.ids,
             distances,
         })
-    }
-
-    fn build(&self, alphabet: &mut Alphabet) -> Result<AnyMeasure> {
-        self.measure.build(&AnyMeasure::Lcs, alphabet, &mut Usage::default())
     }
 }

@@ -1,21 +1,19 @@
 //! Tests how much of the differences between sequences some columns explain.
 
 use seqlore::io::Data;
-use seqlore::kernels::AnyMeasure;
 use seqlore::relate::{Cases, Covariate, JointTest, Test, Tree, TreeLimits};
 use seqlore::report::{RelationReport, Report};
 use seqlore::reporting::Reporter;
 use seqlore::weights::{self, Sample};
 use seqlore::{
-    Alphabet, Context, Distinct, Error, Measure, Note, Result, Setting, Topic, labels, message,
-    pairwise,
+    Alphabet, Context, Distinct, Error, Note, Result, Setting, Topic, labels, message, pairwise,
 };
 use serde::Serialize;
 
 use crate::covariates::{categories, check_levels, covariates};
 use crate::data::{exactly, rows};
-use crate::methods::{MeasureOptions, Share};
-use crate::options::{Usage, options};
+use crate::methods::{CostTable, MeasureOptions, Share, fit_measure};
+use crate::options::options;
 use crate::{Group, Options};
 
 /// Past this many distinct sequences, so many rows are drawn.
@@ -52,6 +50,8 @@ options! {
 pub struct Outcome {
     /// The measure, with its parameters.
     pub measure: String,
+    /// The substitution costs that it learned, if the states are few.
+    pub costs: Option<CostTable>,
     /// The number of rows that took part.
     pub sequences: usize,
     /// Whether those are a sample.
@@ -89,7 +89,7 @@ impl Request {
         if self.tree {
             self.limits().check()?;
         }
-        self.build(&mut Alphabet::new()).map(drop)
+        self.measure.build_or_lcs(&mut Alphabet::new()).map(drop)
     }
 
     /// Tests the columns of `data`, by its weights if it has any.
@@ -105,8 +105,9 @@ impl Request {
         let available = weights::count_positive(&all_weights);
         let limits = self.limits();
 
-        let measure = self.build(&mut data.alphabet.clone())?;
-        let similarity = measure.fit(&data.sequences, scaled.as_deref())?;
+        let alphabet = &mut data.alphabet.clone();
+        let measure = self.measure.for_data(data).build_or_lcs(alphabet)?;
+        let (similarity, measure) = fit_measure(measure, data, alphabet)?;
         let used = rows_to_use(data, &all_weights, &columns, context)?;
         if used.len() < available {
             let text =
@@ -149,7 +150,8 @@ impl Request {
             used.iter().zip(of_used).for_each(|(&row, leaf)| leaves[row] = leaf);
         }
         Ok(Outcome {
-            measure: measure.to_string(),
+            measure,
+            costs: self.measure.learned_costs(data, &data.sequences, scaled.as_deref())?,
             sequences: used.len(),
             estimated: used.len() < available,
             permutations: limits.permutations,
@@ -159,10 +161,6 @@ impl Request {
             notes,
             categories,
         })
-    }
-
-    fn build(&self, alphabet: &mut Alphabet) -> Result<AnyMeasure> {
-        self.measure.build(&AnyMeasure::Lcs, alphabet, &mut Usage::default())
     }
 
     fn limits(&self) -> TreeLimits {
@@ -200,7 +198,8 @@ impl Outcome {
         reporter.page(&self.notes, |source, run| {
             let tests = self.categories.iter().zip(&self.tests).collect();
             let (together, tree) = (self.together.as_ref(), self.tree.as_ref());
-            RelationReport { source, run, tests, together, tree }.render()
+            let costs = self.costs.as_ref().map(CostTable::parts);
+            RelationReport { source, run, tests, together, tree, costs }.render()
         })
     }
 }

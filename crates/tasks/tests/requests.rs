@@ -129,13 +129,13 @@ fn a_saved_model_holds_a_request_that_makes_it_again() {
         (json!({"measure": "om", "costs": costs}), json!({"method": "ward", "costs": costs})),
     ] {
         let first = request::<cluster::Request>(asked).run(&data, &context).unwrap();
-        let bytes = io::model::to_bytes(&first.model(&context)).unwrap();
+        let bytes = io::model::to_bytes(&first.model(&context).unwrap()).unwrap();
         let model: Model = io::model::from_bytes(&bytes).unwrap();
         let saved = inspect::model(&model, io::model::VERSION).request.unwrap();
         for (name, value) in recorded.as_object().unwrap() {
             assert_eq!(&saved[name], value);
         }
         let again = cluster::Request::from_settings(saved).unwrap().run(&data, &context).unwrap();
-        assert_eq!(io::model::to_bytes(&again.model(&context)).unwrap(), bytes);
+        assert_eq!(io::model::to_bytes(&again.model(&context).unwrap()).unwrap(), bytes);
     }
 }

@@ -4,6 +4,7 @@ mod logs;
 mod matrices;
 mod search;
 mod sequences;
+mod traminer;
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -24,6 +25,9 @@ pub(crate) struct Args {
     /// A Python that has the rivals [default: one is set up under target/]
     #[arg(long, env = "SEQLORE_PYTHON")]
     python: Option<PathBuf>,
+    /// The Rscript of an R that has TraMineR
+    #[arg(long, env = "SEQLORE_RSCRIPT", default_value = "Rscript")]
+    rscript: PathBuf,
     /// Files of `label TAB tokens` lines to time instead of each job's usual sets
     #[arg(long, value_name = "FILE")]
     file: Vec<PathBuf>,
@@ -38,6 +42,8 @@ enum Job {
     Ntreeclus,
     Reference,
     Ngrams,
+    /// The measures and analyses of life courses
+    Traminer,
     /// Linkage, k-means and PCA
     Matrices,
     /// Levenshtein search with a cutoff, and close pairs among a million rows
@@ -112,6 +118,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
             Job::Matrices => matrices::run(&rivals)?,
             Job::Search => search::run(&rivals)?,
             Job::Identity => search::by_identity(args)?,
+            Job::Traminer => traminer::run(args)?,
             _ => sequences::run(job, args, &rivals)?,
         }
     }

@@ -1,12 +1,13 @@
 //! What `describe` prints for a person.
 
+use seqlore::Alphabet;
 use seqlore::describe::{Indicators, Summary};
 use seqlore::events::are_states;
 use seqlore::io::Data;
-use seqlore::{Alphabet, Symbol};
 use seqlore_tasks::describe::{Figures, Outcome};
 
 use super::log;
+use crate::costs;
 use crate::terminal::{self, count, heading, percent};
 
 const STATES_SHOWN: usize = 12;
@@ -54,20 +55,6 @@ fn commonest(outcome: &Outcome, data: &Data, variants: usize) -> String {
     terminal::table(&["rows", "share", "commonest sequences"], commonest)
 }
 
-/// A table with a line for each of `states`, and a column for each of `header` after the first.
-fn by_state(
-    header: &[&str],
-    states: &[Symbol],
-    alphabet: &Alphabet,
-    cell: impl Fn(Symbol, usize) -> String,
-) -> Vec<Vec<String>> {
-    let line = |&state: &Symbol| {
-        let cells = (0..header.len() - 1).map(|column| cell(state, column));
-        [alphabet.token(state).to_owned()].into_iter().chain(cells).collect()
-    };
-    states.iter().map(line).collect()
-}
-
 fn states_and_time(summary: &Summary, alphabet: &Alphabet, data: &Data) -> Vec<String> {
     let states = summary.commonest_states(STATES_SHOWN);
     let length = summary.positions.len();
@@ -78,13 +65,16 @@ fn states_and_time(summary: &Summary, alphabet: &Alphabet, data: &Data) -> Vec<S
     let names = Vec::from_iter(places.iter().map(|place| format!("at {}", name(place))));
     let mut header = vec!["state", "mean time"];
     header.extend(names.iter().map(String::as_str));
-    let mut lines = by_state(&header, &states, alphabet, |state, column| match column {
-        0 => format!("{:.2}", summary.mean_time[state as usize]),
-        _ => {
-            let mut shares = summary.positions[places[column - 1]].shares.iter();
-            percent(shares.find(|share| share.0 == state).map_or(0.0, |share| share.1))
+    let mut lines = Vec::new();
+    for &state in &states {
+        let time = format!("{:.2}", summary.mean_time[state as usize]);
+        let mut line = vec![alphabet.token(state).to_owned(), time];
+        for &place in &places {
+            let mut shares = summary.positions[place].shares.iter();
+            line.push(percent(shares.find(|share| share.0 == state).map_or(0.0, |share| share.1)));
         }
-    });
+        lines.push(line);
+    }
     let entropies = places.iter().map(|&place| format!("{:.2}", summary.positions[place].entropy));
     lines.push(["(entropy)".into(), String::new()].into_iter().chain(entropies).collect());
     let mut over_time = terminal::table(&header, lines);
@@ -93,15 +83,9 @@ fn states_and_time(summary: &Summary, alphabet: &Alphabet, data: &Data) -> Vec<S
         over_time += &format!("… and {} more: see --json.\n", count(others, "state"));
     }
 
-    // Many states leave no room for their names above the columns.
-    let numbers = Vec::from_iter((1..=states.len()).map(|number| format!("→ {number}")));
-    let mut header = vec!["transition rates"];
-    header.extend(numbers.iter().map(String::as_str));
-    let mut rates = by_state(&header, &states, alphabet, |from, column| {
-        format!("{:.3}", summary.transition_rate(from, states[column]))
-    });
-    (1..).zip(&mut rates).for_each(|(number, line)| line[0] = format!("{number} {}", line[0]));
-    vec![over_time, terminal::table(&header, rates)]
+    let names = Vec::from_iter(states.iter().map(|&state| alphabet.token(state)));
+    let rate = |from: usize, to: usize| summary.transition_rate(states[from], states[to]);
+    vec![over_time, costs::square("transition rates", &names, rate)]
 }
 
 fn groups(by: &str, outcome: &Outcome, data: &Data) -> Vec<String> {

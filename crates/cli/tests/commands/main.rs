@@ -4,6 +4,7 @@ mod classification;
 mod clustering;
 mod failures;
 mod logs;
+mod life_courses;
 mod manual;
 mod matrices;
 mod models;
@@ -11,6 +12,7 @@ mod outputs;
 mod patterns;
 mod running;
 mod search;
+mod traminer;
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

@@ -27,7 +27,7 @@ use triangle::Triangle;
 /// that touch. Distances between clusters are compared as `f32`.
 ///
 /// A row of weight 3 acts as three copies of it; one of weight 0 joins its nearest row that has
-/// weight, and changes nothing else.
+/// weight, and changes nothing else. R's `members` are [another convention](Self::members_as_counts).
 ///
 /// It merges mutual nearest neighbours (Murtagh, 1983), many at a time and on all threads, in
 /// O(n²) time however many distances tie. Single linkage takes O(n² log n) at worst. The work is
@@ -49,7 +49,7 @@ pub enum Linkage {
     /// `ward`: the least growth in the sum of squares, as SciPy's `ward` and R's `ward.D2`.
     #[default]
     Ward,
-    /// `ward.D`: Ward's update on distances that are not squared first, as in R.
+    /// `ward.D`: Ward's update on distances that are not squared first, as R's `ward.D`.
     WardD,
     /// `average`: the mean distance between the rows of two clusters (UPGMA).
     Average,
@@ -85,6 +85,49 @@ impl Linkage {
             return self.fit(distances.clone(), weights, context);
         }
         self.fit_in(Condensed::zeros(distances.len(), context)?, Some(distances), weights, context)
+    }
+
+    /// The distances on which this linkage gives the tree of R's `hclust(d, members = weights)`.
+    ///
+    /// To [`fit`](Self::fit), a weight is a count of copies of a row. To R, the row is a cluster of
+    /// so many members, and `d` is already Ward's cost between clusters. The other linkages do not
+    /// differ. Where a row here stands for several equal rows there, give their number in `copies`.
+    ///
+    /// ```
+    /// use seqlore_cluster::{Condensed, Context, Linkage};
+    ///
+    /// let (distances, weights) = (Condensed::from_vec(2, vec![6.0])?, [3.0, 3.0]);
+    /// let height = |distances| {
+    ///     let tree = Linkage::WardD.fit(distances, Some(&weights), &Context::default());
+    ///     tree.map(|tree| tree.merges()[0].height)
+    /// };
+    /// assert_eq!(height(distances.clone())?, 18.0);
+    /// assert_eq!(height(Linkage::WardD.members_as_counts(distances, &weights, None)?)?, 6.0);
+    /// # Ok::<(), seqlore_cluster::Error>(())
+    /// ```
+    pub fn members_as_counts(
+        self,
+        mut distances: Condensed,
+        weights: &[f64],
+        copies: Option<&[usize]>,
+    ) -> Result<Condensed> {
+        checks::weights_of(Some(weights), distances.len())?;
+        copies.map_or(Ok(()), |copies| Error::check_len("copies", copies.len(), weights.len()))?;
+        if !matches!(self, Self::Ward | Self::WardD) {
+            return Ok(distances);
+        }
+        let per_weight = |row: usize| copies.map_or(1.0, |all| all[row] as f64) / weights[row];
+        for (row, later) in distances.rows_mut().into_iter().enumerate() {
+            for (other, distance) in (row + 1..).zip(later) {
+                let factor = (per_weight(row) + per_weight(other)) / 2.0;
+                // A row without weight only joins its nearest, and keeps its distances.
+                if factor.is_finite() {
+                    let factor = if self == Self::Ward { factor.sqrt() } else { factor };
+                    *distance = (factor * f64::from(*distance)) as f32;
+                }
+            }
+        }
+        Ok(distances)
     }
 
     /// `distances` is the work space, which is still to be filled if there is a `source`.

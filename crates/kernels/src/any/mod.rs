@@ -13,9 +13,9 @@ pub use similarity::AnySimilarity;
 
 use crate::codes::Codes;
 use crate::{
-    Costs, Gappy, Hamming, Jaro, JaroWinkler, KmerDistance, Lcs, LcsJaccard, LcsMax, LcsMin,
-    Levenshtein, Mismatch, Normalisation, OptimalMatching, Scale, Spectrum, Ssk, Substring,
-    VectorDistance, WindowMatch,
+    ChiSquared, DynamicHamming, Gappy, Hamming, Jaro, JaroWinkler, KmerDistance, Lcs, LcsJaccard,
+    LcsMax, LcsMin, Levenshtein, Mismatch, OptimalMatching, OptimalSpells, Scale, Spectrum, Ssk,
+    Substring, VectorDistance, WindowMatch,
 };
 
 /// Any of this crate's measures, with its parameters.
@@ -100,6 +100,12 @@ pub enum AnyMeasure {
         /// The distance between the counts.
         distance: VectorDistance,
     },
+    /// `om-spell`: [`OptimalSpells`].
+    OptimalSpells(OptimalSpells),
+    /// `dhd`: [`DynamicHamming`].
+    DynamicHamming(DynamicHamming),
+    /// `chi2`: [`ChiSquared`].
+    ChiSquared(ChiSquared),
 }
 
 impl AnyMeasure {
@@ -118,6 +124,9 @@ impl AnyMeasure {
             Self::JaroWinkler,
             Self::WindowMatch { tolerance: WindowMatch::DEFAULT_TOLERANCE },
             Self::OptimalMatching(OptimalMatching::default()),
+            Self::OptimalSpells(OptimalSpells::default()),
+            Self::DynamicHamming(DynamicHamming::default()),
+            Self::ChiSquared(ChiSquared::default()),
             Self::Spectrum { k: 2, scale },
             Self::Mismatch { k: 3, mismatches: 1, scale },
             Self::Gappy { k: 1, max_gap: 3, scale },
@@ -141,6 +150,9 @@ impl AnyMeasure {
             Self::JaroWinkler => "jaro-winkler",
             Self::WindowMatch { .. } => "window-match",
             Self::OptimalMatching(_) => "om",
+            Self::OptimalSpells(_) => "om-spell",
+            Self::DynamicHamming(_) => "dhd",
+            Self::ChiSquared(_) => "chi2",
             Self::Spectrum { .. } => "spectrum",
             Self::Mismatch { .. } => "mismatch",
             Self::Gappy { .. } => "gappy",
@@ -167,17 +179,11 @@ impl fmt::Display for AnyMeasure {
         f.write_str(self.name())?;
         match self {
             Self::WindowMatch { tolerance } => write!(f, " (tolerance {tolerance})"),
-            Self::OptimalMatching(OptimalMatching { costs, indel, normalisation }) => {
-                match costs {
-                    Costs::TransitionRates => write!(f, " (transition-rate costs")?,
-                    Costs::Constant(cost) => write!(f, " (substitution {cost}")?,
-                    Costs::Table(_) => write!(f, " (given costs")?,
-                }
-                match normalisation {
-                    Normalisation::None => write!(f, ", indel {indel})"),
-                    _ => write!(f, ", indel {indel}, {normalisation})"),
-                }
+            Self::OptimalMatching(matching) => write!(f, " ({matching})"),
+            Self::OptimalSpells(OptimalSpells { matching, expansion_cost }) => {
+                write!(f, " ({matching}, expansion {expansion_cost})")
             }
+            Self::ChiSquared(ChiSquared { step }) => write!(f, " (step {step})"),
             Self::Spectrum { k, scale } => write!(f, " (k {k}{})", raw(scale)),
             Self::Mismatch { k, mismatches, scale } => {
                 write!(f, " (k {k}, mismatches {mismatches}{})", raw(scale))
@@ -208,6 +214,9 @@ impl Measure for AnyMeasure {
             Self::JaroWinkler => JaroWinkler.into(),
             Self::WindowMatch { tolerance } => WindowMatch::new(tolerance)?.into(),
             Self::OptimalMatching(ref matching) => matching.fit(rows, weights)?.into(),
+            Self::OptimalSpells(ref spells) => spells.fit(rows, weights)?.into(),
+            Self::DynamicHamming(ref dynamic) => dynamic.fit(rows, weights)?.into(),
+            Self::ChiSquared(chi_squared) => chi_squared.fit(rows, weights)?.into(),
             Self::Spectrum { k, scale } => Spectrum::new(k, scale)?.into(),
             Self::Mismatch { k, mismatches, scale } => {
                 let alphabet = (Codes::new(rows.symbols()).bound() - 1).max(2);
@@ -222,7 +231,11 @@ impl Measure for AnyMeasure {
     fn learns(&self) -> bool {
         match self {
             Self::OptimalMatching(matching) => matching.learns(),
-            other => matches!(other, Self::Mismatch { .. }),
+            Self::OptimalSpells(spells) => spells.learns(),
+            other => matches!(
+                other,
+                Self::Mismatch { .. } | Self::DynamicHamming(_) | Self::ChiSquared(_)
+            ),
         }
     }
 }

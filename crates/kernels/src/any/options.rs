@@ -3,7 +3,10 @@
 use seqlore_core::{Error, Measure, Result, Sequences};
 
 use super::AnyMeasure;
-use crate::{Costs, Normalisation, Scale};
+use crate::{
+    Channels, ChiSquared, Costs, DynamicHamming, Normalisation, OptimalMatching, OptimalSpells,
+    Scale,
+};
 
 /// Parameters for [`AnyMeasure::with`]. Those left at `None` keep their value.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,12 +25,16 @@ pub struct MeasureOptions {
     pub scale: Option<Scale>,
     /// The edits allowed for each symbol of the reference: `window-match`.
     pub tolerance: Option<f64>,
-    /// The substitution costs: `om`.
+    /// The substitution costs: `om`, `om-spell`.
     pub costs: Option<Costs>,
-    /// The cost of an insertion or deletion: `om`.
+    /// The cost of an insertion or deletion: `om`, `om-spell`.
     pub indel: Option<f64>,
-    /// The scaling for length: `om`.
+    /// The scaling for length: `om`, `om-spell`.
     pub normalisation: Option<Normalisation>,
+    /// The cost of making a spell one position longer: `om-spell`.
+    pub expansion_cost: Option<f64>,
+    /// The positions in a period: `chi2`.
+    pub step: Option<usize>,
 }
 
 impl AnyMeasure {
@@ -42,9 +49,14 @@ impl AnyMeasure {
         }
         match &mut self {
             Self::WindowMatch { tolerance } => set!(tolerance),
-            Self::OptimalMatching(crate::OptimalMatching { costs, indel, normalisation }) => {
+            Self::OptimalMatching(OptimalMatching { costs, indel, normalisation }) => {
                 set!(costs, indel, normalisation);
             }
+            Self::OptimalSpells(OptimalSpells { matching, expansion_cost }) => {
+                let OptimalMatching { costs, indel, normalisation } = matching;
+                set!(costs, indel, normalisation, expansion_cost);
+            }
+            Self::ChiSquared(ChiSquared { step }) => set!(step),
             Self::Spectrum { k, scale } => set!(k, scale),
             Self::Mismatch { k, mismatches, scale } => set!(k, mismatches, scale),
             Self::Gappy { k, max_gap, scale } => set!(k, max_gap, scale),
@@ -73,8 +85,31 @@ impl AnyMeasure {
             costs: if is_constant { "substitution" } else { "costs" },
             indel: "indel",
             normalisation: "normalise",
+            expansion_cost: "expansion_cost",
+            step: "step",
         }
         self.fit(&Sequences::new(), None)?;
         Ok(self)
+    }
+
+    /// Whether it has costs, which [`with_channels`](Self::with_channels) adds up over channels.
+    pub fn sums_channels(&self) -> bool {
+        matches!(self, Self::OptimalMatching(_) | Self::OptimalSpells(_) | Self::DynamicHamming(_))
+    }
+
+    /// Tells a measure with costs of the tokens' channels and gaps, once its parameters are set. To
+    /// any other measure, each token is a state like the rest.
+    pub fn with_channels(self, channels: Channels) -> Result<Self> {
+        Ok(match self {
+            Self::OptimalMatching(matching) => {
+                Self::OptimalMatching(matching.with_channels(channels)?)
+            }
+            Self::OptimalSpells(spells) => {
+                let matching = spells.matching.with_channels(channels)?;
+                Self::OptimalSpells(OptimalSpells { matching, ..spells })
+            }
+            Self::DynamicHamming(_) => Self::DynamicHamming(DynamicHamming { channels }),
+            other => other,
+        })
     }
 }

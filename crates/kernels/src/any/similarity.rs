@@ -4,8 +4,9 @@ use seqlore_core::Similarity;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Gappy, Hamming, Jaro, JaroWinkler, KmerDistance, Lcs, LcsJaccard, LcsMax, LcsMin, Levenshtein,
-    Matching, Mismatch, Spectrum, Ssk, Substring, WindowMatch,
+    DynamicCosts, Gappy, Hamming, Jaro, JaroWinkler, KmerDistance, Lcs, LcsJaccard, LcsMax, LcsMin,
+    Levenshtein, Matching, Mismatch, Spectrum, SpellMatching, Ssk, StateProfiles, Substring,
+    WindowMatch,
 };
 
 macro_rules! any_similarity {
@@ -50,7 +51,10 @@ any_similarity!(
     Mismatch,
     Gappy,
     Ssk,
-    KmerDistance
+    KmerDistance,
+    SpellMatching,
+    DynamicCosts,
+    StateProfiles
 );
 
 impl Similarity for AnySimilarity {

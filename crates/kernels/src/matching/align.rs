@@ -54,7 +54,7 @@ impl Texts {
     }
 }
 
-fn saving(cost: f64, indel: f64) -> f64 {
+pub(super) fn saving(cost: f64, indel: f64) -> f64 {
     (2.0 - cost / indel).max(0.0)
 }
 

@@ -1,9 +1,10 @@
 //! Substitution costs.
 
 use foldhash::HashMap;
-use seqlore_core::{Alphabet, Distinct, Error, Result, Sequences, Symbol};
+use seqlore_core::{Alphabet, Error, Result, Sequences, Symbol};
 use serde::Serialize;
 
+use super::counts;
 use crate::codes::Codes;
 
 /// The cost of substituting one symbol for another: symmetric, and 0 for a symbol with itself.
@@ -33,7 +34,7 @@ fn invalid(reason: String) -> Error {
     Error::parameter("costs", reason)
 }
 
-fn check_cost(option: &'static str, cost: f64) -> Result<f64> {
+pub(super) fn check_cost(option: &'static str, cost: f64) -> Result<f64> {
     let reason = || Error::parameter(option, format!("{cost} is not finite and at least 0"));
     (0.0..f64::INFINITY).contains(&cost).then_some(cost).ok_or_else(reason)
 }
@@ -98,26 +99,22 @@ impl CostTable {
     /// `2 − p(a → b) − p(b → a)`, where `p(a → b)` is the weighted share of the steps from `a` that
     /// go to `b`: TraMineR's `TRATE`.
     pub fn transition_rates(rows: &Sequences, weights: Option<&[f64]>) -> Result<Self> {
-        // Sums of weights need a fixed order; sums of ones are exact in any.
-        let distinct = weights.map(|weights| Distinct::new(rows, Some(weights))).transpose()?;
-        let mut steps: HashMap<(Symbol, Symbol), f64> = HashMap::default();
-        for (at, row) in distinct.as_ref().map_or(rows, |d| &d.rows).iter().enumerate() {
-            let weight = distinct.as_ref().map_or(1.0, |distinct| distinct.weights[at]);
-            for step in row.windows(2).filter(|_| weight > 0.0) {
-                *steps.entry((step[0], step[1])).or_default() += weight;
-            }
-        }
-        let mut sorted: Vec<_> = steps.iter().map(|(&step, &weight)| (step, weight)).collect();
-        sorted.sort_unstable_by_key(|&(step, _)| step);
-        for leaving in sorted.chunk_by(|a, b| a.0.0 == b.0.0) {
-            let total: f64 = leaving.iter().map(|(_, weight)| weight).sum();
-            if !total.is_finite() {
-                return Err(Error::data("the weights are too large to add up; scale them down"));
-            }
-            steps.extend(leaving.iter().map(|&(step, weight)| (step, weight / total)));
-        }
-        let cost = |a, b| 2.0 - (steps[&(a, b)] + steps.get(&(b, a)).unwrap_or(&0.0));
-        let pairs = sorted.iter().map(|&((a, b), _)| (a, b, cost(a, b)));
+        Self::learn(rows, weights, None)
+    }
+
+    /// The [`transition_rates`](Self::transition_rates), in which a `gap` always costs 2.
+    pub(super) fn learn(
+        rows: &Sequences,
+        weights: Option<&[f64]>,
+        gap: Option<Symbol>,
+    ) -> Result<Self> {
+        let mut rates = counts::shares(rows, weights, |row, steps| {
+            steps.extend(row.windows(2).map(|step| (step[0], step[1])));
+        })?;
+        rates.retain(|&((from, to), _)| gap != Some(from) && gap != Some(to));
+        let rate_of: HashMap<(Symbol, Symbol), f64> = rates.iter().copied().collect();
+        let back = |a, b| rate_of.get(&(b, a)).unwrap_or(&0.0);
+        let pairs = rates.iter().map(|&((a, b), rate)| (a, b, 2.0 - (rate + back(a, b))));
         let mut table = Self::from_pairs(2.0, pairs.collect());
         let states = Codes::new(rows.symbols()).bound() - 1;
         let costs = || table.cheaper.iter().flat_map(|(_, row)| row).map(|&(_, cost)| cost);
@@ -140,7 +137,7 @@ impl CostTable {
         is_sound.then_some(table).ok_or_else(|| Error::data("the table of costs is damaged"))
     }
 
-    fn from_pairs(largest: f64, mut pairs: Vec<(Symbol, Symbol, f64)>) -> Self {
+    pub(super) fn from_pairs(largest: f64, mut pairs: Vec<(Symbol, Symbol, f64)>) -> Self {
         pairs.retain(|&(a, b, cost)| a != b && cost < largest);
         pairs.extend(pairs.iter().map(|&(a, b, cost)| (b, a, cost)).collect::<Vec<_>>());
         pairs.sort_unstable_by_key(|&(a, b, _)| (a, b));

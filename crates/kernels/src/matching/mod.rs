@@ -1,16 +1,27 @@
-//! Optimal matching: edit distance with costs.
+//! Optimal matching, which is edit distance with costs, and the other measures of life courses.
 
 mod align;
+mod channels;
+mod chi_squared;
 mod costs;
+mod counts;
+mod dynamic;
 mod normalisation;
+mod products;
+mod spells;
 
+use std::fmt;
 use std::ops::Range;
 
+pub use channels::Channels;
+pub use chi_squared::{ChiSquared, StateProfiles};
 pub use costs::CostTable;
+pub use dynamic::{DynamicCosts, DynamicHamming};
 use fearless_simd::{dispatch, prelude::*};
 pub use normalisation::Normalisation;
 use seqlore_core::{Error, Measure, Result, Scorer, Sequences, Similarity, Symbol, ToDistance};
 use serde::{Deserialize, Serialize};
+pub use spells::{OptimalSpells, SpellMatching};
 
 use crate::{Lcs, Levenshtein, simd};
 
@@ -92,6 +103,8 @@ pub enum Costs {
     Constant(f64),
     /// One's own.
     Table(CostTable),
+    /// The transition rates of each channel, added up. A gap costs 2 in its channel.
+    ChannelRates(Channels),
 }
 
 /// The parameters of [`optimal_matching`]: by default transition-rate costs, an indel cost of 1
@@ -121,6 +134,39 @@ impl Default for OptimalMatching {
     }
 }
 
+impl OptimalMatching {
+    /// Makes a constant cost and the indel cost those of each of the `channels`, and learns transition
+    /// rates for each. A table of costs stays as it is: see [`Channels::sum`].
+    pub fn with_channels(self, channels: Channels) -> Result<Self> {
+        let count = channels.each().len();
+        let costs = match self.costs {
+            Costs::TransitionRates if channels != Channels::default() => {
+                Costs::ChannelRates(channels)
+            }
+            Costs::Constant(cost) if count > 1 => {
+                Costs::Table(channels.sum(&vec![CostTable::constant(cost)?; count])?)
+            }
+            costs => costs,
+        };
+        Ok(Self { costs, indel: self.indel * count as f64, ..self })
+    }
+}
+
+/// The parameters, as in `transition-rate costs, indel 1`.
+impl fmt::Display for OptimalMatching {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.costs {
+            Costs::TransitionRates | Costs::ChannelRates(_) => write!(f, "transition-rate costs")?,
+            Costs::Constant(cost) => write!(f, "substitution {cost}")?,
+            Costs::Table(_) => write!(f, "given costs")?,
+        }
+        match self.normalisation {
+            Normalisation::None => write!(f, ", indel {}", self.indel),
+            normalisation => write!(f, ", indel {}, {normalisation}", self.indel),
+        }
+    }
+}
+
 impl Measure for OptimalMatching {
     type Fitted = Matching;
 
@@ -129,12 +175,13 @@ impl Measure for OptimalMatching {
             Costs::TransitionRates => CostTable::transition_rates(rows, weights)?,
             Costs::Constant(cost) => CostTable::constant(*cost)?,
             Costs::Table(table) => table.clone(),
+            Costs::ChannelRates(channels) => channels.transition_rates(rows, weights)?,
         };
         Matching::new(costs, self.indel, self.normalisation)
     }
 
     fn learns(&self) -> bool {
-        self.costs == Costs::TransitionRates
+        matches!(self.costs, Costs::TransitionRates | Costs::ChannelRates(_))
     }
 }
 

@@ -14,7 +14,10 @@ fn names_parse_and_fitted_measures_survive_bincode() {
     for measure in AnyMeasure::all() {
         assert_eq!(measure.name().parse::<AnyMeasure>().unwrap(), measure);
         assert!(measure.to_string().starts_with(measure.name()));
-        assert_eq!(measure.learns(), ["om", "mismatch"].contains(&measure.name()));
+        assert_eq!(
+            measure.learns(),
+            ["om", "om-spell", "dhd", "chi2", "mismatch"].contains(&measure.name())
+        );
         let both = (measure.fit(&rows, None).unwrap(), measure);
         let bytes = bincode::serde::encode_to_vec(&both, config).unwrap();
         let loaded: (AnySimilarity, AnyMeasure) =

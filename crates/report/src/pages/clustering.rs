@@ -7,7 +7,7 @@ use seqlore_mining::{Contrast, PatternTree};
 
 use super::groups::{Groups, Kind};
 use super::page::{Lead, Page, aside, layout, legend, meter, notation, plain, table};
-use super::{Report, Run, Source};
+use super::{Report, Run, Source, Study, study};
 use crate::markup::{Markup, markup};
 use crate::plots::{self, Compared};
 use crate::text::{count, grouped, percent, score, typed};
@@ -77,7 +77,13 @@ pub struct ClusteringReport<'a> {
 impl ClusteringReport<'_> {
     /// Draws the page. Past sorting the rows, the time is linear in their tokens.
     pub fn render(&self, context: &Context) -> Result<Report> {
+        self.render_with(&Study::default(), context)
+    }
+
+    /// Draws the page with the further findings of a `study`.
+    pub fn render_with(&self, study: &Study, context: &Context) -> Result<Report> {
         self.check()?;
+        study.check(&self.source)?;
         let groups = Groups::new(self.source, self.labels, Kind::Clusters)?;
         let mut page = Page::default();
         let overview = groups.overview(&mut page);
@@ -92,6 +98,7 @@ impl ClusteringReport<'_> {
         let has_medoids = !self.compared_rows.is_empty();
         let key = has_medoids.then(|| aside("A medoid is its cluster's most central sequence."));
         page.section("Clusters", markup!("{}{}{}", key, notation(), cards));
+        study.typical(&self.source, &groups, &mut page);
         if let Some(tree) = self.tree {
             let faithful = |share| {
                 format!(
@@ -101,9 +108,10 @@ impl ClusteringReport<'_> {
             };
             groups.tree(tree, self.fidelity.map(faithful), &mut page);
         }
-        self.cross_tables(&mut page)?;
+        self.cross_tables(study.percentages(&groups, &mut page), &mut page)?;
         self.separation(&groups, &mut page, context)?;
-        self.choice_of_k(&mut page);
+        self.choice_of_k(study, &mut page);
+        study::costs(&self.source, study.costs, &mut page);
         self.source.describe(&self.run, &mut page);
         Ok(page.finish(self.lead(&groups), &self.run.notes))
     }
@@ -230,11 +238,13 @@ impl ClusteringReport<'_> {
         let headings =
             [("Distinguishing patterns", ""), ("Found here", "number"), ("Elsewhere", "number")];
         let patterns = (!patterns.is_empty()).then(|| table(&headings, rows));
-        (facts.collect(), layout("halves", [medoid].into_iter().chain(patterns)))
+        let is_named = !self.source.style.cluster_names.is_empty();
+        let number = is_named.then(|| format!(" · cluster {}", cluster + 1));
+        (facts.chain(number).collect(), layout("halves", [medoid].into_iter().chain(patterns)))
     }
 
-    fn cross_tables(&self, page: &mut Page) -> Result<()> {
-        if self.columns.is_empty() {
+    fn cross_tables(&self, percentages: Vec<Markup>, page: &mut Page) -> Result<()> {
+        if self.columns.is_empty() && percentages.is_empty() {
             return Ok(());
         }
         let mut figures = Vec::new();
@@ -252,7 +262,13 @@ impl ClusteringReport<'_> {
         });
         page.section(
             "Cross-tables",
-            markup!("{}{}{}", layout("flow", figures), aside(&reading), scores),
+            markup!(
+                "{}{}{}{}",
+                layout("flow", percentages),
+                layout("flow", figures),
+                aside(&reading),
+                scores
+            ),
         );
         Ok(())
     }
@@ -289,7 +305,7 @@ impl ClusteringReport<'_> {
         Ok(())
     }
 
-    fn choice_of_k(&self, page: &mut Page) {
+    fn choice_of_k(&self, study: &Study, page: &mut Page) {
         let series = |value: &dyn Fn(usize) -> Option<f64>| -> Vec<(usize, f64)> {
             self.by_k.iter().enumerate().filter_map(|(at, of)| Some((of.k, value(at)?))).collect()
         };
@@ -307,15 +323,16 @@ impl ClusteringReport<'_> {
             ),
             ("dunn", "Dunn", series(&|at| self.by_k[at].dunn)),
         ];
-        let k = self.clusters.len();
-        let figures =
-            all.iter().filter(|(.., values)| values.len() > 1).map(|(name, title, values)| {
+        let (k, more) = (self.clusters.len(), study.series());
+        let figures = all.iter().chain(&more).filter(|(.., values)| values.len() > 1).map(
+            |(name, title, values)| {
                 page.figure(format!("k-{name}"), plots::by_k(title, values, k), "")
-            });
+            },
+        );
         let figures: Vec<Markup> = figures.collect();
         if !figures.is_empty() {
             let reading = format!(
-                "Higher is better in each. The ring marks {}, chosen by {decider}; another number that scores about as well is as defensible.",
+                "Higher is better, unless the title says otherwise. The ring marks {}, chosen by {decider}; another number that scores about as well is as defensible.",
                 count(k, "cluster")
             );
             page.section(

@@ -8,6 +8,7 @@ mod page;
 mod process;
 mod relation;
 mod source;
+mod study;
 mod track;
 
 pub use classifier::ClassifierReport;
@@ -16,3 +17,4 @@ pub use description::DescriptionReport;
 pub use page::Report;
 pub use relation::RelationReport;
 pub use source::{Run, Source};
+pub use study::{Study, Typical};

@@ -6,7 +6,7 @@ use seqlore_relate::{Covariate, Effect, JointTest, Test, Tree};
 use super::groups::{Groups, Kind};
 use super::page::{Lead, Page, aside, layout, plain, table, wide};
 use super::track::Track;
-use super::{Report, Run, Source};
+use super::{Report, Run, Source, study};
 use crate::markup::{Markup, markup};
 use crate::palette::ACCENT;
 use crate::plots::{self, bars};
@@ -28,6 +28,8 @@ pub struct RelationReport<'a> {
     pub together: Option<&'a JointTest>,
     /// The regression tree.
     pub tree: Option<&'a Tree>,
+    /// The states, and the substitution costs that were learned between them.
+    pub costs: Option<(&'a [String], &'a [Vec<f64>])>,
 }
 
 impl RelationReport<'_> {
@@ -49,6 +51,7 @@ impl RelationReport<'_> {
             cards += self.groups(place, &mut page)?;
         }
         page.section("Groups", cards);
+        study::costs(&self.source, self.costs, &mut page);
         self.source.describe(&self.run, &mut page);
         Ok(page.finish(self.lead(self.tests[*strongest].1), &self.run.notes))
     }

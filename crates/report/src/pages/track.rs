@@ -80,6 +80,9 @@ impl<'a> Track<'a> {
         let length =
             markup!(r#" <span class="aside run">({})</span>"#, count(tokens.len(), "token"));
         let mut shown = self.heading().unwrap_or_default();
+        if self.alphabet.is_empty() {
+            return shown;
+        }
         if !self.shows_positions {
             let start = &tokens[..tokens.len().min(CHARACTERS_SHOWN + 1)];
             let is_letter = |token: &String| token.chars().nth(1).is_none();

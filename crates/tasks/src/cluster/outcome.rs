@@ -1,15 +1,21 @@
 //! A clustering with all that is shown of it.
 
-use seqlore::clustering::{Baseline, Cluster, Clustering, Measured, NoiseNumbers};
+use seqlore::clustering::{Baseline, Clustering, Measured, MethodModel, NoiseNumbers};
 use seqlore::io::{Data, Texts};
-use seqlore::metrics::{self, Agreement, Indices};
+use seqlore::metrics::{self, Agreement, Quality};
+use seqlore::relate::{Covariate, CrossTable};
+use seqlore::report::{Report, Study, Typical};
+use seqlore::reporting::Reporter;
 use seqlore::{
     Clusters, Context, Error, Fitted, Model, Note, Result, Setting, Topic, message, reporting,
 };
 use serde::Serialize;
 
-use super::Request;
+use super::range::quality;
+use super::run::{Found, Partitions};
+use super::{Description, Partition, Request, Tried, typical};
 use crate::Settings;
+use crate::methods::CostTable;
 use crate::saving::Recipe;
 use crate::timing::Timing;
 
@@ -25,12 +31,14 @@ pub struct Outcome<'a> {
     pub identity: Option<f64>,
     /// The name of the distance on which the indices were measured.
     pub distance: String,
+    /// The substitution costs that it learned, if the states are few.
+    pub costs: Option<CostTable>,
     /// How good the clusters are.
     pub scores: Scores,
     /// What the method chose from the data.
     pub choices: Settings,
     /// If k was chosen, the indices for each k that was tried.
-    pub by_k: Vec<Indices>,
+    pub by_k: Vec<Tried>,
     /// What chose k, unless the silhouette did.
     pub criterion: Option<Criterion>,
     /// The other numbers of clusters that were about as good.
@@ -45,22 +53,36 @@ pub struct Outcome<'a> {
     pub estimated: bool,
     /// Each cluster.
     pub descriptions: Vec<Description<'a>>,
+    /// The clusters against each column that was named.
+    pub cross_tables: Vec<CrossTable>,
     /// Each row's id.
     pub ids: &'a Texts,
     /// Each row's cluster. A row that is in none has a number above k, which only its copies share.
     pub clusters: Vec<usize>,
     /// The places, from 0, of the rows that are in no cluster.
     pub noise: Vec<usize>,
+    /// If a range was given, the clusters at each k in it.
+    pub partitions: Vec<Partition>,
     /// What the user should know, for the front end to word.
     #[serde(skip)]
     pub notes: Vec<Note>,
-    /// The library's own result, as a report takes it.
+    /// The library's own result, which has no model if its distances were given.
     #[serde(skip)]
-    pub found: Clustering,
+    pub found: Clustering<Option<MethodModel>>,
     #[serde(skip)]
     pub(super) data: &'a Data,
     #[serde(skip)]
     recipe: Recipe,
+    #[serde(skip)]
+    typical: Vec<Typical>,
+}
+
+/// What a run hands on to be described.
+pub(super) struct Findings {
+    pub(super) found: Found,
+    pub(super) partitions: Partitions,
+    pub(super) by: Vec<Covariate>,
+    pub(super) recipe: Recipe,
 }
 
 /// The indices of a clustering.
@@ -76,6 +98,9 @@ pub struct Scores {
     pub calinski_harabasz: Option<f64>,
     /// On request, the Dunn index.
     pub dunn: Option<f64>,
+    /// On request, WeightedCluster's indices.
+    #[serde(flatten)]
+    pub quality: Option<Quality>,
     /// On request, the leave-one-out accuracy of the nearest neighbour's label.
     pub one_nn: Option<f64>,
 }
@@ -90,47 +115,6 @@ pub struct Criterion {
     pub values: Vec<f64>,
 }
 
-/// One cluster.
-#[derive(Debug, Serialize)]
-#[non_exhaustive]
-pub struct Description<'a> {
-    /// Its number, from 1.
-    pub cluster: usize,
-    /// Its number of rows.
-    pub size: usize,
-    /// Their total weight.
-    pub weight: f64,
-    /// Their mean silhouette.
-    pub silhouette: Option<f64>,
-    /// On request, its mean overlap with the clusters of bootstrap samples.
-    pub stability: Option<f64>,
-    /// The place, from 0, of its most central row, or of its representative.
-    pub medoid_row: usize,
-    /// That row's id.
-    pub medoid_id: &'a str,
-    /// That row in run-length form, or as a word if its tokens are letters.
-    pub medoid: String,
-    /// What sets it apart, strongest first.
-    pub patterns: Vec<Pattern<'a>>,
-    /// For a log, its steps, durations and waits.
-    #[serde(flatten)]
-    pub timing: Option<Timing>,
-}
-
-/// A test that sets a cluster apart.
-#[derive(Debug, Serialize)]
-#[non_exhaustive]
-pub struct Pattern<'a> {
-    /// The test in words.
-    pub pattern: String,
-    /// The tokens that it speaks of.
-    pub tokens: Vec<&'a str>,
-    /// The share of the cluster that passes it.
-    pub inside: f64,
-    /// The share of the other rows that pass it.
-    pub outside: f64,
-}
-
 /// The name of the cluster that the library labels `label`.
 pub fn name(label: usize) -> String {
     format!("cluster {}", label + 1)
@@ -140,32 +124,54 @@ impl<'a> Outcome<'a> {
     pub(super) fn new(
         request: &Request,
         data: &'a Data,
-        found: Clustering,
-        recipe: Recipe,
+        Findings { mut found, partitions, by, recipe }: Findings,
         context: &Context,
     ) -> Result<Self> {
-        let (details, k) = (&found.details, found.clusters.len());
-        let mut clusters =
-            NoiseNumbers::after(k).apply(&found.labels, &data.sequences, &data.alphabet);
-        clusters.iter_mut().for_each(|label| *label += 1);
+        let k = found.clusters.len();
+        let names = request.names_of(k)?;
+        let scores = Scores::new(&mut found, data, request.indices, context)?;
+        let labels = Vec::from_iter(partitions.iter().map(|(_, labels)| &labels[..]));
+        let qualities = quality(&found.measured, &labels, &mut found.details.notes, context)?;
+        let typical = match request.is_by_identity()? {
+            true => vec![Typical::default(); k],
+            false => typical::of_clusters(&found, data, context)?,
+        };
+        let Measured { rows, weights, .. } = &found.measured;
+        let measure = &request.clusterer.measure;
+        let costs = match measure.is_given() {
+            true => measure.learned_costs(data, &data.sequences.select(rows), Some(weights))?,
+            false => None,
+        };
+
+        let (details, weights) = (&found.details, data.scaled_weights()?);
+        let by_k = details.by_k.iter().map(|&indices| {
+            let place = partitions.iter().position(|(k, _)| *k == indices.k);
+            Tried { indices, quality: place.map(|place| qualities[place]) }
+        });
+        let partition = |(k, labels): &(usize, Vec<usize>)| Partition {
+            k: *k,
+            clusters: numbered(labels, *k, data),
+        };
+        let cross_table = |column| CrossTable::new(column, &found.labels, weights.as_deref());
         let noise_last = Vec::from_iter(found.labels.iter().map(|&label| label.min(k)));
         let mut timings = Timing::of_groups(data, &noise_last)?.into_iter();
         let describe = |(label, cluster)| Description {
             timing: timings.next(),
-            ..Description::new(label, cluster, data)
+            ..Description::new(label, cluster, names.get(label), &typical[label], data)
         };
         Ok(Self {
-            method: request.clusterer.name().name(),
+            method: request.clusterer().name().name(),
             k,
             identity: request.clusterer.threshold(),
             distance: details.distance.clone(),
-            scores: Scores::new(&found, data, request.indices, context)?,
+            costs,
+            scores,
             choices: details
                 .choices
                 .iter()
                 .map(|(name, value)| (name.clone(), value.clone().into()))
                 .collect(),
-            by_k: details.by_k.clone(),
+            by_k: by_k.collect(),
             criterion: details.criterion.clone().map(|(name, values)| Criterion { name, values }),
             close_k: details.close_k.clone(),
             baseline: found.baseline.clone(),
@@ -173,29 +179,49 @@ impl<'a> Outcome<'a> {
             fidelity: details.fidelity,
             estimated: found.is_estimated(),
             descriptions: found.clusters.iter().enumerate().map(describe).collect(),
+            cross_tables: by.iter().map(cross_table).collect::<Result<_>>()?,
             ids: &data.ids,
-            clusters,
+            clusters: numbered(&found.labels, k, data),
+            partitions: partitions.iter().map(partition).collect(),
             noise: found.noise(),
             notes: details.notes.clone(),
             found,
             data,
             recipe,
+            typical,
         })
     }
 
+    /// The page and its plots, from a `reporter` on the same data.
+    pub fn report(&self, reporter: Reporter) -> Result<Report> {
+        let is_named = |name: &String| self.cross_tables.iter().any(|table| table.column == *name);
+        let by = Vec::from_iter(self.data.columns.iter().filter(|column| is_named(&column.name)));
+        let quality = self.by_k.iter().filter_map(|tried| Some((tried.indices.k, tried.quality?)));
+        let study = Study {
+            typical: &self.typical,
+            cross_tables: &self.cross_tables,
+            quality: &Vec::from_iter(quality),
+            costs: self.costs.as_ref().map(CostTable::parts),
+        };
+        let names = Vec::from_iter(self.descriptions.iter().filter_map(|one| one.name.clone()));
+        reporter.with_cluster_names(&names).study(&self.found, &by, &study)
+    }
+
     /// The model that assigns new rows, and remembers its request.
-    pub fn model(&self, context: &Context) -> Model {
-        let fitted = Fitted::Clustering(Clusters::new(self.found.model.clone(), self.k));
+    pub fn model(&self, context: &Context) -> Result<Model> {
+        let none = || Error::data("clusters from given distances have no model");
+        let model = self.found.model.clone().ok_or_else(none)?;
+        let fitted = Fitted::Clustering(Clusters::new(model, self.k));
         let distance = ("distance".to_owned(), self.distance.clone());
         let choices = [distance].into_iter().chain(self.found.details.choices.iter().cloned());
         if self.identity.is_none() {
             let model = Model::of_groups(fitted, self.data, &self.found.labels, context);
-            return self.recipe.record(model, choices);
+            return Ok(self.recipe.record(model, choices));
         }
         // The threshold alone says which rows are unfamiliar.
         let mut model = Model::new(fitted, self.data.alphabet.clone(), context);
         model.layout = Some(self.data.layout.clone());
-        self.recipe.record(model, choices)
+        Ok(self.recipe.record(model, choices))
     }
 
     /// The dendrogram in Newick format, with a note if it lacks some of the rows.
@@ -224,13 +250,21 @@ impl<'a> Outcome<'a> {
     }
 }
 
+/// The library's `labels` of `k` clusters as numbers from 1, with the rows in none above k.
+fn numbered(labels: &[usize], k: usize, data: &Data) -> Vec<usize> {
+    let mut clusters = NoiseNumbers::after(k).apply(labels, &data.sequences, &data.alphabet);
+    clusters.iter_mut().for_each(|label| *label += 1);
+    clusters
+}
+
 impl Scores {
-    fn new(found: &Clustering, data: &Data, with_indices: bool, context: &Context) -> Result<Self> {
+    fn new(found: &mut Found, data: &Data, with_indices: bool, context: &Context) -> Result<Self> {
         let mut scores = Self {
             agreement: reporting::agreement_with_labels(data, &found.labels)?,
             silhouette: found.silhouette,
             calinski_harabasz: None,
             dunn: None,
+            quality: None,
             one_nn: None,
         };
         if with_indices {
@@ -239,35 +273,9 @@ impl Scores {
             scores.calinski_harabasz = indices.calinski_harabasz;
             scores.dunn = indices.dunn;
             scores.one_nn = reporting::one_nn_with_labels(data, &found.measured, context)?;
+            let notes = &mut found.details.notes;
+            scores.quality = quality(&found.measured, &[&found.labels], notes, context)?.pop();
         }
         Ok(scores)
-    }
-}
-
-impl<'a> Description<'a> {
-    fn new(label: usize, cluster: &Cluster, data: &'a Data) -> Self {
-        let patterns = cluster.patterns.iter().map(|found| Pattern {
-            pattern: found.test.describe(&data.alphabet),
-            tokens: found
-                .test
-                .symbols()
-                .iter()
-                .map(|&symbol| data.alphabet.token(symbol))
-                .collect(),
-            inside: found.inside,
-            outside: found.outside,
-        });
-        Self {
-            cluster: label + 1,
-            size: cluster.rows,
-            weight: cluster.weight,
-            silhouette: cluster.silhouette,
-            stability: cluster.stability,
-            medoid_row: cluster.medoid,
-            medoid_id: &data.ids[cluster.medoid],
-            medoid: data.alphabet.spell(&data.sequences[cluster.medoid]),
-            patterns: patterns.collect(),
-            timing: None,
-        }
     }
 }

@@ -46,7 +46,7 @@ impl Outcome<'_> {
     /// For clusters by identity, each row's identity with its representative, if it has one. It
     /// compares the rows again.
     pub fn identities(&self, context: &Context) -> Result<Option<Vec<Option<f64>>>> {
-        let MethodModel::Representatives(model) = &self.found.model else { return Ok(None) };
+        let Some(MethodModel::Representatives(model)) = &self.found.model else { return Ok(None) };
         let nearest = model.nearest(&self.data.sequences, context)?.into_iter();
         Ok(Some(nearest.map(|found| found.map(|(_, identity)| identity)).collect()))
     }

@@ -34,9 +34,9 @@ names! {
         NTreeClus = "ntreeclus",
         /// Interpretable Sequence Clustering: one pattern for each cluster.
         Isct = "isct",
-        /// Ward's linkage on `measure`, as SciPy's ward and R's ward.D2.
+        /// Ward's linkage on `measure`, as SciPy's ward and R's ward.D2; a weight counts copies.
         Ward = "ward",
-        /// As R's ward.D.
+        /// Ward's update on unsquared distances, as R's ward.D; a weight counts copies.
         WardD = "ward.D",
         /// Average linkage on `measure`.
         Average = "average",

@@ -1,5 +1,6 @@
 //! Methods by name, with their options. Each is registered once, in the `build` of its family.
 
+mod channels;
 mod classifier;
 mod clusterer;
 mod encoder;
@@ -7,6 +8,7 @@ mod measure;
 mod share;
 mod strands;
 
+pub use channels::ChannelCount;
 pub use classifier::{ClassifierName, ClassifierOptions, ReferenceOptions, ThresholdOptions};
 pub use clusterer::{ClustererName, ClustererOptions, ForestOptions, IsctOptions, ScoreName};
 pub use encoder::{EncoderName, EncoderOptions};

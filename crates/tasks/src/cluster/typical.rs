@@ -1,0 +1,70 @@
+//! The sequences that stand for each cluster.
+
+use seqlore::clustering::{Clustering, NOISE};
+use seqlore::describe::{StateSpace, modal_sequence};
+use seqlore::io::{Data, GAP};
+use seqlore::metrics::representatives;
+use seqlore::report::Typical;
+use seqlore::weights::Sample;
+use seqlore::{Context, Result, Symbol, labels};
+
+const MOST_REPRESENTATIVES: usize = 5;
+/// Past this many compared rows in a cluster, its representatives are sought among so many.
+const CANDIDATES: usize = 1_000;
+/// From this mean length of a run, states count as lasting.
+const LASTING: f64 = 2.5;
+
+/// Each cluster's representatives, if the method has distances, and its modal sequence, if a
+/// position means the same in every row.
+pub(super) fn of_clusters<M>(
+    found: &Clustering<M>,
+    data: &Data,
+    context: &Context,
+) -> Result<Vec<Typical>> {
+    let (k, measured) = (found.clusters.len(), &found.measured);
+    let mut typical = vec![Typical::default(); k];
+    for (typical, places) in typical.iter_mut().zip(members(&measured.labels, k)) {
+        let weights = labels::select(&measured.weights, &places);
+        if weights.iter().all(|&weight| weight == 0.0) {
+            continue;
+        }
+        let size = if context.is_exact() { places.len() } else { CANDIDATES };
+        let sample = Sample::draw(&weights, size, context)?;
+        let places = labels::select(&places, &sample.rows);
+        let distances = measured.distances.select(&places, context)?;
+        typical.representatives =
+            representatives(&distances, Some(&sample.weights), MOST_REPRESENTATIVES)?;
+        typical.representatives.iter_mut().for_each(|one| one.row = measured.rows[places[one.row]]);
+    }
+    if !is_timeline(data) {
+        return Ok(typical);
+    }
+    let gap = data.alphabet.symbol(GAP);
+    let space = StateSpace::of(&data.sequences, gap)?;
+    for (typical, rows) in typical.iter_mut().zip(members(&found.labels, k)) {
+        let weights = data.weights.as_ref().map(|all| labels::select(all, &rows));
+        if weights.as_ref().is_none_or(|weights| weights.iter().any(|&weight| weight > 0.0)) {
+            let modal = modal_sequence(&data.sequences.select(&rows), weights.as_deref(), space)?;
+            typical.modal = Some(modal.into_iter().map_while(|state| state.or(gap)).collect());
+        }
+    }
+    Ok(typical)
+}
+
+fn members(clusters: &[usize], k: usize) -> Vec<Vec<usize>> {
+    let mut members = vec![Vec::new(); k];
+    for (row, &cluster) in clusters.iter().enumerate().filter(|(_, cluster)| **cluster != NOISE) {
+        members[cluster].push(row);
+    }
+    members
+}
+
+/// Whether the positions have names, or states last.
+fn is_timeline(data: &Data) -> bool {
+    let runs = |row: &[Symbol]| row.chunk_by(|a, b| a == b).count();
+    let lasts = || {
+        let runs: usize = data.sequences.iter().map(runs).sum();
+        runs > 0 && data.sequences.token_count() as f64 >= LASTING * runs as f64
+    };
+    !data.positions.is_empty() || lasts()
+}
