@@ -9,6 +9,7 @@ use anyhow::Result;
 use seqlore::classification::Method;
 use seqlore::io::{Output, model};
 use seqlore::kernels::{AnyMeasure, Normalisation};
+use seqlore::rand::RngExt;
 use seqlore::synth::{LifeCourses, Planted, Shape};
 use seqlore::{Context, Symbol};
 
@@ -41,6 +42,8 @@ pub(crate) fn run() -> Result<()> {
     };
     write(&folder.join("careers.txt"), rows.map(line))?;
 
+    write_lives(&folder.join("lives.csv"), &context)?;
+
     let motifs = Planted {
         rows: 90,
         clusters: 3,
@@ -54,6 +57,27 @@ pub(crate) fn run() -> Result<()> {
 
     let models = folder.join(format!("models/v{}", model::VERSION));
     if models.exists() { Ok(()) } else { save_models(&models) }
+}
+
+/// A made-up panel study. Grades and a father's work sway the pathway; sex does not.
+fn write_lives(path: &Path, context: &Context) -> Result<()> {
+    const MONTHS: [&str; 12] =
+        ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
+    let lives = LifeCourses { rows: 300, clusters: 4, length: 48, ..LifeCourses::default() }
+        .generate(&context.derive("lives", 0))?;
+    let months = (8..8 + 48).map(|month| format!(",{}.{}", MONTHS[month % 12], 10 + month / 12));
+    let mut lines = vec![format!("id,weight,sex,grades,father{}", String::from_iter(months))];
+    let mut rng = context.derive("covariates", 0).rng();
+    for (row, (states, &pathway)) in lives.sequences.iter().zip(&lives.labels).enumerate() {
+        let weight = rng.random_range(0.5..1.5);
+        let sex = if rng.random_bool(0.5) { "female" } else { "male" };
+        let grades = if rng.random_bool([0.3, 0.9, 0.4, 0.1][pathway]) { "high" } else { "low" };
+        let father =
+            if rng.random_bool([0.1, 0.1, 0.1, 0.6][pathway]) { "jobless" } else { "working" };
+        let states = lives.alphabet.join(states, ",");
+        lines.push(format!("p{},{weight:.2},{sex},{grades},{father},{states}", row + 1));
+    }
+    write(path, lines.into_iter())
 }
 
 /// A small model for each variant of the saved types, with what it predicts. They are written once

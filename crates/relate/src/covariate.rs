@@ -7,12 +7,14 @@ use foldhash::HashMap;
 /// More numbers than this are not taken for the codes of categories.
 const MOST_CODES: usize = 12;
 const RANGES: usize = 6;
+/// What other programs write for a missing number.
+const MARKS: [&str; 8] = ["nan", "n/a", "#n/a", "<na>", "null", ".", "?", "-"];
 
 /// A named value for each row, such as a sex or a year of birth.
 ///
 /// Its *levels* are its different values. Numbers come first, by size, and if all are numbers it is
-/// *ordered*. An empty text and `NA` are missing values, as are a few other texts among more than
-/// 12 numbers.
+/// *ordered*. An empty text and `NA` are missing values, as are marks such as `NaN` and `.` among
+/// numbers. Any other text, such as `65+`, is a level.
 ///
 /// ```
 /// let age = seqlore_relate::Covariate::new("age", ["10", "9", "", "10"]);
@@ -24,7 +26,7 @@ pub struct Covariate {
     name: String,
     levels: Vec<String>,
     codes: Vec<Option<usize>>,
-    /// For each level, its lowest and highest number as written; empty unless all are numbers.
+    /// For each level that is a number or a range, its lowest and highest number as written.
     ends: Vec<[String; 2]>,
 }
 
@@ -51,9 +53,8 @@ impl Covariate {
         }
         numbers.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1)));
         texts.sort_unstable();
-        // Among many numbers, a few other texts mark missing values, in whatever spelling.
-        if numbers.len() > MOST_CODES.max(texts.len()) {
-            texts.clear();
+        if !numbers.is_empty() {
+            texts.retain(|text| !MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(text)));
         }
 
         let mut levels = Vec::new();
@@ -63,7 +64,7 @@ impl Covariate {
             code_of.extend(same.iter().map(|&text| (text, Some(levels.len()))));
             levels.push(same[0].to_owned());
         }
-        let ordered = levels.iter().filter(|_| texts.is_empty());
+        let ordered = levels[..levels.len() - texts.len()].iter();
         Self {
             name: name.to_owned(),
             ends: ordered.map(|level| [level.clone(), level.clone()]).collect(),
@@ -98,13 +99,13 @@ impl Covariate {
 
     /// Whether all its levels are numbers.
     pub fn is_ordered(&self) -> bool {
-        !self.ends.is_empty()
+        self.ends.len() == self.levels.len()
     }
 
     /// Itself as categories: more than 12 numbers are cut into up to 6 ranges of about equally many
     /// rows.
     pub fn categories(&self) -> Self {
-        if self.levels.len() > MOST_CODES { self.in_ranges(RANGES) } else { self.clone() }
+        if self.ends.len() > MOST_CODES { self.in_ranges(RANGES) } else { self.clone() }
     }
 
     /// The covariate of some of the `rows`, with the same levels.
@@ -124,6 +125,7 @@ impl Covariate {
         }
         let mut counts = vec![0usize; self.levels.len()];
         self.codes.iter().flatten().for_each(|&level| counts[level] += 1);
+        counts.truncate(self.ends.len());
         let least = counts.iter().sum::<usize>().div_ceil(most);
         let mut ranges: Vec<Range<usize>> = Vec::new();
         let mut range_of = Vec::new();
@@ -139,12 +141,15 @@ impl Covariate {
             filled += count;
             range_of.push(ranges.len() - 1);
         }
+        let texts = &self.levels[self.ends.len()..];
+        range_of.extend(ranges.len()..ranges.len() + texts.len());
+        let spans = ranges.iter().map(|range| self.span(range.start, range.end - 1));
         let ends = |range: &Range<usize>| {
             [self.ends[range.start][0].clone(), self.ends[range.end - 1][1].clone()]
         };
         Self {
             name: self.name.clone(),
-            levels: ranges.iter().map(|range| self.span(range.start, range.end - 1)).collect(),
+            levels: spans.chain(texts.iter().cloned()).collect(),
             codes: self.codes.iter().map(|code| code.map(|level| range_of[level])).collect(),
             ends: ranges.iter().map(ends).collect(),
         }
@@ -157,4 +162,14 @@ impl Covariate {
             (low, high) => format!("{low} to {high}"),
         }
     }
+}
+
+#[test]
+fn texts_among_many_numbers_follow_their_ranges() {
+    let numbers = Vec::from_iter((1..=18).map(|number| number.to_string()));
+    let values = numbers.iter().map(String::as_str).chain(["65+", "NaN", "<1"]);
+    let age = Covariate::new("age", values).categories();
+    assert_eq!(age.levels()[4..], ["13 to 15", "16 to 18", "65+", "<1"]);
+    assert_eq!(age.codes()[17..], [Some(5), Some(6), None, Some(7)]);
+    assert!(!age.is_ordered());
 }

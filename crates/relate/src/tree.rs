@@ -109,7 +109,11 @@ impl Cases<'_> {
     ) -> Result<Tree> {
         limits.check()?;
         let mut pending = vec![(Self::order(&self.places, &self.weights, covariates)?, 0, None)];
-        let covariates = Vec::from_iter(covariates.iter().map(|one| one.in_ranges(THRESHOLDS)));
+        let coarser = |one: &&Covariate| match one.is_ordered() {
+            true => one.in_ranges(THRESHOLDS),
+            false => one.categories(),
+        };
+        let covariates = Vec::from_iter(covariates.iter().map(coarser));
         if let Some(large) = covariates.iter().find(|one| one.levels().len() > THRESHOLDS) {
             let (name, levels) = (large.name(), large.levels().len());
             let cause = format!("{name:?} has {levels} different values");

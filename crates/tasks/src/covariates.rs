@@ -44,11 +44,9 @@ pub(crate) fn covariate(data: &Data, option: &'static str, name: &str) -> Result
 /// `covariate` as categories, with a note if its numbers were cut into ranges.
 pub(crate) fn categories(covariate: &Covariate, notes: &mut Vec<Note>) -> Covariate {
     let categories = covariate.categories();
-    let (numbers, ranges) = (covariate.levels().len(), categories.levels().len());
-    if ranges < numbers {
+    if categories.levels().len() < covariate.levels().len() {
         let name = covariate.name();
-        let text =
-            format!("the {numbers} different numbers in {name:?} were cut into {ranges} ranges");
+        let text = format!("the many different numbers in {name:?} were cut into ranges");
         notes.push(Note::new(Topic::Input, text));
     }
     categories

@@ -23,7 +23,8 @@ pub(super) fn run(args: &Args) -> Result<()> {
         return Ok(());
     }
     let file = args.data.as_ref().context("give --data DIR")?.join("tables/mvad.csv");
-    let data = io::read(&[&file], &Options { states: Some(STATES.join("..")), ..Options::default() })?;
+    let data =
+        io::read(&[&file], &Options { states: Some(STATES.join("..")), ..Options::default() })?;
     let script = shell::root().join("benches/peers/traminer.R");
     let mut command = Command::new(&args.rscript);
     let printed = shell::output(command.arg(script).arg(&file).args(STATES).arg(COVARIATE))?;
@@ -41,7 +42,10 @@ pub(super) fn run(args: &Args) -> Result<()> {
         let results = format!("{result:.6} / {:.6}", theirs.parse::<f64>()?);
         timings.push(Timing { input: job.into(), ours, theirs: seconds.parse()?, results });
     }
-    print("mvad against TraMineR; the result is the sum over pairs, the pseudo F or the mean turbulence", &timings);
+    print(
+        "mvad against TraMineR; the result is the sum over pairs, the pseudo F or the mean turbulence",
+        &timings,
+    );
     Ok(())
 }
 

@@ -3,8 +3,8 @@
 mod classification;
 mod clustering;
 mod failures;
-mod logs;
 mod life_courses;
+mod logs;
 mod manual;
 mod matrices;
 mod models;

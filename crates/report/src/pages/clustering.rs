@@ -94,8 +94,13 @@ impl ClusteringReport<'_> {
             }
             page.section("At a glance", parts.into_iter().collect());
         }
-        let cards = groups.cards(&mut page, |cluster| self.describe(cluster, &groups))?;
-        let has_medoids = !self.compared_rows.is_empty();
+        let has_medoids = !self.compared_rows.is_empty() && !study.has_representatives;
+        let role = match has_medoids {
+            true => "Medoid",
+            false if study.has_representatives => "Representative",
+            false => "Commonest",
+        };
+        let cards = groups.cards(&mut page, |cluster| self.describe(cluster, role, &groups))?;
         let key = has_medoids.then(|| aside("A medoid is its cluster's most central sequence."));
         page.section("Clusters", markup!("{}{}{}", key, notation(), cards));
         study.typical(&self.source, &groups, &mut page);
@@ -215,7 +220,7 @@ impl ClusteringReport<'_> {
         markup!("{}{}", table(&headings, rows), limit)
     }
 
-    fn describe(&self, cluster: usize, groups: &Groups) -> (String, Markup) {
+    fn describe(&self, cluster: usize, role: &str, groups: &Groups) -> (String, Markup) {
         let Some(&ClusterSummary { medoid, silhouette, stability, patterns }) =
             self.clusters.get(cluster)
         else {
@@ -228,7 +233,7 @@ impl ClusteringReport<'_> {
         let facts = facts.filter_map(|(name, value)| Some(format!(" · {name} {}", score(value?))));
         let medoid = markup!(
             r#"<div><h4>{} <span class="aside">id {}</span></h4><p>{}</p></div>"#,
-            if self.compared_rows.is_empty() { "Commonest" } else { "Medoid" },
+            role,
             typed(&self.source.id(medoid)),
             groups.excerpt(medoid)
         );

@@ -17,6 +17,8 @@ type Series = Vec<(usize, f64)>;
 /// Further findings on a clustering. What is empty or `None` is left out.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Study<'a> {
+    /// Whether each cluster's medoid is the method's own representative.
+    pub has_representatives: bool,
     /// What stands for each cluster.
     pub typical: &'a [Typical],
     /// The clusters against covariates.

@@ -198,6 +198,7 @@ impl<'a> Outcome<'a> {
         let by = Vec::from_iter(self.data.columns.iter().filter(|column| is_named(&column.name)));
         let quality = self.by_k.iter().filter_map(|tried| Some((tried.indices.k, tried.quality?)));
         let study = Study {
+            has_representatives: self.identity.is_some(),
             typical: &self.typical,
             cross_tables: &self.cross_tables,
             quality: &Vec::from_iter(quality),

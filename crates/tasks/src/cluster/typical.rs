@@ -2,17 +2,16 @@
 
 use seqlore::clustering::{Clustering, NOISE};
 use seqlore::describe::{StateSpace, modal_sequence};
+use seqlore::events::are_states;
 use seqlore::io::{Data, GAP};
 use seqlore::metrics::representatives;
 use seqlore::report::Typical;
 use seqlore::weights::Sample;
-use seqlore::{Context, Result, Symbol, labels};
+use seqlore::{Context, Result, labels};
 
 const MOST_REPRESENTATIVES: usize = 5;
 /// Past this many compared rows in a cluster, its representatives are sought among so many.
 const CANDIDATES: usize = 1_000;
-/// From this mean length of a run, states count as lasting.
-const LASTING: f64 = 2.5;
 
 /// Each cluster's representatives, if the method has distances, and its modal sequence, if a
 /// position means the same in every row.
@@ -36,7 +35,7 @@ pub(super) fn of_clusters<M>(
             representatives(&distances, Some(&sample.weights), MOST_REPRESENTATIVES)?;
         typical.representatives.iter_mut().for_each(|one| one.row = measured.rows[places[one.row]]);
     }
-    if !is_timeline(data) {
+    if data.positions.is_empty() && !are_states(&data.sequences) {
         return Ok(typical);
     }
     let gap = data.alphabet.symbol(GAP);
@@ -57,14 +56,4 @@ fn members(clusters: &[usize], k: usize) -> Vec<Vec<usize>> {
         members[cluster].push(row);
     }
     members
-}
-
-/// Whether the positions have names, or states last.
-fn is_timeline(data: &Data) -> bool {
-    let runs = |row: &[Symbol]| row.chunk_by(|a, b| a == b).count();
-    let lasts = || {
-        let runs: usize = data.sequences.iter().map(runs).sum();
-        runs > 0 && data.sequences.token_count() as f64 >= LASTING * runs as f64
-    };
-    !data.positions.is_empty() || lasts()
 }

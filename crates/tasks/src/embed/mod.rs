@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use self::reservoir::Reservoir;
 use crate::Group;
-use crate::methods::EncoderOptions;
+use crate::methods::{ChannelCount, EncoderOptions};
 use crate::options::options;
 
 /// Rows are encoded so few at a time that even dense features stay within this many cells.
@@ -78,24 +78,25 @@ impl Request {
         let most = if self.exact || context.is_exact() { usize::MAX } else { method.most_rows() };
         let can_repeat = source.can_repeat();
         let mut sample = Reservoir::new(most, context);
-        let mut held = Vec::new();
+        let (mut held, mut request) = (Vec::new(), self.clone());
         let mut encoding = None::<Encoding>;
         source.read(&mut |batch| {
             if let Some(encoding) = &mut encoding {
                 return encoding.append(batch, sink, context);
             }
+            request.encoder.measure.channels = ChannelCount::of(&batch);
             sample.add(&batch);
             held.push(batch);
             match sample.seen() > most {
                 true if can_repeat => held.clear(),
-                true => encoding = Some(self.begin(&sample, &mut held, sink, context)?),
+                true => encoding = Some(request.begin(&sample, &mut held, sink, context)?),
                 false => {}
             }
             Ok(())
         })?;
         let mut encoding = match encoding {
             Some(encoding) => encoding,
-            None => self.begin(&sample, &mut held, sink, context)?,
+            None => request.begin(&sample, &mut held, sink, context)?,
         };
         if encoding.rows == 0 {
             source.read(&mut |batch| encoding.append(batch, sink, context))?;

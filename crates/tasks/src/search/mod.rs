@@ -26,7 +26,6 @@ mod outcome;
 use std::borrow::Cow;
 
 use seqlore::io::Data;
-use seqlore::kernels::AnyMeasure;
 use seqlore::pairwise::{Index, Limits};
 use seqlore::search::Identity;
 use seqlore::{Alphabet, Context, Error, Result, Sequences, Setting, Similarity, message};
@@ -34,7 +33,7 @@ use seqlore::{Alphabet, Context, Error, Result, Sequences, Setting, Similarity, 
 pub use self::outcome::{Batch, Match, Matches, Outcome};
 use crate::data::refuse_both;
 use crate::methods::{MeasureOptions, fit_measure, identity_for, renamed};
-use crate::options::{Usage, options};
+use crate::options::options;
 use crate::{Group, Options};
 
 options! {
@@ -56,7 +55,7 @@ impl Request {
     /// Fails if an option is wrong, or would be ignored. It needs no data, so it can come first.
     pub fn check(&self) -> Result<()> {
         self.limits()?;
-        self.build(&mut Alphabet::new()).map(drop)
+        self.measure.build_or_lcs(&mut Alphabet::new()).map(drop)
     }
 
     /// Makes `data` the targets. A measure that learns takes its costs from them.
@@ -68,7 +67,8 @@ impl Request {
             let (rows, identity) = (identity.encode(&data.sequences), Some(identity));
             return Ok(Targets { data, rows, alphabet, similarity, measure, identity, limits });
         }
-        let (similarity, measure) = fit_measure(self.build(&mut alphabet)?, data, &mut alphabet)?;
+        let measure = self.measure.for_data(data).build_or_lcs(&mut alphabet)?;
+        let (similarity, measure) = fit_measure(measure, data, &mut alphabet)?;
         let rows = Cow::Borrowed(&data.sequences);
         Ok(Targets { data, rows, alphabet, similarity, measure, identity: None, limits })
     }
@@ -88,10 +88,6 @@ impl Request {
         let limits = Limits { top: self.top.or(radius.is_none().then_some(1)), radius };
         limits.check().map_err(|error| renamed(error, &[("radius", "within")]))?;
         Ok(limits)
-    }
-
-    fn build(&self, alphabet: &mut Alphabet) -> Result<AnyMeasure> {
-        self.measure.build(&AnyMeasure::Lcs, alphabet, &mut Usage::default())
     }
 }
 
