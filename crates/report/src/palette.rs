@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use seqlore_io::GAP;
 
-use crate::Style;
 use crate::markup::{Markup, markup};
+use crate::{Colour, StateStyle, Style};
 
 /// Okabe and Ito's colours, with two dark ones in place of black, and then eleven more.
 const STATES: [&str; 20] = [
@@ -80,47 +80,36 @@ impl Palette {
         style: &Style,
         first: usize,
     ) -> Self {
-        let listed: HashMap<&str, usize> =
-            style.states.iter().map(|listed| listed.state.as_str()).zip(0..).collect();
-        let place = |state: usize| listed.get(tokens[state].as_str()).copied();
-        let mut unlisted =
-            Vec::from_iter((0..tokens.len()).filter(|&state| place(state).is_none()));
-        let numbers: Vec<f64> =
-            tokens.iter().map(|token| token.parse().unwrap_or(f64::INFINITY)).collect();
-        unlisted.sort_by(|&a, &b| {
-            let by_gap = (tokens[a] == GAP).cmp(&(tokens[b] == GAP));
-            by_gap.then(numbers[a].total_cmp(&numbers[b])).then(tokens[a].cmp(&tokens[b]))
-        });
-        let has_room =
-            unlisted.iter().filter(|&&state| tokens[state] != GAP).count() <= STATES.len();
-        let commonest = largest(weights, COMMON_STATES);
-
-        let mut ranked: Vec<(usize, usize)> =
-            (0..tokens.len()).filter_map(|state| Some((place(state)?, state))).collect();
-        ranked.sort_unstable();
-        let others = (style.states.len() + first..).zip(unlisted);
-        ranked.extend(others.filter(|(_, state)| has_room || commonest.contains(state)));
-        ranked.retain(|&(_, state)| weights[state] > 0.0);
-
         let given = style.states.iter().filter_map(|listed| listed.colour.as_ref());
         let mut taken: Vec<&str> = given.map(|colour| colour.as_str()).collect();
-        let mut pairs = Vec::new();
-        for (rank, state) in ranked {
+        let mut next_free = |rank: usize, token: &str| {
             let wanted = STATES.iter().copied().cycle().skip(rank % STATES.len());
-            let colour = match place(state).and_then(|place| style.states[place].colour.as_ref()) {
-                Some(colour) => colour.as_str(),
-                None if tokens[state] == GAP => GAP_GREY,
-                None => {
-                    let mut once_round = wanted.take(STATES.len());
-                    once_round.find(|colour| !taken.contains(colour)).unwrap_or(OTHER)
-                }
-            };
+            let free = wanted.take(STATES.len()).find(|colour| !taken.contains(colour));
+            let colour = if token == GAP { GAP_GREY } else { free.unwrap_or(OTHER) };
             taken.push(colour);
-            pairs.push((state, colour));
+            colour
+        };
+
+        let mut unlisted: HashMap<&str, usize> =
+            tokens.iter().map(String::as_str).zip(0..).collect();
+        let (mut names, mut pairs) = (tokens.to_vec(), Vec::new());
+        // A listed state takes its colour even if it is absent, so that the others keep theirs.
+        for (rank, StateStyle { state: token, label, colour }) in style.states.iter().enumerate() {
+            let colour = colour.as_ref().map_or_else(|| next_free(rank, token), Colour::as_str);
+            if let Some(state) = unlisted.remove(token.as_str()) {
+                names[state].clone_from(label.as_ref().unwrap_or(token));
+                pairs.push((state, colour));
+            }
         }
-        let label = |state: usize| place(state).and_then(|place| style.states[place].label.clone());
-        let names = (0..tokens.len()).map(|state| label(state).unwrap_or(tokens[state].clone()));
-        Self::new(names.collect(), weights, &pairs)
+        let has_room = unlisted.len() - usize::from(unlisted.contains_key(GAP)) <= STATES.len();
+        let commonest = largest(weights, COMMON_STATES);
+        for (rank, (token, state)) in (style.states.len() + first..).zip(in_order(unlisted)) {
+            if has_room || commonest.contains(&state) {
+                pairs.push((state, next_free(rank, token)));
+            }
+        }
+        pairs.retain(|&(state, _)| weights[state] > 0.0);
+        Self::new(names, weights, &pairs)
     }
 
     /// `pairs` holds the things that have a colour, in order.
@@ -170,6 +159,16 @@ impl Palette {
         };
         named.chain(grey.map(|name| (name.into(), OTHER.into()))).collect()
     }
+}
+
+/// States with numbers first, by size, then the others by their text, and a gap last.
+fn in_order(states: HashMap<&str, usize>) -> Vec<(&str, usize)> {
+    let number = |token: &str| token.parse().unwrap_or(f64::INFINITY);
+    let mut states = Vec::from_iter(states);
+    states.sort_by(|(a, _), (b, _)| {
+        (*a == GAP).cmp(&(*b == GAP)).then(number(a).total_cmp(&number(b))).then(a.cmp(b))
+    });
+    states
 }
 
 /// Names with their colours.
