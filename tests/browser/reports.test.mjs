@@ -21,7 +21,9 @@ after(async () => {
   fs.rmSync(folder, { recursive: true });
 });
 
-const careers = fileURLToPath(new URL('../../fixtures/careers.txt', import.meta.url));
+const fixture = (name) => fileURLToPath(new URL(`../../fixtures/${name}`, import.meta.url));
+const careers = fixture('careers.txt');
+const lives = [fixture('lives.csv'), '--states', 'Sep.10..Aug.14', '--legend', fixture('legend.csv')];
 const rows = Array.from({ length: 36 }, (_, row) => {
   const kind = row % 3;
   const states = Array.from({ length: 8 }, (_, at) => TOKENS[2 * kind + (at > row % 7 ? 1 : 0)]);
@@ -67,6 +69,9 @@ const cases = {
   careers: [['cluster', careers], ['240 sequences', 'university']],
   linkage: [['cluster', ...odd, '--method', 'ward', '--by', header[2]], [...typed, header[2], `v${MARKUP}`]],
   rules: [['cluster', ...odd, '--method', 'tree', '-k', '3'], [...typed, 'digraph']],
+  description: [['describe', ...odd, '--by', header[2]], [typed[0], `v${MARKUP}`]],
+  covariates: [['relate', ...odd, '--measure', 'om', '--by', 'label', header[2], '--tree'], [typed[2], header[2]], 'regression-tree.svg'],
+  study: [['cluster', ...lives, '--measure', 'om-spell', '-k', '3..5', '--by', 'grades', '--every-row'], ['Further education', 'Hubert']],
   single: [['cluster', 'one.txt'], ['1 cluster in 1 sequence']],
   model: [['train', ...odd, '--method', 'reference'], [typed[0], typed[2], 'What speaks for it']],
   folds: [['evaluate', ...odd, '--method', 'tree'], [...typed, 'Worst mistakes']],

@@ -112,7 +112,7 @@ fn the_defaults_that_a_measure_shows_are_its_own() {
             }
         }
     }
-    assert_eq!(checked, 7);
+    assert_eq!(checked, 11);
 }
 
 #[test]
