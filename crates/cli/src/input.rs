@@ -191,7 +191,6 @@ fn either(yes: bool, no: bool) -> Option<bool> {
 
 impl InputArgs {
     /// The same input, for a command that uses the times of a log's events if they are `wanted`.
-    #[allow(dead_code)]
     pub(crate) fn with_times(&self, wanted: bool) -> Self {
         Self { keep_times: wanted, ..self.clone() }
     }

@@ -65,17 +65,18 @@ pub(super) fn file_label(path: &Path, options: &Options) -> Result<Option<String
 /// Whether FASTA or FASTQ shows that its letters are nucleotides, or the options declare it.
 fn has_nucleotides(data: &Data, options: &Options) -> Result<bool> {
     let is_known = options.like.as_ref().is_some_and(|like| like.has_nucleotides);
-    let is_declared = options.strand.is_some();
     let is_shown = || are_nucleotides(&data.alphabet, &data.sequences);
-    if !(is_known || is_declared) {
-        return Ok(options.format == Some(Format::Fasta) && is_shown());
-    }
-    match data.alphabet.tokens().iter().find(|token| Base::from_token(token).is_none()) {
-        Some(odd) if !is_known && !is_shown() => {
-            Err(error!("{} is no nucleotide, and only those have a use for ", quoted(odd))
-                .naming("strand"))
+    let bases = Vec::from_iter(data.alphabet.tokens().iter().map(|token| Base::from_token(token)));
+    let are_codes = !bases.contains(&None);
+    // Primers may hold too many ambiguity codes to show it themselves.
+    let has_all = [Base::A, Base::C, Base::G, Base::T].iter().all(|&it| bases.contains(&Some(it)));
+    match options.strand {
+        _ if is_known => Ok(are_codes || is_shown()),
+        None => Ok(options.format == Some(Format::Fasta) && is_shown()),
+        Some(_) if are_codes && has_all || is_shown() => Ok(true),
+        Some(_) => {
+            Err(error!("the tokens are no nucleotides, so they have no use for ").naming("strand"))
         }
-        odd => Ok(odd.is_none() || is_shown()),
     }
 }
 
@@ -181,7 +182,7 @@ impl Collector {
             data.layout.odd_names =
                 data.states().iter().filter(|it| is_placeholder(it)).cloned().collect();
         }
-        self.has_nucleotides = has_nucleotides(&data, options)? || self.has_nucleotides;
+        self.has_nucleotides = self.has_nucleotides || has_nucleotides(&data, options)?;
         data.layout.has_nucleotides = self.has_nucleotides;
         // Nothing fills the names of files or FASTA headers with markers.
         let are_cells = self.file_label.is_none() && options.format != Some(Format::Fasta);

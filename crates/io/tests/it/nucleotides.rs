@@ -12,6 +12,8 @@ fn fasta_shows_whether_it_holds_nucleotides() {
     assert!(!verdict("a.txt", "ACGT\nAACC\n", ""));
     assert!(verdict("a.txt", "acgt\nAACC\n", "strand=both"));
     assert_refused("a.fa", ">a\nMKVLAAGIT\n", "strand=both", &["no nucleotide", "--strand"]);
+    assert!(verdict("a.txt", "ACGTRYSWKM\n", "strand=both"));
+    assert_refused("a.txt", "SSWWHT\n", "strand=both", &["--strand"]);
     assert_refused("a.txt", "wake eat\nwake run\n", "strand=same", &["--strand"]);
 }
 
