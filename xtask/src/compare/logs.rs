@@ -9,7 +9,7 @@ use super::{Rivals, Timing, best_of, print};
 use crate::{fixtures, logs, shell};
 
 /// These give a little over 20 million events.
-const CASES: usize = 1_000_000;
+const CASES: usize = 1_030_000;
 const ACTIVITIES: usize = 50;
 
 pub(super) fn run(rivals: &Rivals) -> Result<()> {
