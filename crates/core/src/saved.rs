@@ -67,3 +67,12 @@ where
     };
     form.and_then(build).map_err(de::Error::custom)
 }
+
+/// For `#[serde(deserialize_with)]` on a field that version 1 lacks, and that then has its default.
+pub fn since_v2<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Default + Deserialize<'de>,
+{
+    deserialize(deserializer, |()| Ok(T::default()), Ok)
+}

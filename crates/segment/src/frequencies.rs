@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use seqlore_core::{Result, Sequences, Symbol, weights};
 
+use crate::Nucleotides;
+
 /// The share of each symbol among the tokens of some weighted rows. Time is linear in the tokens.
 ///
 /// ```
@@ -35,10 +37,29 @@ impl Frequencies {
             }
         }
         let counts = (0..).zip(table).chain(beyond_table);
+        Ok(Self::of_counts(counts))
+    }
+
+    /// The shares of the four bases among themselves, if the symbols are `nucleotides`.
+    pub fn of_bases(self, nucleotides: Option<Nucleotides>) -> Self {
+        let Some(nucleotides) = nucleotides else { return self };
+        let mut of_codes = [0.0; 5];
+        for (symbol, share) in self.shares {
+            of_codes[usize::from(nucleotides.code(symbol))] += share;
+        }
+        Self::of_counts((0..4).zip(of_codes))
+    }
+
+    fn of_counts(counts: impl Iterator<Item = (Symbol, f64)>) -> Self {
         let mut shares: Vec<(Symbol, f64)> = counts.filter(|&(_, count)| count > 0.0).collect();
         let total: f64 = shares.iter().map(|(_, count)| count).sum();
         shares.iter_mut().for_each(|(_, count)| *count /= total);
-        Ok(Self { shares })
+        Self { shares }
+    }
+
+    /// The chance that two independent tokens are equal.
+    pub fn collision(&self) -> f64 {
+        self.shares.iter().map(|(_, share)| share * share).sum()
     }
 
     /// The Shannon entropy of a token, in bits.

@@ -19,10 +19,12 @@
 mod frequencies;
 pub mod grams;
 mod hashes;
+mod nucleotides;
 pub mod vectors;
 
 pub use frequencies::Frequencies;
 pub use hashes::ngram_hashes;
+pub use nucleotides::Nucleotides;
 #[doc(no_inline)]
 pub use seqlore_core::{
     Alphabet, Condensed, Context, Dense, Encode, Encoder, Error, Result, Sequences, Sparse, Symbol,

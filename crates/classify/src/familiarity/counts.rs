@@ -1,13 +1,17 @@
 //! Hashed counts of the n-grams of one length, and how surprising they make a row.
 
 use seqlore_core::{Examples, Sequences, Symbol};
-use seqlore_segment::{Frequencies, ngram_hashes};
+use seqlore_segment::{Frequencies, Nucleotides, ngram_hashes};
 use serde::{Deserialize, Serialize};
+
+/// Spreads the bits of a k-mer over the high ones.
+const MIXER: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// The n-grams of one length, and how they are judged.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Ngrams {
     length: usize,
+    pub(super) nucleotides: Option<Nucleotides>,
     /// How often the sample would hold a typical n-gram if its tokens were shuffled; at least 1.
     expected: f32,
     /// The most n-grams of a row that are judged together.
@@ -32,7 +36,11 @@ impl Ngrams {
     pub(super) const MOST_LENGTHS: usize = 4;
 
     /// Lengths from 1 up to that at which the sample holds one n-gram in eight by chance.
-    pub(super) fn suited_to(sample: &Examples, frequencies: &Frequencies) -> Vec<Self> {
+    pub(super) fn suited_to(
+        sample: &Examples,
+        frequencies: &Frequencies,
+        nucleotides: Option<Nucleotides>,
+    ) -> Vec<Self> {
         let bits = (8.0 * sample.rows.token_count().max(1) as f64).log2();
         let longest = (frequencies.length_of(bits).round() as usize).max(3);
         let mut lengths = Vec::from([1, 2, longest.midpoint(2), longest]);
@@ -45,6 +53,7 @@ impl Ngrams {
         let tokens: f64 = weighted.map(|(row, weight)| row.len() as f64 * weight).sum();
         let of_length = |length: usize| Self {
             length,
+            nucleotides,
             expected: (tokens / (length as f64 * frequencies.entropy()).exp2()).clamp(1.0, 1e9)
                 as f32,
             window: (long_row + 1).saturating_sub(length).max(1),
@@ -69,30 +78,32 @@ impl Ngrams {
         f64::from(self.surprisal(0)) * share.min(0.5)
     }
 
-    /// The slot of each n-gram, among a power of two. An empty row is one token of its own.
+    /// Lists the slot of each n-gram, among a power of two. An empty row is one token of its own.
     #[inline]
-    fn slots(&self, row: &[Symbol], slots: usize) -> impl ExactSizeIterator<Item = usize> {
-        let row = if row.is_empty() { &[Symbol::MAX] } else { row };
-        let shift = u64::BITS - slots.ilog2();
-        ngram_hashes(row, self.length).map(move |hash| (hash >> shift) as usize)
+    fn list_slots(&self, row: &[Symbol], count: usize, slots: &mut Vec<u32>) {
+        let shift = u64::BITS - count.ilog2();
+        let slot = |hash: u64| (hash >> shift) as u32;
+        slots.clear();
+        match self.nucleotides {
+            _ if row.is_empty() => {
+                slots.extend(ngram_hashes(&[Symbol::MAX], self.length).map(slot))
+            }
+            Some(nucleotides) => {
+                let kmers = nucleotides.kmers(row, self.length);
+                slots.extend(kmers.map(|kmer| slot(kmer.wrapping_mul(MIXER))));
+            }
+            None => slots.extend(ngram_hashes(row, self.length).map(slot)),
+        }
     }
 
     #[inline]
-    fn best_window(
-        &self,
-        row: &[Symbol],
-        slots: usize,
-        surprisal: impl Fn(usize) -> f32,
-    ) -> Window {
-        let mut entering = self.slots(row, slots);
-        let ngrams = entering.len().min(self.window);
-        let mut sum = 0.0;
-        for slot in entering.by_ref().take(ngrams) {
-            sum += f64::from(surprisal(slot));
-        }
+    fn best_window(&self, slots: &[u32], surprisal: impl Fn(usize) -> f32) -> Window {
+        let surprisal = |&slot: &u32| f64::from(surprisal(slot as usize));
+        let ngrams = slots.len().min(self.window);
+        let mut sum: f64 = slots[..ngrams].iter().map(surprisal).sum();
         let mut least = sum;
-        for (entering, leaving) in entering.zip(self.slots(row, slots)) {
-            sum += f64::from(surprisal(entering)) - f64::from(surprisal(leaving));
+        for (entering, leaving) in slots[ngrams..].iter().zip(slots) {
+            sum += surprisal(entering) - surprisal(leaving);
             least = least.min(sum);
         }
         Window { surprisal: least, ngrams }
@@ -104,41 +115,50 @@ impl Ngrams {
 pub(super) struct Counts {
     ngrams: Ngrams,
     counts: Vec<u32>,
+    /// The surprisal of each small count, since a logarithm takes longer than all else.
+    surprisals: Vec<f32>,
+    /// Those of the row at hand.
+    slots: Vec<u32>,
 }
 
 impl Counts {
     pub(super) fn new(ngrams: Ngrams, rows: &Sequences, copies: &[u32]) -> Self {
         let possible = rows.symbol_bound().saturating_pow(ngrams.length as u32);
-        let slots = possible.saturating_mul(16).min(3 * rows.token_count()).max(1 << 12);
-        let mut counts = Self { ngrams, counts: vec![0; slots.next_power_of_two()] };
+        let slots = possible.saturating_mul(16).min(3 * rows.token_count()).clamp(1 << 12, 1 << 31);
+        let surprisals = (0..4096).map(|count| ngrams.surprisal(count)).collect();
+        let counts = vec![0; slots.next_power_of_two()];
+        let mut counts = Self { ngrams, counts, surprisals, slots: Vec::new() };
         for (row, &copies) in rows.iter().zip(copies) {
-            counts.update(row, |count| count.saturating_add(copies));
+            ngrams.list_slots(row, counts.counts.len(), &mut counts.slots);
+            counts.update(|count| count.saturating_add(copies));
         }
         counts
     }
 
-    fn update(&mut self, row: &[Symbol], change: impl Fn(u32) -> u32) {
-        for slot in self.ngrams.slots(row, self.counts.len()) {
-            self.counts[slot] = change(self.counts[slot]);
+    fn update(&mut self, change: impl Fn(u32) -> u32) {
+        for &slot in &self.slots {
+            self.counts[slot as usize] = change(self.counts[slot as usize]);
         }
+    }
+
+    #[inline]
+    fn surprisal(&self, slot: usize) -> f32 {
+        let count = self.counts[slot];
+        self.surprisals.get(count as usize).copied().unwrap_or_else(|| self.ngrams.surprisal(count))
     }
 
     /// Judges a row of the sample while that many of its `copies` are taken out.
     pub(super) fn without(&mut self, row: &[Symbol], copies: u32) -> Window {
-        self.update(row, |count| count.saturating_sub(copies));
-        let surprisal = |slot: usize| self.ngrams.surprisal(self.counts[slot]);
-        let window = self.ngrams.best_window(row, self.counts.len(), surprisal);
-        self.update(row, |count| count.saturating_add(copies));
+        self.ngrams.list_slots(row, self.counts.len(), &mut self.slots);
+        self.update(|count| count.saturating_sub(copies));
+        let window = self.ngrams.best_window(&self.slots, |slot| self.surprisal(slot));
+        self.update(|count| count.saturating_add(copies));
         window
     }
 
     pub(super) fn into_surprisals(self) -> Surprisals {
-        let Self { ngrams, counts } = self;
-        let small: Vec<f32> = (0..256).map(|count| ngrams.surprisal(count)).collect();
-        let of_count = |count: u32| {
-            small.get(count as usize).copied().unwrap_or_else(|| ngrams.surprisal(count))
-        };
-        Surprisals { ngrams, values: counts.into_iter().map(of_count).collect() }
+        let values = (0..self.counts.len()).map(|slot| self.surprisal(slot)).collect();
+        Surprisals { ngrams: self.ngrams, values }
     }
 }
 
@@ -150,7 +170,9 @@ pub(super) struct Surprisals {
 }
 
 impl Surprisals {
-    pub(super) fn window(&self, row: &[Symbol]) -> Window {
-        self.ngrams.best_window(row, self.values.len(), |slot| self.values[slot])
+    /// `slots` is room to work in.
+    pub(super) fn window(&self, row: &[Symbol], slots: &mut Vec<u32>) -> Window {
+        self.ngrams.list_slots(row, self.values.len(), slots);
+        self.ngrams.best_window(slots, |slot| self.values[slot])
     }
 }

@@ -5,8 +5,8 @@ mod norm;
 
 use rayon::prelude::*;
 use seqlore_core::weights::Sample;
-use seqlore_core::{Context, Error, Examples, Result, Sequences, labels, weights};
-use seqlore_segment::Frequencies;
+use seqlore_core::{Context, Error, Examples, Result, Sequences, Symbol, labels, weights};
+use seqlore_segment::{Frequencies, Nucleotides};
 use serde::{Deserialize, Serialize, Serializer};
 
 use self::counts::{Counts, Ngrams, Surprisals};
@@ -67,9 +67,22 @@ impl Familiarity {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<Self> {
+        Self::fit_as(rows, None, labels, weights, context)
+    }
+
+    /// As [`fit`](Self::fit), for a model that may read the rows as `nucleotides`. A row is then as
+    /// familiar in any spelling and on any strand that they allow, and its ambiguous bases say nothing.
+    pub fn fit_as(
+        rows: &Sequences,
+        nucleotides: Option<Nucleotides>,
+        labels: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Self> {
         let sample = draw(without_noise(rows, labels, weights)?, context)?;
         let copies: Vec<u32> = sample.weights.iter().map(|&w| (w.round() as u32).max(1)).collect();
-        let frequencies = Frequencies::new(&sample.rows, Some(&sample.weights))?;
+        let frequencies =
+            Frequencies::new(&sample.rows, Some(&sample.weights))?.of_bases(nucleotides);
         let judges = judges(&sample);
         let judge_weights = labels::select(&sample.weights, &judges);
 
@@ -85,7 +98,8 @@ impl Familiarity {
             let novelty: Vec<f64> = windows.into_iter().map(|one| norm.novelty(one)).collect();
             Ok(((norm, counts.into_surprisals()), novelty))
         };
-        let lengths = Ngrams::suited_to(&sample, &frequencies).into_par_iter().map(hold_out);
+        let lengths =
+            Ngrams::suited_to(&sample, &frequencies, nucleotides).into_par_iter().map(hold_out);
         let (fitted, novelty): (Vec<_>, Vec<Vec<f64>>) = lengths.collect::<Result<_>>()?;
         let (mut norms, surprisals): (Vec<Norm>, _) = fitted.into_iter().unzip();
 
@@ -100,15 +114,20 @@ impl Familiarity {
     /// A score for each row that rises with its novelty. It is near 0 for a typical row, and above
     /// 1 for an [unfamiliar](Self::is_unfamiliar) one.
     pub fn novelty(&self, rows: &Sequences, context: &Context) -> Result<Vec<f32>> {
-        let of_row = |row| {
+        let of_row = |slots: &mut Vec<u32>, row| {
             context.check()?;
             let mut highest = f64::MIN;
             for (norm, surprisals) in self.saved.norms.iter().zip(&self.surprisals) {
-                highest = highest.max(norm.novelty(surprisals.window(row)));
+                highest = highest.max(norm.novelty(surprisals.window(row, slots)));
             }
             Ok(highest as f32)
         };
-        rows.par_iter().with_min_len(64).map(of_row).collect()
+        rows.par_iter().with_min_len(64).map_init(Vec::new, of_row).collect()
+    }
+
+    /// Whether `symbol` can be evidence of anything, which an ambiguous base cannot.
+    pub fn heeds(&self, symbol: Symbol) -> bool {
+        self.saved.norms[0].ngrams.nucleotides.is_none_or(|nucleotides| nucleotides.is_base(symbol))
     }
 
     /// Whether a row of this [`novelty`](Self::novelty) is unlike all training rows. At most about

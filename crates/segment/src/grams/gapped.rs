@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Gram;
 use super::matrix::{RowBuffer, assemble};
-use crate::Frequencies;
+use crate::nucleotides::{AMBIGUOUS, reverse_complement};
+use crate::{Frequencies, Nucleotides};
 
 const LONGEST_SPAN: usize = 20;
 /// The most columns of one shape.
@@ -42,12 +43,15 @@ pub struct GappedKmers {
     /// The most columns of one shape; 8,192 by default, and up to 2²⁰. It decides how many of the
     /// commonest symbols are read. A k-mer with another symbol matches nothing.
     pub max_kmers: usize,
+    /// With this, the four bases are the symbols that are read. On both strands, a row has the
+    /// k-mers of its reverse complement too.
+    pub nucleotides: Option<Nucleotides>,
 }
 
 impl GappedKmers {
     /// `k` symbols within `span` places.
     pub fn new(k: usize, span: usize) -> Self {
-        Self { k, span, shapes: 8, max_kmers: 1 << 13 }
+        Self { k, span, shapes: 8, max_kmers: 1 << 13, nucleotides: None }
     }
 
     /// Shapes as bit masks that start at bit 0, evenly spread from the shortest to the longest.
@@ -80,10 +84,19 @@ impl Encoder for GappedKmers {
         }
         let room = self.max_kmers.min(MOST_KMERS);
         let radix = (1..).take_while(|&radix: &usize| radix.pow(self.k as u32) <= room).count();
-        let mut symbols = Frequencies::new(rows, weights)?.commonest();
-        symbols.truncate(radix);
-        symbols.sort_unstable();
-        Ok(GappedKmersModel { symbols, masks: self.masks() })
+        let digits = match self.nucleotides {
+            Some(_) if radix < 4 => {
+                return Err(Error::parameter("max_kmers", "must be 4^k or more"));
+            }
+            Some(nucleotides) => Digits::Bases(nucleotides),
+            None => {
+                let mut symbols = Frequencies::new(rows, weights)?.commonest();
+                symbols.truncate(radix);
+                symbols.sort_unstable();
+                Digits::Symbols(symbols)
+            }
+        };
+        Ok(GappedKmersModel { digits, masks: self.masks() })
     }
 }
 
@@ -92,32 +105,76 @@ impl Encoder for GappedKmers {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "SavedGappedKmers")]
 pub struct GappedKmersModel {
-    /// The symbols that are read, in order. Their places here are the digits of a k-mer.
-    symbols: Vec<Symbol>,
+    digits: Digits,
     /// For each shape, a bit for each place that it reads.
     masks: Vec<u32>,
 }
 
+/// What the digits of a k-mer stand for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+enum Digits {
+    /// The symbols that are read, in order.
+    Symbols(Vec<Symbol>),
+    Bases(Nucleotides),
+}
+
+impl Digits {
+    fn radix(&self) -> usize {
+        match self {
+            Self::Symbols(symbols) => symbols.len(),
+            Self::Bases(_) => 4,
+        }
+    }
+
+    fn symbol(&self, digit: usize) -> Symbol {
+        match self {
+            Self::Symbols(symbols) => symbols[digit],
+            Self::Bases(nucleotides) => nucleotides.symbol(digit as u8),
+        }
+    }
+
+    /// The digit of each token, or `unread`. One `unread` for each place of the longest shape parts
+    /// a row from its other strand.
+    fn of(&self, row: &[Symbol], unread: u32) -> Vec<u32> {
+        match self {
+            Self::Symbols(symbols) => {
+                let digit = |symbol| symbols.binary_search(symbol).map_or(unread, |at| at as u32);
+                row.iter().map(digit).collect()
+            }
+            Self::Bases(nucleotides) => {
+                let codes = nucleotides.codes(row);
+                let digit = |code: u8| if code == AMBIGUOUS { unread } else { code.into() };
+                let mut digits: Vec<u32> = codes.iter().copied().map(digit).collect();
+                if nucleotides.both_strands {
+                    digits.extend([unread; LONGEST_SPAN]);
+                    digits.extend(reverse_complement(&codes).map(digit));
+                }
+                digits
+            }
+        }
+    }
+}
+
 #[derive(Deserialize)]
 struct SavedGappedKmers {
-    symbols: Vec<Symbol>,
+    digits: Digits,
     masks: Vec<u32>,
 }
 
 impl TryFrom<SavedGappedKmers> for GappedKmersModel {
     type Error = Error;
 
-    fn try_from(SavedGappedKmers { symbols, masks }: SavedGappedKmers) -> Result<Self> {
+    fn try_from(SavedGappedKmers { digits, masks }: SavedGappedKmers) -> Result<Self> {
         let k = masks.first().map_or(0, |mask| mask.count_ones());
         let is_sound = k >= 2
             && masks.len() <= MOST_SHAPES
             && masks.iter().all(|mask| mask % 2 == 1 && mask.count_ones() == k)
-            && symbols.is_sorted_by(|a, b| a < b)
-            && symbols.len().saturating_pow(k) <= MOST_KMERS;
+            && !matches!(&digits, Digits::Symbols(symbols) if !symbols.is_sorted_by(|a, b| a < b))
+            && digits.radix().saturating_pow(k) <= MOST_KMERS;
         if !is_sound {
             return Err(Error::data("the saved gapped k-mers contradict themselves"));
         }
-        Ok(Self { symbols, masks })
+        Ok(Self { digits, masks })
     }
 }
 
@@ -136,7 +193,7 @@ impl GappedKmersModel {
     }
 
     fn kmers(&self) -> usize {
-        self.symbols.len().pow(self.masks[0].count_ones())
+        self.digits.radix().pow(self.masks[0].count_ones())
     }
 
     /// What a column stands for. Like indexing, it panics past the end.
@@ -144,8 +201,8 @@ impl GappedKmersModel {
         let (mask, mut digits) = (self.masks[column / self.kmers()], column % self.kmers());
         let mut places = vec![None; span(mask)];
         for place in (0..span(mask)).rev().filter(|&place| is_read(mask, place)) {
-            places[place] = Some(self.symbols[digits % self.symbols.len()]);
-            digits /= self.symbols.len();
+            places[place] = Some(self.digits.symbol(digits % self.digits.radix()));
+            digits /= self.digits.radix();
         }
         Gram::Spaced { places }
     }
@@ -163,16 +220,17 @@ impl GappedKmersModel {
     /// Writes the features of `row`, and gives their number.
     fn find(&self, row: &[Symbol], buffer: &mut RowBuffer) -> usize {
         // The key one past the last k-mer stands for all those with a symbol that is not read.
-        let (radix, unread) = (self.symbols.len() as u32, self.kmers() as u32);
-        let digit = |symbol| self.symbols.binary_search(symbol).map_or(unread, |at| at as u32);
-        let digits: Vec<u32> = row.iter().map(digit).collect();
-        buffer.reserve(unread as usize + 1, self.masks.len() * row.len().min(self.kmers()) + 1);
+        let (radix, unread) = (self.digits.radix() as u32, self.kmers() as u32);
+        let digits = self.digits.of(row, unread);
+        buffer.reserve(unread as usize + 1, self.masks.len() * digits.len().min(self.kmers()) + 1);
         let RowBuffer { counts, columns, values } = buffer;
 
         let (mut keys, mut found) = (Vec::new(), 0);
-        for (shape, &mask) in (0..).zip(&self.masks).filter(|(_, mask)| span(**mask) <= row.len()) {
+        for (shape, &mask) in
+            (0..).zip(&self.masks).filter(|(_, mask)| span(**mask) <= digits.len())
+        {
             keys.clear();
-            keys.resize(row.len() + 1 - span(mask), 0);
+            keys.resize(digits.len() + 1 - span(mask), 0);
             dispatch!(Level::new(), _ => {
                 for place in (0..span(mask)).filter(|&place| is_read(mask, place)) {
                     for (key, digit) in keys.iter_mut().zip(&digits[place..]) {
@@ -197,7 +255,7 @@ impl Encode for GappedKmersModel {
     type Features = Sparse;
 
     fn encode(&self, rows: &Sequences, context: &Context) -> Result<Sparse> {
-        let most_in = |length: usize| length * self.masks.len();
+        let most_in = |length: usize| 2 * length * self.masks.len();
         assemble(rows, self.width(), most_in, context, |row, buffer| {
             let found = self.find(row, buffer);
             buffer.columns[..found].sort_unstable();

@@ -1,9 +1,11 @@
 //! Counts and TF-IDF of n-grams, gapped pairs and triples, and positions; and gapped k-mers.
 
+mod bases;
 mod census;
 mod gapped;
 mod keys;
 mod matrix;
+mod symbols;
 #[cfg(test)]
 mod tests;
 mod vocabulary;
@@ -11,6 +13,7 @@ mod vocabulary;
 use seqlore_core::{Alphabet, Context, Encoder, Result, Sequences, Symbol};
 use serde::{Deserialize, Serialize};
 
+use crate::Nucleotides;
 pub use gapped::{GappedKmers, GappedKmersModel};
 pub use matrix::RowBuffer;
 pub use vocabulary::Vocabulary;
@@ -47,6 +50,11 @@ pub struct Grams {
     /// The most columns; no limit by default. Past it the rarest grams go, and grams that are equally
     /// rare go together, unless that would leave none: then the first of the commonest stay.
     pub max_columns: usize,
+    /// With this, a gram is the same in any spelling and, if it says so, on either strand, and
+    /// one with an ambiguous base is not counted. Only n-grams, which then have no marks, and
+    /// positions can be counted so.
+    #[serde(default, deserialize_with = "seqlore_core::saved::since_v2")]
+    pub nucleotides: Option<Nucleotides>,
 }
 
 /// What [`Grams`] counts.
@@ -92,7 +100,13 @@ pub enum Weighting {
 impl Grams {
     /// Counts of every gram of one kind.
     pub fn new(kind: Kind) -> Self {
-        Self { kind, weighting: Weighting::Counts, min_rows: 1, max_columns: usize::MAX }
+        Self {
+            kind,
+            weighting: Weighting::Counts,
+            min_rows: 1,
+            max_columns: usize::MAX,
+            nucleotides: None,
+        }
     }
 
     /// Counts of runs of `n` symbols.
@@ -133,6 +147,11 @@ impl Grams {
     /// Keeps at most this many of the commonest grams.
     pub fn with_max_columns(self, max_columns: usize) -> Self {
         Self { max_columns, ..self }
+    }
+
+    /// Reads the rows as [`nucleotides`](Self::nucleotides), if there are any.
+    pub fn with_nucleotides(self, nucleotides: impl Into<Option<Nucleotides>>) -> Self {
+        Self { nucleotides: nucleotides.into(), ..self }
     }
 }
 

@@ -12,6 +12,7 @@ use super::census::census;
 use super::keys::Keys;
 use super::matrix::{RowBuffer, assemble};
 use super::{Gram, Grams, Kind, Weighting};
+use crate::Nucleotides;
 
 /// The grams that [`Grams`] found: a column for each, in the order of their symbols.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,6 +30,7 @@ pub struct Vocabulary {
 
 #[derive(Deserialize)]
 struct SavedVocabulary {
+    #[serde(deserialize_with = "Keys::saved")]
     keys: Keys,
     columns: Vec<u64>,
     idf: Option<Vec<f32>>,
@@ -72,7 +74,7 @@ impl Vocabulary {
             return Err(Error::parameter("n", "an n-gram has at least one symbol"));
         }
         let weights = weights::or_ones(weights, rows.len())?;
-        let keys = Keys::new(grams.kind, rows, context)?;
+        let keys = Keys::new(grams, rows, &weights, context)?;
         let least = if grams.min_rows > 1 { grams.min_rows as f64 } else { 0.0 };
         let mut found = census(&keys, rows, &weights, least, context)?;
         if found.len() > grams.max_columns {
@@ -107,6 +109,14 @@ impl Vocabulary {
     /// Whether there are no columns.
     pub fn is_empty(&self) -> bool {
         self.columns.is_empty()
+    }
+
+    /// How it reads rows, if as DNA or RNA.
+    pub fn nucleotides(&self) -> Option<Nucleotides> {
+        match &self.keys {
+            Keys::Symbols(_) => None,
+            Keys::Bases(keys) => Some(keys.nucleotides),
+        }
     }
 
     /// What a column counts. Like indexing, it panics past the end.
@@ -174,9 +184,17 @@ impl Vocabulary {
             *count += 1;
         };
         match self.index() {
-            Index::Table(table) => self.keys.for_each(row, |key| add(table[key as usize])),
+            Index::Table(table) => self.keys.for_each(
+                row,
+                #[inline(always)]
+                |key| add(table[key as usize]),
+            ),
             Index::Map(map) => {
-                self.keys.for_each(row, |key| add(map.get(&key).map_or(absent as u32, |&c| c)));
+                self.keys.for_each(
+                    row,
+                    #[inline(always)]
+                    |key| add(map.get(&key).map_or(absent as u32, |&c| c)),
+                );
             }
         }
         found
