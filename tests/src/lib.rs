@@ -27,6 +27,7 @@ pages! {
     clustering: "docs/clustering.md",
     components: "docs/components.md",
     event_logs: "docs/event-logs.md",
+    dna: "docs/dna.md",
     forest_encoder: "docs/forest-encoder.md",
     indices: "docs/indices.md",
     input: "docs/input.md",

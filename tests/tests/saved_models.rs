@@ -25,6 +25,7 @@ fn check(path: &Path) {
     let name = path.file_name().unwrap().to_str().unwrap();
     let new = match name.split('-').next() {
         Some(table @ ("wide" | "log" | "column")) => format!("{table}.new.csv"),
+        Some("dna") => "dna.new.fa".to_owned(),
         _ => "new.txt".to_owned(),
     };
     let data = io::read(&[path.with_file_name(new)], &model.options()).unwrap();

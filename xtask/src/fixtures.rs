@@ -10,13 +10,13 @@ use seqlore::classification::Method;
 use seqlore::io::{Output, model};
 use seqlore::kernels::{AnyMeasure, Normalisation};
 use seqlore::rand::RngExt;
-use seqlore::synth::{LifeCourses, Planted, Shape};
+use seqlore::synth::{Families, LifeCourses, Planted, Shape};
 use seqlore::{Context, Symbol};
 
 use crate::{logs, shell};
 
 /// Models of tables, which also bring out the tests and views that planted patterns do not.
-const TABLE_COMMANDS: [(&str, &str); 12] = [
+const TABLE_COMMANDS: [(&str, &str); 16] = [
     ("wide", "cluster -k 4"),
     ("wide", "cluster -k 4 --method tree --leaves 8"),
     ("wide", "cluster -k 4 --method ntreeclus --position"),
@@ -29,6 +29,10 @@ const TABLE_COMMANDS: [(&str, &str); 12] = [
     ("log", "train --target next"),
     ("log", "train --first 2 --long-waits 1d"),
     ("column", "train --method tree"),
+    ("dna", "cluster -k 4"),
+    ("dna", "cluster --identity 0.6"),
+    ("dna", "cluster -k 4 --method pam --strand both"),
+    ("dna", "train"),
 ];
 
 pub(crate) fn run() -> Result<()> {
@@ -53,6 +57,7 @@ pub(crate) fn run() -> Result<()> {
         ..Planted::default()
     };
     write(&folder.join("motifs.txt"), motifs.generate(&context)?.lines())?;
+    write(&folder.join("reads.fa"), reads(12, 120)?.into_iter())?;
     write(&folder.join("tickets.csv"), logs::tickets(300))?;
 
     let models = folder.join(format!("models/v{}", model::VERSION));
@@ -80,6 +85,23 @@ fn write_lives(path: &Path, context: &Context) -> Result<()> {
     write(path, lines.into_iter())
 }
 
+/// Records of FASTA from four families of DNA, each with `rows` rows on either strand.
+fn reads(rows: usize, length: usize) -> Result<Vec<String>> {
+    let families = Families { sizes: vec![rows; 4], symbols: 4, length, ..Families::default() };
+    let families = families.generate(&Context::default())?;
+    let mut records = Vec::new();
+    for (row, bases) in families.sequences.iter().enumerate() {
+        let spell =
+            |letters: &'static [u8]| move |&base: &Symbol| char::from(letters[base as usize]);
+        let letters: String = match row % 2 {
+            0 => bases.iter().map(spell(b"ACGT")).collect(),
+            _ => bases.iter().rev().map(spell(b"TGCA")).collect(),
+        };
+        records.push(format!(">read{} family{}\n{letters}", row + 1, families.labels[row] + 1));
+    }
+    Ok(records)
+}
+
 /// A small model for each variant of the saved types, with what it predicts. They are written once
 /// for each version of the format, and every later release must open them.
 fn save_models(folder: &Path) -> Result<()> {
@@ -87,6 +109,9 @@ fn save_models(folder: &Path) -> Result<()> {
     write_lines(folder)?;
     write_tables(folder)?;
     write_column(folder)?;
+    let records = reads(8, 40)?;
+    write(&folder.join("dna.train.fa"), records.iter().step_by(3).cloned())?;
+    write(&folder.join("dna.new.fa"), records.iter().skip(1).step_by(3).cloned())?;
     let binary = shell::seqlore()?;
     let seqlore = |args: String| {
         shell::output(
@@ -101,7 +126,8 @@ fn save_models(folder: &Path) -> Result<()> {
         let name =
             Vec::from_iter(words.map(|word| word.trim_matches('-').replace('.', "-"))).join("-");
         let (train, new) = table.map_or(("train.txt".into(), "new.txt".into()), |table| {
-            (format!("{table}.train.csv {}", flags(table)), format!("{table}.new.csv"))
+            let kind = if table == "dna" { "fa" } else { "csv" };
+            (format!("{table}.train.{kind} {}", flags(table)), format!("{table}.new.{kind}"))
         });
         seqlore(format!("{command} {train} --save {name}.slm"))?;
         seqlore(format!("predict {name}.slm {new} -o {name}.csv"))?;
@@ -113,6 +139,7 @@ fn flags(table: &str) -> &'static str {
     match table {
         "wide" => "--id id --label group --weight weight --states m1..m24",
         "log" => "--case case --label group --time day --event state",
+        "dna" => "--label word2",
         _ => "--label outcome --sequence steps",
     }
 }

@@ -1,6 +1,7 @@
 //! Project tasks: `cargo xtask --help` lists them.
 #![allow(clippy::print_stdout, reason = "printing tables is this program's job")]
 
+mod ablation;
 mod compare;
 mod defaults;
 mod fixtures;
@@ -23,6 +24,8 @@ enum Task {
     Compare(compare::Args),
     /// Score the default methods beside the papers' on hard generated data
     Defaults,
+    /// Show what each setting of the default clusterer is worth
+    Ablation,
     /// Write the generated files in fixtures/
     Fixtures,
     /// Check that each crate stands alone, and that the command installs
@@ -35,6 +38,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Ci => shell::run(Command::new("bash").arg(".ci/run").current_dir(shell::root())),
         Task::Compare(args) => compare::run(&args),
+        Task::Ablation => ablation::run(),
         Task::Defaults => defaults::run(),
         Task::Fixtures => fixtures::run(),
         Task::Packages(args) => packages::run(&args),

@@ -60,14 +60,15 @@ impl<M: ClusterMethod> Job<M> {
         let overlaps = stability(&self.method, &fit, &distinct, self.resamples, context)?;
 
         let is_tested = self.k.is_none() && fit.representatives.is_none();
-        let labels = fit.labels.clone();
-        let test = || Baseline::test(&distinct.rows, &labels, Some(&distinct.weights), context);
+        let (labels, nucleotides) = (fit.labels.clone(), fit.details.nucleotides);
+        let weights = Some(&distinct.weights[..]);
+        let test = || Baseline::test_as(&distinct.rows, nucleotides, &labels, weights, context);
         let (found, baseline) = rayon::join(
             || Clustering::describe(fit, &distinct, self.patterns, context),
             || is_tested.then(test).transpose(),
         );
         let mut found = found?;
-        found.baseline = baseline?;
+        found.baseline = baseline?.map(|baseline| baseline.or_gap(found.details.gap.as_deref()));
         for (cluster, overlap) in found.clusters.iter_mut().zip(overlaps) {
             cluster.stability = Some(overlap);
         }

@@ -9,6 +9,7 @@ use seqlore_core::{
 };
 use seqlore_metrics::Indices;
 use seqlore_mining::PatternTree;
+use seqlore_segment::Nucleotides;
 
 /// A number of clusters is about as good as the best if it has this share of its score.
 const CLOSE: f64 = 0.95;
@@ -116,6 +117,11 @@ pub struct Details {
     pub tree: Option<PatternTree>,
     /// The share of rows on which that tree agrees with the clustering that it was fitted to.
     pub fidelity: Option<f64>,
+    /// The view in which a clear gap parts the clusters, if it found one. That shows separate groups
+    /// even where they have too few rows to show a valley.
+    pub gap: Option<String>,
+    /// How it read the rows, if as DNA or RNA.
+    pub nucleotides: Option<Nucleotides>,
     /// What the user should know, such as why there are fewer clusters than were asked for.
     pub notes: Vec<Note>,
 }

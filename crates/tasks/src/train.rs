@@ -12,7 +12,7 @@ use seqlore::{
 use serde::Serialize;
 
 use crate::data::{exactly, labelled};
-use crate::methods::{ClassifierOptions, renamed};
+use crate::methods::{ClassifierOptions, nucleotides_of, renamed};
 use crate::options::options;
 use crate::running::{Giveaway, Part, RunningOptions};
 use crate::saving::Recipe;
@@ -146,7 +146,12 @@ impl Request {
     /// `data` are the rows as the fit is to see them.
     pub(crate) fn prepare<'a>(&self, data: &'a Data, context: &Context) -> Result<Prepared<'a>> {
         let mut alphabet = data.alphabet.clone();
-        let (method, settings) = self.method(&mut alphabet)?;
+        let mut request = self.clone();
+        request.classifier.measure = self.classifier.measure.for_data(data);
+        let (mut method, settings) = request.method(&mut alphabet)?;
+        if let Method::Auto(auto) = &mut method {
+            auto.nucleotides = nucleotides_of(&data.layout, &mut alphabet);
+        }
         let mut notes = Vec::new();
         let known =
             labelled(data, self.numeric_classes || self.running.predicts_next(), &mut notes)?;

@@ -69,7 +69,7 @@ impl<E: Encoder<Model: Encode<Features = Sparse>>> Classifier<Sequences> for Cus
         context: &Context,
     ) -> Result<Self::Model> {
         rows.check_symbols()?;
-        let mut usual = usual_views(rows, labels::count(labels), weights)?;
+        let mut usual = usual_views(rows, self.auto.nucleotides, labels::count(labels), weights)?;
         let names: Vec<String> = usual.iter().map(Candidate::name).collect();
         if let Some(unknown) = self.removed.iter().find(|name| !names.contains(name)) {
             return Err(Error::unknown_name("view", unknown, names));
@@ -90,7 +90,7 @@ impl<E: Encoder<Model: Encode<Features = Sparse>>> Classifier<Sequences> for Cus
             balanced: self.auto.balanced,
             ..Blend::new(views)
         };
-        Ok(AutoModel::new(names, blend.fit(rows, labels, weights, context)?))
+        Ok(AutoModel::new(names, blend.fit(rows, labels, weights, context)?, rows))
     }
 }
 

@@ -7,6 +7,7 @@ mod views;
 pub use custom::{CustomAuto, Either, NoView};
 pub use model::{AutoModel, ClassPattern};
 use seqlore_core::{Classifier, Context, Encode, Encoder, Result, Sequences, Sparse};
+use seqlore_segment::Nucleotides;
 use serde::{Deserialize, Serialize};
 
 /// A [`Blend`](seqlore_classify::linear::Blend) of n-grams, gapped patterns, positions and LCS
@@ -29,6 +30,9 @@ pub struct Auto {
     /// Whether every class counts equally, however few its rows: see
     /// [`Blend::balanced`](seqlore_classify::linear::Blend::balanced).
     pub balanced: bool,
+    /// Whether the rows are DNA or RNA. The views are then k-mers, gapped k-mers and positions.
+    #[serde(default, deserialize_with = "seqlore_core::saved::since_v2")]
+    pub nucleotides: Option<Nucleotides>,
 }
 
 impl Auto {

@@ -2,9 +2,10 @@
 
 use seqlore_classify::linear::{BlendModel, Marker};
 use seqlore_core::{
-    Alphabet, Context, Dense, Encode, Error, Evidence, Explanation, Predict, Result, Sequences,
-    Sparse,
+    Alphabet, Context, Dense, Encode, Error, Evidence, Explanation, Numbering, Predict, Result,
+    Sequences, Sparse,
 };
+use seqlore_segment::Nucleotides;
 use seqlore_segment::grams::Gram;
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +20,8 @@ use super::views::FittedView;
 pub struct AutoModel<V = NoView> {
     names: Vec<String>,
     blend: BlendModel<FittedView<V>>,
+    #[serde(skip)]
+    numbering: Numbering,
 }
 
 #[derive(Deserialize)]
@@ -35,7 +38,7 @@ impl<V> TryFrom<SavedAutoModel<V>> for AutoModel<V> {
         if blend.views().iter().any(|chosen| chosen.candidate >= names.len()) {
             return Err(Error::data("a saved view has no name"));
         }
-        Ok(Self { names, blend })
+        Ok(Self { names, blend, numbering: Numbering::default() })
     }
 }
 
@@ -54,8 +57,12 @@ pub struct ClassPattern {
 }
 
 impl<V: Encode<Features = Sparse>> AutoModel<V> {
-    pub(super) fn new(names: Vec<String>, blend: BlendModel<FittedView<V>>) -> Self {
-        Self { names, blend }
+    pub(super) fn new(
+        names: Vec<String>,
+        blend: BlendModel<FittedView<V>>,
+        rows: &Sequences,
+    ) -> Self {
+        Self { names, blend, numbering: rows.numbering().clone() }
     }
 
     /// The name and the weight of each view that was kept, heaviest first. The weights sum to 1.
@@ -70,6 +77,14 @@ impl<V: Encode<Features = Sparse>> AutoModel<V> {
     /// The weight of the view of this `name`; 0 if none was kept.
     pub fn weight(&self, name: &str) -> f64 {
         self.views().iter().find(|view| view.0 == name).map_or(0.0, |view| view.1)
+    }
+
+    /// How it reads rows, if as DNA or RNA.
+    pub fn nucleotides(&self) -> Option<Nucleotides> {
+        self.blend.views().iter().find_map(|chosen| match &chosen.view {
+            FittedView::Grams(vocabulary) => vocabulary.nucleotides(),
+            _ => None,
+        })
     }
 
     /// The penalty that was chosen. It is higher when the labels look noisier.
@@ -135,6 +150,6 @@ fn percent(share: impl Into<f64>) -> String {
 
 impl<V: Encode<Features = Sparse>> Predict<Sequences> for AutoModel<V> {
     fn scores(&self, rows: &Sequences, context: &Context) -> Result<Dense> {
-        self.blend.scores(rows, context)
+        self.blend.scores(&*self.numbering.translate(rows)?, context)
     }
 }

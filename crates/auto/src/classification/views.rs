@@ -3,10 +3,10 @@
 use seqlore_classify::linear::{SimilarityView, SimilarityViewModel, View, WriteRows};
 use seqlore_core::{Alphabet, Context, Encode, Encoder, Result, Sequences, Sparse};
 use seqlore_kernels::LcsJaccard;
-use seqlore_segment::Frequencies;
 use seqlore_segment::grams::{
     GappedKmers, GappedKmersModel, Gram, Grams, Kind, Vocabulary, Weighting,
 };
+use seqlore_segment::{Frequencies, Nucleotides};
 use serde::{Deserialize, Serialize};
 
 /// The longest n-grams carry about this many bits, so that unrelated rows hardly share one.
@@ -25,28 +25,40 @@ pub(super) enum Candidate<'a, E> {
 /// The views for these rows, the essential ones first and the speculative one last.
 pub(super) fn usual_views<'a, E>(
     rows: &Sequences,
+    nucleotides: Option<Nucleotides>,
     classes: usize,
     weights: Option<&[f64]>,
 ) -> Result<Vec<Candidate<'a, E>>> {
-    let frequencies = Frequencies::new(rows, weights)?;
+    let frequencies = Frequencies::new(rows, weights)?.of_bases(nucleotides);
     // Longer n-grams than fit in 64 bits would be counted far more slowly.
     let fitting = 64.0 / (frequencies.commonest().len() as f64 + 3.0).log2();
     let longest =
         frequencies.length_of(LONGEST_BITS).round().min(fitting).clamp(3.0, 15.0) as usize;
     let mut lengths = vec![1, 2, 3, longest.midpoint(3), longest];
     lengths.dedup();
-    let others = [Grams::pairs(4), Grams::triples(1), Grams::positions()];
+    let mut others = vec![Grams::positions()];
+    if nucleotides.is_none() {
+        others.splice(..0, [Grams::pairs(4), Grams::triples(1)]);
+    }
     // Rarer grams add more time than accuracy. With many classes, the model's size sets the limit.
     let (weighting, max_columns) = (Weighting::OpenTfIdf, (1 << 22) / classes.max(64));
     let mut views = Vec::new();
     for grams in lengths.into_iter().map(Grams::marked_ngrams).chain(others) {
-        views.push(Candidate::Grams(Grams { weighting, max_columns, ..grams }));
+        views.push(Candidate::Grams(Grams { weighting, max_columns, nucleotides, ..grams }));
     }
-    views.push(Candidate::Similarities(SimilarityView::new(LcsJaccard, 256)));
+    if nucleotides.is_none() {
+        views.push(Candidate::Similarities(SimilarityView::new(LcsJaccard, 256)));
+    }
     // In a larger alphabet, pairs and triples already tell as much as a gapped k-mer would.
     let k = frequencies.length_of(GAPPED_BITS).round().min(8.0) as usize;
     if k >= 5 {
-        views.push(Candidate::Gapped(GappedKmers::new(k, k + 4)));
+        let mut kmers = GappedKmers { nucleotides, ..GappedKmers::new(k, k + 4) };
+        if let Some(Nucleotides { both_strands, .. }) = nucleotides {
+            kmers.max_kmers = 1 << (2 * k);
+            // On the other strand, a shape shows what its mirror image would on this one.
+            kmers.shapes /= 1 + usize::from(both_strands);
+        }
+        views.push(Candidate::Gapped(kmers));
     }
     Ok(views)
 }

@@ -10,14 +10,7 @@ use super::{Settings, View};
 
 /// A share of the rows that is too small to matter: it may be left out to meet a limit on k, and it
 /// does not make a lone group a result.
-const FEW: f64 = 0.05;
-
-/// With this many rows outside the largest group, its margin earns half the reward. A pair of odd
-/// rows lies far from the rest in most data.
-const ODD_ROWS: f64 = 3.0;
-
-/// No margin earns more than this one, or a few foreign rows would outweigh all else.
-const FULL_MARGIN: f64 = 0.5;
+pub(super) const FEW: f64 = 0.05;
 
 /// The separated groups of the landmarks in one view, or in the mean of all.
 pub(super) struct Candidate<'a> {
@@ -82,8 +75,10 @@ impl<'a> Candidate<'a> {
 
         let rows = labels.len() as f64;
         let others = rows - groups.members.first().map_or(0.0, |largest| largest.len() as f64);
-        let margin = groups.mean_margin().min(FULL_MARGIN) * groups.grouped() as f64 / rows;
-        let reward = settings.margin_reward * margin * others / (others + ODD_ROWS);
+        let margin =
+            groups.mean_margin().min(settings.full_margin) * groups.grouped() as f64 / rows;
+        let reward =
+            settings.margin_reward * margin * others / (others + settings.odd_rows).max(1.0);
 
         // A cut that only gathers the noise in one cluster tells nothing more about it.
         let gathered: Vec<usize> =

@@ -10,7 +10,7 @@ use seqlore_core::labels::{self, NOISE};
 use seqlore_core::weights::count_positive;
 use seqlore_core::{Context, Result, Sequences};
 
-use super::candidate::{Candidate, can_trim};
+use super::candidate::{Candidate, FEW, can_trim};
 use super::scorer::{self, Nearest, Scorer, spread};
 use super::survey::{self, Survey};
 use super::{Auto, AutoModel, View, thresholds};
@@ -66,15 +66,8 @@ impl<'a> Growth<'a> {
         range: &RangeInclusive<usize>,
         context: &Context,
     ) -> Result<Option<(AutoModel, Vec<usize>)>> {
-        let compared = self.landmarks.len();
-        let (mut model, doubtful) = self.model(&self.groups, &self.landmarks, context)?;
-        let placed = model.place(self.rows, context)?;
-        let mut labels: Vec<usize> = placed.iter().map(|&(label, _)| label).collect();
-        let leftovers = self.leftovers(placed, &doubtful);
-        let is_sample = compared < count_positive(self.weights);
-        let has_grown = is_sample && self.search(leftovers, context)?;
-        if has_grown || self.groups.len() > *range.end() {
-            self.groups.sort_by_key(|rows| Reverse(rows.len()));
+        let (mut model, mut labels) = self.grow(context)?;
+        if self.groups.len() > *range.end() {
             if !can_trim(&self.groups, *range.end()) {
                 return Ok(None);
             }
@@ -89,6 +82,23 @@ impl<'a> Growth<'a> {
         }
         model.add_exceptions(lone.iter().map(|&row| (&self.rows[row], labels[row])));
         Ok(Some((model, labels)))
+    }
+
+    /// Labels all the rows, and searches those that are left over. A model of few groups can admit
+    /// the rows of an unknown one, so this goes on while the groups grow by more than a few.
+    fn grow(&mut self, context: &Context) -> Result<(AutoModel, Vec<usize>)> {
+        let mut searches = self.landmarks.len() < count_positive(self.weights);
+        loop {
+            self.groups.sort_by_key(|rows| Reverse(rows.len()));
+            let (model, doubtful) = self.model(&self.groups, &self.landmarks, context)?;
+            let placed = model.place(self.rows, context)?;
+            let labels = placed.iter().map(|&(label, _)| label).collect();
+            let known = self.groups.len();
+            if !(searches && self.search(self.leftovers(placed, &doubtful), context)?) {
+                return Ok((model, labels));
+            }
+            searches = known as f64 <= (1.0 - FEW) * self.groups.len() as f64;
+        }
     }
 
     /// The model of some `groups`, whose thresholds keep out the `strays` that are in none of
@@ -123,13 +133,14 @@ impl<'a> Growth<'a> {
     /// a threshold that admits a cluster's poorest members can also admit an unknown group.
     fn leftovers(&self, placed: Vec<(usize, Nearest)>, doubtful: &[f32]) -> Vec<Leftover> {
         let (mut leftovers, mut admitted) = (Vec::new(), Vec::new());
+        let settled: BTreeSet<_> = self.groups.iter().flatten().chain(&self.landmarks).collect();
         for (row, (label, nearest)) in placed.into_iter().enumerate() {
             let left = Leftover { row, nearest, rounds: 0 };
             if self.weights[row] == 0.0 {
                 continue;
             } else if label == NOISE {
                 leftovers.push(left);
-            } else if nearest.score < doubtful[nearest.cluster] && !self.landmarks.contains(&row) {
+            } else if nearest.score < doubtful[nearest.cluster] && !settled.contains(&row) {
                 admitted.push(left);
             }
         }

@@ -33,6 +33,8 @@ impl ClusterMethod for Auto {
         let mut details = Details {
             distance: "mean of views".into(),
             choices: choices(&found),
+            gap: self.clear_gap(&found),
+            nucleotides: self.nucleotides,
             ..Details::default()
         };
         if has_choice {
@@ -44,13 +46,24 @@ impl ClusterMethod for Auto {
                 "{compared} of the {all} distinct sequences were compared in pairs, so the indices are estimates"
             )));
         }
+        let is_each_row = found.fitted.rows.iter().copied().eq(0..all);
         let mut fit = Fit::new(found.labels, found.model, found.distances);
-        (fit.landmarks, fit.details) = ((compared < all).then_some(found.fitted), details);
+        (fit.landmarks, fit.details) = ((!is_each_row).then_some(found.fitted), details);
         Ok(fit)
     }
 
     fn samples_for_itself(&self) -> bool {
         true
+    }
+}
+
+impl Auto {
+    /// The view that separates the groups, if they score far above those that chance leaves.
+    fn clear_gap(&self, found: &AutoFit) -> Option<String> {
+        let Winner::SeparatedGroups(view) = &found.winner else { return None };
+        let chosen = found.trials.iter().find(|trial| trial.k == found.k)?;
+        let name = view.as_deref().unwrap_or("the mean of views");
+        (chosen.criterion >= self.settings.clear_score).then(|| name.to_owned())
     }
 }
 

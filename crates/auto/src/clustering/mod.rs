@@ -5,6 +5,7 @@ mod candidate;
 mod growth;
 mod method;
 mod model;
+mod refinement;
 mod scorer;
 mod settings;
 mod survey;
@@ -16,21 +17,19 @@ use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 use seqlore_cluster::spectral::Fused;
-use seqlore_clustering::Assign;
-use seqlore_core::labels::{self, NOISE};
+use seqlore_core::labels;
 use seqlore_core::weights::{Sample, count_positive, or_ones};
 use seqlore_core::{
     Clusterer, Condensed, Context, Distinct, Error, Partition, Result, Sequences, saved,
 };
+use seqlore_segment::Nucleotides;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use candidate::Candidate;
 use growth::Growth;
 pub use model::AutoModel;
-use scorer::Scorer;
 pub use settings::Settings;
 use survey::{LANDMARKS_PER_CLUSTER, Survey};
-use thresholds::NO_THRESHOLD;
 pub use view::View;
 
 /// Clusters sequences with no choice of measure, and of `k` if need be.
@@ -62,11 +61,13 @@ pub struct Auto {
     pub views: Vec<View>,
     /// The constants of the method.
     pub settings: Settings,
+    /// Whether the rows are DNA or RNA: see [`Auto::for_nucleotides`].
+    pub nucleotides: Option<Nucleotides>,
 }
 
 impl Default for Auto {
     fn default() -> Self {
-        Self { landmarks: 1500, views: View::defaults(), settings: Settings::default() }
+        Self::for_nucleotides(None)
     }
 }
 
@@ -75,12 +76,13 @@ struct SavedAuto {
     landmarks: usize,
     views: Vec<View>,
     settings: Settings,
+    nucleotides: Option<Nucleotides>,
 }
 
 impl<'de> Deserialize<'de> for Auto {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let build = |SavedAuto { landmarks, views, settings }| {
-            settings.check().map(|()| Self { landmarks, views, settings })
+        let build = |SavedAuto { landmarks, views, settings, nucleotides }| {
+            settings.check().map(|()| Self { landmarks, views, settings, nucleotides })
         };
         saved::deserialize(deserializer, v1::Auto::migrate, build)
     }
@@ -90,7 +92,7 @@ impl<'de> Deserialize<'de> for Auto {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct AutoFit {
-    /// The cluster of every row, or [`NOISE`].
+    /// The cluster of every row, or [`NOISE`](labels::NOISE).
     pub labels: Vec<usize>,
     /// The number of clusters, none of which is empty.
     pub k: usize,
@@ -142,6 +144,13 @@ struct Outcome {
 }
 
 impl Auto {
+    /// The defaults for DNA or RNA, if there are any `nucleotides`. Neither a row's spelling nor, if
+    /// they say so, its strand changes the result, and ambiguous bases match nothing.
+    pub fn for_nucleotides(nucleotides: impl Into<Option<Nucleotides>>) -> Self {
+        let (nucleotides, settings) = (nucleotides.into(), Settings::default());
+        Self { landmarks: 1500, views: View::usual(nucleotides), settings, nucleotides }
+    }
+
     /// Adds a view to those that it has.
     pub fn with_view(mut self, view: View) -> Self {
         self.views.push(view);
@@ -157,10 +166,42 @@ impl Auto {
         weights: &[f64],
         context: &Context,
     ) -> Result<AutoFit> {
-        self.settings.check()?;
         if !(1..rows.len()).into_par_iter().all(|row| rows[row - 1] < rows[row]) {
             return Err(Error::data("the rows must be distinct and sorted: collapse them first"));
         }
+        match self.nucleotides {
+            Some(_) => self.collapse_and_search(rows, range, Some(weights), context),
+            None => self.search_distinct(rows, range, weights, context),
+        }
+    }
+
+    /// Takes any rows, and names each fitted row by the first that means the same.
+    fn collapse_and_search(
+        &self,
+        rows: &Sequences,
+        range: RangeInclusive<usize>,
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<AutoFit> {
+        let distinct = match self.nucleotides {
+            Some(nucleotides) => Distinct::new(&nucleotides.canonical(rows), weights)?,
+            None => Distinct::new(rows, weights)?,
+        };
+        let mut fit = self.search_distinct(&distinct.rows, range, &distinct.weights, context)?;
+        fit.fitted.rows = labels::select(&distinct.first_copies(), &fit.fitted.rows);
+        fit.labels = distinct.expand(&fit.labels);
+        fit.model.read_as(self.nucleotides);
+        Ok(fit)
+    }
+
+    fn search_distinct(
+        &self,
+        rows: &Sequences,
+        range: RangeInclusive<usize>,
+        weights: &[f64],
+        context: &Context,
+    ) -> Result<AutoFit> {
+        self.settings.check()?;
         let available = count_positive(&or_ones(Some(weights), rows.len())?);
         if range.is_empty() || !(1..=available).contains(range.start()) {
             let reason =
@@ -191,10 +232,36 @@ impl Auto {
                     cuts = survey.fusion.search(fewest..=most, context)?;
                 }
                 survey.fusion.widen(&mut cuts, most, context)?;
-                refine(&survey, best(&cuts), rows, context)?
+                let chosen = refinement::choose(&survey, &mut cuts, rows, context)?;
+                self.deliver(&survey, &cuts[chosen], rows, &range, weights, context)?
             }
         };
         Ok(AutoFit::new(survey, cuts, outcome))
+    }
+
+    /// Carries the `cut` to all the rows. But the landmarks can miss a rare group altogether, so
+    /// the rows that suit their clusters worst get a hearing, and win if they prove separated.
+    fn deliver(
+        &self,
+        survey: &Survey,
+        cut: &Fused,
+        rows: &Sequences,
+        range: &RangeInclusive<usize>,
+        weights: &[f64],
+        context: &Context,
+    ) -> Result<Outcome> {
+        let model = refinement::model(survey, cut, context)?;
+        let (labels, nearest): (_, Vec<_>) = model.place(rows, context)?.into_iter().unzip();
+        if *range.end() > 1 && survey.landmarks.rows.len() < count_positive(weights) {
+            let odd = survey.with_oddest(self, rows, weights, &nearest, context)?;
+            let mut rival = odd.fusion.cluster(cut.k.min(odd.landmarks.rows.len()), context)?;
+            rival.score = rival.score.max(cut.score);
+            if let Some(outcome) = self.separate(&odd, &rival, rows, range, weights, context)? {
+                return Ok(outcome);
+            }
+        }
+        let view_weights = cut.view_weights.clone();
+        Ok(Outcome { winner: Winner::GraphCut, score: cut.score, view_weights, labels, model })
     }
 
     /// The separated groups of all the rows, if they beat the `cut` and suit the `range`.
@@ -226,28 +293,6 @@ impl Auto {
 
 fn best(cuts: &[Fused]) -> &Fused {
     Fused::best(cuts).expect("a search gives at least one cut")
-}
-
-/// Refines a cut of the landmarks on the pool, and assigns the other rows.
-fn refine(survey: &Survey, cut: &Fused, rows: &Sequences, context: &Context) -> Result<Outcome> {
-    let Survey { landmarks, pool, pool_rows, fitted, .. } = survey;
-    let start = |row| landmarks.rows.binary_search(row).map_or(NOISE, |place| cut.labels[place]);
-    let start: Vec<usize> = pool.rows.iter().map(start).collect();
-    let chosen = scorer::choose_views(fitted, &cut.view_weights);
-    let views = chosen.into_iter().map(|(view, share)| (fitted[view].clone(), share)).collect();
-    let counts = relative_to_median(&pool.weights);
-    let (scorer, refined) = Scorer::refine(views, pool_rows, &start, &counts, context)?;
-    let model = AutoModel::new(scorer, vec![NO_THRESHOLD; cut.k], pool_rows, &refined, context)?;
-    let labels =
-        if pool.rows.len() == rows.len() { refined } else { model.assign(rows, context)? };
-    let view_weights = cut.view_weights.clone();
-    Ok(Outcome { winner: Winner::GraphCut, score: cut.score, view_weights, labels, model })
-}
-
-/// Weights on a scale where a typical row has 1, so that repeating every row changes nothing.
-fn relative_to_median(weights: &[f64]) -> Vec<f64> {
-    let median = *weights.to_vec().select_nth_unstable_by(weights.len() / 2, f64::total_cmp).1;
-    weights.iter().map(|weight| weight / median).collect()
 }
 
 impl AutoFit {
@@ -283,10 +328,6 @@ impl Clusterer<Sequences> for Auto {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<AutoFit> {
-        let distinct = Distinct::new(rows, weights)?;
-        let mut fit = self.search(&distinct.rows, k..=k, &distinct.weights, context)?;
-        fit.fitted.rows = labels::select(&distinct.first_copies(), &fit.fitted.rows);
-        fit.labels = distinct.expand(&fit.labels);
-        Ok(fit)
+        self.collapse_and_search(rows, k..=k, weights, context)
     }
 }

@@ -1,8 +1,11 @@
 //! What is kept of an [`Auto`](super::Auto) clustering, to place new rows.
 
+use std::borrow::Cow;
+
 use seqlore_clustering::Assign;
 use seqlore_core::labels::NOISE;
 use seqlore_core::{Context, Error, Numbering, Result, Sequences, Symbol, saved};
+use seqlore_segment::Nucleotides;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::scorer::{Nearest, Scorer};
@@ -28,6 +31,8 @@ pub(super) struct Parts {
     /// The fitted rows that the scores would misplace, sorted, with their clusters. Clusters that
     /// the scorer lacks are single rows, and only listed here.
     pub(super) exceptions: Vec<(Vec<Symbol>, usize)>,
+    /// With this, the model was fitted to canonical rows.
+    pub(super) nucleotides: Option<Nucleotides>,
 }
 
 impl<'de> Deserialize<'de> for AutoModel {
@@ -45,7 +50,7 @@ impl AutoModel {
         clusters: &[usize],
         context: &Context,
     ) -> Result<Self> {
-        let parts = Parts { scorer, thresholds, exceptions: Vec::new() };
+        let parts = Parts { scorer, thresholds, exceptions: Vec::new(), nucleotides: None };
         let mut model = Self { parts, numbering: rows.numbering().clone() };
         let assigned = model.assign(rows, context)?;
         let misplaced =
@@ -55,7 +60,7 @@ impl AutoModel {
     }
 
     fn checked(parts: Parts) -> Result<Self> {
-        let Parts { scorer, thresholds, exceptions } = &parts;
+        let Parts { scorer, thresholds, exceptions, .. } = &parts;
         scorer.check()?;
         let most = scorer.k() + exceptions.len();
         let is_sound = thresholds.len() == scorer.k()
@@ -72,6 +77,16 @@ impl AutoModel {
     pub(super) fn add_exceptions<'a>(&mut self, rows: impl Iterator<Item = (&'a [Symbol], usize)>) {
         self.parts.exceptions.extend(rows.map(|(row, cluster)| (row.to_vec(), cluster)));
         self.parts.exceptions.sort_unstable();
+    }
+
+    /// Makes a model of canonical rows take any rows.
+    pub(super) fn read_as(&mut self, nucleotides: Option<Nucleotides>) {
+        self.parts.nucleotides = nucleotides;
+    }
+
+    /// How it reads rows, if as DNA or RNA.
+    pub fn nucleotides(&self) -> Option<Nucleotides> {
+        self.parts.nucleotides
     }
 
     /// The number of clusters.
@@ -103,9 +118,12 @@ impl AutoModel {
 }
 
 impl Assign for AutoModel {
-    /// The cluster of each row, in time linear in the tokens and with little memory but the result.
+    /// The cluster of each row, in time linear in the tokens.
     fn assign(&self, rows: &Sequences, context: &Context) -> Result<Vec<usize>> {
-        let rows = self.numbering.translate(rows)?;
+        let mut rows = self.numbering.translate(rows)?;
+        if let Some(nucleotides) = self.parts.nucleotides {
+            rows = Cow::Owned(nucleotides.canonical(&rows));
+        }
         let label = |row: usize, scores: &[f32]| self.label(&rows[row], Nearest::of(scores));
         self.parts.scorer.map_scores(&rows, context, label)
     }

@@ -171,8 +171,9 @@ impl Scorer {
             }
             Self::Exemplars { measure, rows: exemplars, clusters } => {
                 let sizes = labels::sizes(clusters, &vec![1.0; clusters.len()]);
+                let (exemplars, rows) = (measure.compared(exemplars), measure.compared(rows));
                 let table =
-                    pairwise::cross_distances(measure.similarity(), exemplars, rows, context)?;
+                    pairwise::cross_distances(&*measure.similarity(), &exemplars, &rows, context)?;
                 for (distances, &cluster) in table.columns().into_iter().zip(clusters) {
                     scores.column_mut(cluster).scaled_add(-1.0 / sizes[cluster] as f32, &distances);
                 }

@@ -18,6 +18,12 @@ pub struct Settings {
     /// The score that separated groups earn for each unit of their mean margin: 0.5 by default.
     /// Without it, a rare group tells less than a cut through a large one.
     pub margin_reward: f64,
+    /// No margin earns more than this one: 0.5 by default. A few foreign rows would otherwise
+    /// outweigh all else.
+    pub full_margin: f64,
+    /// With this many rows outside the largest group, a margin earns half its reward: 3 by default.
+    /// A pair of odd rows lies far from the rest in most data.
+    pub odd_rows: f64,
     /// The score of separated groups is multiplied by `(1 − f)` to this power, where `f` is the
     /// share of the best cut's information that lies in the rows which they call noise: 4 by
     /// default. So a few near copies in a text do not turn the rest into noise.
@@ -31,6 +37,9 @@ pub struct Settings {
     /// A row whose score lies this far along the way from a stranger's to a member's is never
     /// noise: 0.4 by default.
     pub admission: f64,
+    /// Separated groups with this score need no other test that they are real: 0.15 by default.
+    /// The gaps that chance leaves in one population score up to about 0.1.
+    pub clear_score: f64,
 }
 
 impl Default for Settings {
@@ -40,10 +49,13 @@ impl Default for Settings {
             separation: Separation::default(),
             full_contrast: 0.33,
             margin_reward: 0.5,
+            full_margin: 0.5,
+            odd_rows: 3.0,
             noise_penalty: 4.0,
             tolerance: 0.1,
             least_margin: 0.4,
             admission: 0.4,
+            clear_score: 0.15,
         }
     }
 }
@@ -53,10 +65,13 @@ impl Settings {
         let named = [
             ("full_contrast", self.full_contrast),
             ("margin_reward", self.margin_reward),
+            ("full_margin", self.full_margin),
+            ("odd_rows", self.odd_rows),
             ("noise_penalty", self.noise_penalty),
             ("tolerance", self.tolerance),
             ("least_margin", self.least_margin),
             ("admission", self.admission),
+            ("clear_score", self.clear_score),
         ];
         match named.into_iter().find(|(_, value)| !(0.0..f64::INFINITY).contains(value)) {
             Some((name, _)) => Err(Error::parameter(name, "it must be finite and at least 0")),

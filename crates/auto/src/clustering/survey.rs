@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 use seqlore_cluster::Groups;
 use seqlore_cluster::spectral::{Fusion, Neighbours};
-use seqlore_core::weights::Sample;
-use seqlore_core::{Condensed, Context, Error, Result, Sequences};
+use seqlore_core::weights::{Sample, positive_rows};
+use seqlore_core::{Condensed, Context, Error, Result, Sequences, labels};
 
+use super::scorer::Nearest;
 use super::view::{self, FittedView};
 use super::{Auto, View};
 
@@ -15,6 +16,10 @@ pub(super) const LANDMARKS_PER_CLUSTER: usize = 10;
 /// The pool has up to this many rows for each landmark, and up to this many tokens.
 const POOL_ROWS: usize = 8;
 const POOL_TOKENS: usize = 1 << 21;
+
+/// The survey of the oddest rows is small, so that it adds about a tenth to the time.
+const ODD_ROWS: usize = 30;
+const LANDMARKS_PER_USUAL_ROW: usize = 4;
 
 /// The landmarks, the larger pool around them, and what was measured on both.
 pub(super) struct Survey<'a> {
@@ -48,7 +53,41 @@ impl<'a> Survey<'a> {
             || rows.check_symbols().and_then(|()| draw(count)),
             || draw(affordable.clamp(count, POOL_ROWS * count)),
         );
-        let (landmarks, pool) = (landmarks?, pool?);
+        Self::of(auto, rows, landmarks?, pool?, k, context)
+    }
+
+    /// A smaller survey, of some of these landmarks and of the rows that are least like the cluster
+    /// `nearest` to them.
+    pub(super) fn with_oddest(
+        &self,
+        auto: &'a Auto,
+        rows: &Sequences,
+        weights: &[f64],
+        nearest: &[Nearest],
+        context: &Context,
+    ) -> Result<Self> {
+        let mut chosen = positive_rows(weights);
+        let odd = ODD_ROWS.min(self.landmarks.rows.len() / (4 * LANDMARKS_PER_USUAL_ROW));
+        let by_score =
+            |&a: &usize, &b: &usize| nearest[a].score.total_cmp(&nearest[b].score).then(a.cmp(&b));
+        chosen.select_nth_unstable_by(odd, by_score);
+        chosen.truncate(odd);
+        chosen.extend(self.landmarks.rows.iter().step_by(LANDMARKS_PER_USUAL_ROW));
+        chosen.sort_unstable();
+        chosen.dedup();
+        let sample = Sample { weights: labels::select(weights, &chosen), rows: chosen };
+        Self::of(auto, rows, sample.clone(), sample, 1, &context.silent())
+    }
+
+    /// Compares `landmarks` that are among the rows of the `pool`.
+    fn of(
+        auto: &'a Auto,
+        rows: &Sequences,
+        landmarks: Sample,
+        pool: Sample,
+        k: usize,
+        context: &Context,
+    ) -> Result<Self> {
         let (compared, pool_rows) = (rows.select(&landmarks.rows), rows.select(&pool.rows));
 
         let mut views: Vec<&View> = auto.views.iter().collect();

@@ -19,7 +19,12 @@ pub(super) struct Auto {
 impl Auto {
     pub(super) fn migrate(self) -> Result<SavedAuto> {
         let Self { landmarks } = self;
-        Ok(SavedAuto { landmarks, views: View::defaults(), settings: Settings::default() })
+        Ok(SavedAuto {
+            landmarks,
+            views: View::defaults(),
+            settings: Settings::default(),
+            nucleotides: None,
+        })
     }
 }
 
@@ -35,6 +40,11 @@ impl AutoModel {
         let Self { vocabularies, profiles, exceptions } = self;
         let thresholds = vec![NO_THRESHOLD; profiles.k()];
         let features = vocabularies.into_iter().map(Features::Grams).collect();
-        Ok(Parts { scorer: Scorer::Profiles { features, profiles }, thresholds, exceptions })
+        Ok(Parts {
+            scorer: Scorer::Profiles { features, profiles },
+            thresholds,
+            exceptions,
+            nucleotides: None,
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! The ways in which [`Auto`](super::Auto) looks at sequences.
 
 use std::any::Any;
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -9,13 +10,13 @@ use seqlore_core::{
     Condensed, Context, Dense, Encode, Encoder, Error, Result, Sequences, Similarity, Sparse,
     pairwise,
 };
-use seqlore_kernels::LcsJaccard;
+use seqlore_kernels::{BothStrands, LcsJaccard};
 use seqlore_segment::grams::{Grams, Kind, Vocabulary, Weighting};
-use seqlore_segment::vectors;
+use seqlore_segment::{Frequencies, Nucleotides, vectors};
 use serde::{Deserialize, Serialize};
 
-/// The most tokens that are compared by LCS, whose time grows with their square.
-const LCS_TOKENS: usize = 1 << 20;
+/// The most tokens that are compared on one strand by LCS, whose time grows with their square.
+const LCS_TOKENS: f64 = (1 << 20) as f64;
 
 /// One way to tell how alike two rows are.
 ///
@@ -41,8 +42,9 @@ pub struct View {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Source {
     Grams(Grams),
-    /// N-grams as long as the longest run that unrelated rows share by chance, over this divisor.
-    Motifs(usize, Weighting),
+    /// These grams, but as long as the longest run that unrelated rows share by chance, over this
+    /// divisor.
+    Motifs(Grams, usize),
     Similarity(Measure),
     #[serde(skip)]
     Encoder(Own<FitEncoder>),
@@ -71,19 +73,29 @@ impl View {
     /// gap in them often shows no more than who holds one rare token. Nor do long n-grams, which
     /// ignore the grams of a single row so as to show a faint motif, and so can match by chance.
     pub fn defaults() -> Vec<Self> {
-        let grams = |name, grams: Grams| Self::encoder(name, usual(grams));
-        vec![
+        Self::usual(None)
+    }
+
+    /// The default views or, for `nucleotides`, those of them that can ignore the strand.
+    pub(super) fn usual(nucleotides: Option<Nucleotides>) -> Vec<Self> {
+        let shared =
+            |grams: Grams| grams.with_tf_idf().with_min_rows(2).with_nucleotides(nucleotides);
+        let grams = |name, grams: Grams| Self::encoder(name, shared(grams));
+        let motifs = shared(Grams::marked_ngrams(3));
+        let mut views = vec![
             Self { prior: 3.0, proposes_groups: false, ..grams("1-grams", Grams::ngrams(1)) },
             grams("2-grams", Grams::marked_ngrams(2)),
-            Self::new("middle n-grams", Source::Motifs(2, Weighting::OpenTfIdf)),
-            Self {
-                proposes_groups: false,
-                ..Self::new("long n-grams", Source::Motifs(1, Weighting::TfIdf))
-            },
-            grams("pairs", Grams::pairs(4)),
-            grams("positions", Grams::positions()),
-            Self::new("LCS", Source::Similarity(Measure::Lcs)),
-        ]
+            Self::new(
+                "middle n-grams",
+                Source::Motifs(Grams { weighting: Weighting::OpenTfIdf, ..motifs }, 2),
+            ),
+            Self { proposes_groups: false, ..Self::new("long n-grams", Source::Motifs(motifs, 1)) },
+        ];
+        if nucleotides.is_none() {
+            views.extend([grams("pairs", Grams::pairs(4)), grams("positions", Grams::positions())]);
+        }
+        views.push(Self::new("LCS", Source::Similarity(Measure::Lcs(nucleotides))));
+        views
     }
 
     /// The cosines of an encoder's features, none of which may be negative.
@@ -118,16 +130,18 @@ impl View {
 
     /// Whether comparing all pairs of `rows` takes a reasonable time.
     pub(super) fn can_compare(&self, rows: &Sequences) -> bool {
-        !matches!(self.source, Source::Similarity(Measure::Lcs)) || rows.token_count() <= LCS_TOKENS
+        let Source::Similarity(Measure::Lcs(nucleotides)) = self.source else { return true };
+        strands(nucleotides) * (rows.token_count() as f64).powi(2) <= LCS_TOKENS.powi(2)
     }
 
     /// Learns from distinct rows. Their weights play no part, so that copies change nothing.
     pub(super) fn fit(&self, rows: &Sequences, context: &Context) -> Result<FittedView> {
         let grams = match &self.source {
             Source::Grams(grams) => *grams,
-            Source::Motifs(divisor, weighting) => {
-                let n = longest_common_run(rows).clamp(4, 16).div_ceil(*divisor.max(&1));
-                Grams { weighting: *weighting, ..usual(Grams::marked_ngrams(n.max(3))) }
+            Source::Motifs(grams, divisor) => {
+                let run = longest_common_run(rows, grams.nucleotides)?.clamp(4, 16);
+                let n = run.div_ceil(*divisor.max(&1)).max(3);
+                Grams { kind: Kind::Ngrams { n, marks: true }, ..*grams }
             }
             Source::Similarity(measure) => return Ok(FittedView::Similarity(measure.clone())),
             Source::Encoder(fit) => {
@@ -141,19 +155,16 @@ impl View {
     }
 }
 
-/// TF-IDF of the grams that at least two rows hold.
-fn usual(grams: Grams) -> Grams {
-    grams.with_tf_idf().with_min_rows(2)
-}
-
 /// The expected length of the longest run that two unrelated rows share (Arratia and Waterman,
 /// 1985). Grams of that length are the shortest that say something when they match.
-fn longest_common_run(rows: &Sequences) -> usize {
-    let mut counts = vec![0.0; rows.symbol_bound()];
-    rows.symbols().iter().for_each(|&symbol| counts[symbol as usize] += 1.0);
-    let tokens = rows.token_count() as f64;
-    let collision: f64 = counts.iter().map(|count| (count / tokens).powi(2)).sum();
-    (2.0 * (tokens / rows.len() as f64).ln() / -collision.ln()).ceil() as usize
+fn longest_common_run(rows: &Sequences, nucleotides: Option<Nucleotides>) -> Result<usize> {
+    let collision = Frequencies::new(rows, None)?.of_bases(nucleotides).collision();
+    let length = rows.token_count() as f64 / rows.len() as f64;
+    Ok(((strands(nucleotides) * length * length).ln() / -collision.ln()).ceil() as usize)
+}
+
+fn strands(nucleotides: Option<Nucleotides>) -> f64 {
+    if nucleotides.is_some_and(|nucleotides| nucleotides.both_strands) { 2.0 } else { 1.0 }
 }
 
 /// A [`View`] that has learnt from some rows.
@@ -177,7 +188,7 @@ pub(super) enum Features {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Measure {
-    Lcs,
+    Lcs(Option<Nucleotides>),
     #[serde(skip)]
     Own(Own<dyn Similarity>),
 }
@@ -190,7 +201,9 @@ impl FittedView {
                 let features = features.encode(rows, context)?;
                 vectors::dot_products(&features, &features, context)?
             }
-            Self::Similarity(Measure::Lcs) => pairwise::square_scores(&LcsJaccard, rows, context)?,
+            Self::Similarity(lcs @ Measure::Lcs(_)) => {
+                pairwise::square_scores(&*lcs.similarity(), &lcs.compared(rows), context)?
+            }
             Self::Similarity(Measure::Own(own)) => {
                 let distances = pairwise::distances(&*own.0, rows, context)?;
                 let farthest = distances.as_slice().iter().copied().fold(1.0, f32::max);
@@ -248,10 +261,21 @@ impl Features {
 }
 
 impl Measure {
-    pub(super) fn similarity(&self) -> &dyn Similarity {
+    /// It takes rows as [`compared`](Self::compared) gives them.
+    pub(super) fn similarity(&self) -> Arc<dyn Similarity> {
         match self {
-            Self::Lcs => &LcsJaccard,
-            Self::Own(own) => &*own.0,
+            Self::Lcs(Some(Nucleotides { both_strands: true, .. })) => {
+                Arc::new(BothStrands::new(LcsJaccard, vec![3, 2, 1, 0]).with_symmetry(true))
+            }
+            Self::Lcs(_) => Arc::new(LcsJaccard),
+            Self::Own(own) => Arc::clone(&own.0),
+        }
+    }
+
+    pub(super) fn compared<'a>(&self, rows: &'a Sequences) -> Cow<'a, Sequences> {
+        match self {
+            Self::Lcs(Some(nucleotides)) => Cow::Owned(nucleotides.bases(rows)),
+            _ => Cow::Borrowed(rows),
         }
     }
 }

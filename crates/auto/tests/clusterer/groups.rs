@@ -48,10 +48,26 @@ fn groups_that_the_landmarks_miss_are_found() {
     let few = Auto { landmarks: 200, ..Auto::default() };
     assert_finds(&few, &families(&[10; 80]), 0.97);
 
-    let data = families(&[2000, 1500, 6]);
-    let found = cluster(&few, &data.sequences);
-    let rare = found.labels[3500];
-    assert!(found.k == 3 && (0..3506).all(|row| (found.labels[row] == rare) == (row >= 3500)));
+    for (landmarks, sizes) in [(200, &[2000, 1500, 6][..]), (500, &[3500, 8])] {
+        let found = cluster(&Auto { landmarks, ..Auto::default() }, &families(sizes).sequences);
+        let rare = found.labels[3500];
+        assert_eq!(found.k, sizes.len());
+        assert!(
+            found.labels.iter().enumerate().all(|(row, &label)| (label == rare) == (row >= 3500))
+        );
+    }
+}
+
+#[test]
+fn a_clear_gap_shows_groups_that_are_too_small_or_faint_for_a_valley() {
+    let faint =
+        Families { sizes: vec![30; 6], symbols: 4, length: 100, mutation: 0.3, indels: 0.2 };
+    let verdict = |data: Generated| {
+        let found = Job::new(Auto::default()).run(&data.sequences, None, &Context::default());
+        found.unwrap().baseline.unwrap().has_structure
+    };
+    assert!(verdict(faint.generate(&Context::default()).unwrap()) && verdict(families(&[300, 6])));
+    assert!(!verdict(families(&[300])));
 }
 
 #[test]

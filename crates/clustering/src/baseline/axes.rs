@@ -4,7 +4,8 @@ use std::fmt;
 
 use rand::RngExt;
 use seqlore_core::sprs::TriMatI;
-use seqlore_core::{Context, Encode, Encoder, Result, Sequences, Sparse};
+use seqlore_core::{Context, Encode, Encoder, Result, Sequences, Sparse, Symbol};
+use seqlore_segment::Nucleotides;
 use seqlore_segment::grams::Grams;
 
 use super::Tested;
@@ -40,6 +41,13 @@ pub(super) const VIEWS: [View; 8] = [
     View::Ngrams(9),
 ];
 
+impl View {
+    /// Timing depends on the strand.
+    pub(super) fn suits(self, nucleotides: Option<Nucleotides>) -> bool {
+        nucleotides.is_none() || !matches!(self, Self::Timing)
+    }
+}
+
 impl fmt::Display for View {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -55,6 +63,8 @@ pub(super) struct Axes<'a> {
     sample: &'a Tested,
     /// Each row's features. The view of length has none.
     counts: Option<Sparse>,
+    /// The tokens of each row that the view heeds.
+    lengths: Vec<usize>,
 }
 
 /// A direction from the other rows towards a cluster.
@@ -67,17 +77,26 @@ enum Axis<'a> {
 }
 
 impl<'a> Axes<'a> {
-    pub(super) fn new(view: View, sample: &'a Tested, context: &Context) -> Result<Self> {
+    pub(super) fn new(
+        view: View,
+        sample: &'a Tested,
+        nucleotides: Option<Nucleotides>,
+        context: &Context,
+    ) -> Result<Self> {
         let rows = &sample.rows;
         let counts = match view {
             View::Ngrams(n) => {
-                let grams = Grams::ngrams(n).with_min_rows(2).fit(rows, None, None, context)?;
-                Some(grams.encode(rows, context)?)
+                let grams = Grams::ngrams(n).with_min_rows(2).with_nucleotides(nucleotides);
+                Some(grams.fit(rows, None, None, context)?.encode(rows, context)?)
             }
             View::Timing => Some(lateness(rows)),
             View::Length => None,
         };
-        Ok(Self { sample, counts })
+        let length = |row: &[Symbol]| match nucleotides.filter(|_| counts.is_some()) {
+            Some(nucleotides) => row.iter().filter(|&&symbol| nucleotides.is_base(symbol)).count(),
+            None => row.len(),
+        };
+        Ok(Self { sample, lengths: rows.iter().map(length).collect(), counts })
     }
 
     /// The place of each row on the axis that the other half gives. Each half's median is at 0.
@@ -95,19 +114,19 @@ impl<'a> Axes<'a> {
                 training.iter().partition::<Vec<usize>, _>(|&&row| labels[row] == cluster);
             let axis = self.axis(&members, &others);
             let scores =
-                Vec::from_iter(held_out.iter().map(|&row| axis.score(row, rows[row].len())));
+                Vec::from_iter(held_out.iter().map(|&row| axis.score(row, self.lengths[row])));
             let median = *scores.clone().select_nth_unstable_by(scores.len() / 2, f64::total_cmp).1;
             let step = JITTER * axis.largest_weight();
             for (&row, score) in held_out.iter().zip(scores) {
                 let triangular = rng.random::<f64>() - rng.random::<f64>();
-                places[row] = score - median + triangular * step / rows[row].len().max(1) as f64;
+                places[row] = score - median + triangular * step / self.lengths[row].max(1) as f64;
             }
         }
         places
     }
 
     fn axis(&self, members: &[usize], others: &[usize]) -> Axis<'_> {
-        let length = |row: usize| self.sample.rows[row].len();
+        let length = |row: usize| self.lengths[row];
         let Some(counts) = &self.counts else {
             let mean = |rows: &[usize]| {
                 rows.iter().map(|&row| log_length(length(row))).sum::<f64>() / rows.len() as f64

@@ -6,6 +6,7 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use seqlore_core::weights::{Sample, or_ones};
 use seqlore_core::{Context, Error, Result, Sequences, labels};
+use seqlore_segment::Nucleotides;
 use serde::Serialize;
 
 use self::axes::{Axes, VIEWS};
@@ -62,9 +63,9 @@ pub struct Baseline {
     /// Whether there are separate groups. If not, the clusters only divide a continuum, or have too
     /// few rows to tell.
     pub has_structure: bool,
-    /// The view in which a valley was found, such as `2-grams`.
+    /// The view in which a valley or the method's own gap was found, such as `2-grams`.
     pub view: Option<String>,
-    /// The p-value of that [valley](seqlore_stats::valley), or else the least of all.
+    /// The p-value of that [valley](seqlore_stats::valley), or else the least of all valleys.
     pub p_value: f64,
     /// The distinct rows that were tested.
     pub rows: usize,
@@ -86,6 +87,18 @@ impl Baseline {
         weights: Option<&[f64]>,
         context: &Context,
     ) -> Result<Self> {
+        Self::test_as(rows, None, clusters, weights, context)
+    }
+
+    /// As [`test`](Self::test), for rows that may be `nucleotides`. Their strand, their spelling and
+    /// their ambiguous bases then make no groups.
+    pub fn test_as(
+        rows: &Sequences,
+        nucleotides: Option<Nucleotides>,
+        clusters: &[usize],
+        weights: Option<&[f64]>,
+        context: &Context,
+    ) -> Result<Self> {
         labels::check_clusters(clusters, rows.len())?;
         rows.check_symbols()?;
         let stage = context.stage("looking for valleys", VIEWS.len());
@@ -93,8 +106,8 @@ impl Baseline {
         let sample = Tested::draw(rows, clusters, &or_ones(weights, rows.len())?, context)?;
         let tested = sample.largest_clusters();
         let mut least = 1.0;
-        for &view in VIEWS.iter().filter(|_| !tested.is_empty()) {
-            let axes = Axes::new(view, &sample, context)?;
+        for view in VIEWS.into_iter().filter(|view| view.suits(nucleotides) && !tested.is_empty()) {
+            let axes = Axes::new(view, &sample, nucleotides, context)?;
             let of_deal = |deal: usize| {
                 let context = &context.derive("deal", deal);
                 let halves = sample.deal(context);
@@ -116,6 +129,12 @@ impl Baseline {
             stage.advance(1)?;
         }
         Ok(Self { has_structure: false, view: None, p_value: least, rows: sample.distinct })
+    }
+
+    /// Takes a [gap](crate::Details::gap) that the method found for evidence too.
+    pub(crate) fn or_gap(self, gap: Option<&str>) -> Self {
+        let view = self.view.or(gap.map(str::to_owned));
+        Self { has_structure: view.is_some(), view, ..self }
     }
 }
 

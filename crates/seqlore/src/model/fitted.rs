@@ -1,6 +1,7 @@
 //! The part of a [`Model`](super::Model) that labels rows.
 
 use seqlore_core::{Context, Dense, Error, Predict, Result, Sequences, in_batches, labels};
+use seqlore_segment::Nucleotides;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::clustering::Assign;
@@ -25,6 +26,11 @@ pub trait Labeller {
 
     /// The names of the classes, if it is a classifier.
     fn classes(&self) -> Option<&[String]>;
+
+    /// How it reads rows, if as DNA or RNA. A row's novelty is judged likewise.
+    fn nucleotides(&self) -> Option<Nucleotides> {
+        None
+    }
 }
 
 /// Any fitted classifier, with the names of its classes.
@@ -150,5 +156,14 @@ impl Labeller for Fitted {
 
     fn classes(&self) -> Option<&[String]> {
         self.inner().classes()
+    }
+
+    fn nucleotides(&self) -> Option<Nucleotides> {
+        use {classification::MethodModel::Auto, clustering::MethodModel::Auto as AutoClusters};
+        match self {
+            Self::Classifier(Classes { model: Auto(model), .. }) => model.nucleotides(),
+            Self::Clustering(Clusters { model: AutoClusters(model), .. }) => model.nucleotides(),
+            _ => None,
+        }
     }
 }

@@ -2,16 +2,15 @@
 
 mod fitted;
 mod predictions;
-mod v1;
 
 use std::path::Path;
 
 use seqlore_classify::Familiarity;
 use seqlore_core::labels::NOISE;
-use seqlore_core::{Alphabet, Context, Error, Result, Symbol, saved};
+use seqlore_core::{Alphabet, Context, Result, Symbol, saved};
 use seqlore_io::{Data, Layout, Options, model};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 pub use self::fitted::{Classes, Clusters, Fitted, Labeller};
 pub use self::predictions::Predictions;
@@ -39,7 +38,7 @@ const OWN_KIND: &str = "seqlore";
 /// assert_eq!((predictions.labels[0], predictions.unknown), (1, vec![false, true]));
 /// # Ok::<(), seqlore::Error>(())
 /// ```
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Model<F = Fitted> {
     /// The version of seqlore that fitted it.
     pub version: String,
@@ -48,63 +47,26 @@ pub struct Model<F = Fitted> {
     /// The method and its parameters, as (name, value) pairs for a person.
     pub parameters: Vec<(String, String)>,
     /// The request that made it, as JSON, if it came from the command or from `seqlore-tasks`.
+    #[serde(deserialize_with = "saved::since_v2")]
     pub request: Option<String>,
     /// The tokens of the training data, and any further states of a table of costs.
     pub alphabet: Alphabet,
     /// The symbols, in order, that only rows which took no part in the fit held.
+    #[serde(deserialize_with = "sorted_symbols")]
     unfitted: Vec<Symbol>,
     /// How the training file was read, if there was one.
     pub layout: Option<Layout>,
     /// What the training rows are like. Without it, only a row with no known token is unfamiliar.
+    #[serde(deserialize_with = "saved::since_v2")]
     pub familiarity: Option<Familiarity>,
     /// The classifier or clustering.
     pub fitted: F,
 }
 
-/// A [`Model`] as it is read, before it is checked.
-#[derive(Deserialize)]
-struct Saved<F> {
-    version: String,
-    seed: u64,
-    parameters: Vec<(String, String)>,
-    request: Option<String>,
-    alphabet: Alphabet,
-    unfitted: Vec<Symbol>,
-    layout: Option<Layout>,
-    familiarity: Option<Familiarity>,
-    fitted: F,
-}
-
-impl<'de, F: Deserialize<'de>> Deserialize<'de> for Model<F> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        saved::deserialize(deserializer, v1::Model::migrate, |saved: Saved<F>| {
-            let Saved {
-                version,
-                seed,
-                parameters,
-                request,
-                alphabet,
-                unfitted,
-                layout,
-                familiarity,
-                fitted,
-            } = saved;
-            if !unfitted.is_sorted() {
-                return Err(Error::data("its unfitted symbols are out of order"));
-            }
-            Ok(Self {
-                version,
-                seed,
-                parameters,
-                request,
-                alphabet,
-                unfitted,
-                layout,
-                familiarity,
-                fitted,
-            })
-        })
-    }
+fn sorted_symbols<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Symbol>, D::Error> {
+    let symbols = Vec::deserialize(deserializer)?;
+    let disorder = || de::Error::custom("its unfitted symbols are out of order");
+    symbols.is_sorted().then_some(symbols).ok_or_else(disorder)
 }
 
 impl<F: Labeller> Model<F> {
@@ -138,10 +100,11 @@ impl<F: Labeller> Model<F> {
         // An exact context would keep every row in the model.
         let sampling = Context::seeded(context.seed());
         let weights = data.scaled_weights().ok().flatten();
+        let (rows, bases) = (&data.sequences, fitted.nucleotides());
         Self {
             layout: Some(data.layout.clone()),
             unfitted: unfitted_symbols(data, fitted.classes().is_some()),
-            familiarity: Familiarity::fit(&data.sequences, labels, weights.as_deref(), &sampling)
+            familiarity: Familiarity::fit_as(rows, bases, labels, weights.as_deref(), &sampling)
                 .ok(),
             ..Self::new(fitted, data.alphabet.clone(), context)
         }

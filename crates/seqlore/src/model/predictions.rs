@@ -76,7 +76,9 @@ impl<F: Labeller> Model<F> {
         context: &Context,
     ) -> Result<Predictions> {
         let is_known = |symbol: &Symbol| {
-            (*symbol as usize) < self.alphabet.len() && self.unfitted.binary_search(symbol).is_err()
+            (*symbol as usize) < self.alphabet.len()
+                && self.unfitted.binary_search(symbol).is_err()
+                && self.familiarity.as_ref().is_none_or(|it| it.heeds(*symbol))
         };
         found.unknown = rows.iter().map(|row| !row.iter().any(is_known)).collect();
         found.unfamiliar = found.unknown.clone();

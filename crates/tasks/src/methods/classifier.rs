@@ -204,7 +204,8 @@ impl ClassifierOptions {
     ) -> Result<Method> {
         Ok(match name {
             ClassifierName::Auto => {
-                Method::Auto(Auto { balanced: usage.switch("balanced", self.balanced) })
+                let balanced = usage.switch("balanced", self.balanced);
+                Method::Auto(Auto { balanced, ..Auto::default() })
             }
             ClassifierName::Tree => Method::Tree(TreeGrower {
                 max_leaves: usage.optional("leaves", &self.leaves),

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use seqlore::cluster::{KMedoids, Linkage};
-use seqlore::clustering::{ByDistance, Grouping, Guide, Isct, Method, NTreeClus, Projection, Tree};
+use seqlore::clustering::{
+    Auto, ByDistance, Grouping, Guide, Isct, Method, NTreeClus, Projection, Tree,
+};
 use seqlore::forest::{Encoding, ForestEncoder};
 use seqlore::io::Layout;
 use seqlore::kernels::{AnyMeasure, OnBothStrands};
@@ -13,7 +15,7 @@ use seqlore::segment::vectors::VectorDistance;
 use seqlore::{Alphabet, Error, Result, Setting, SplitScore, message};
 
 use super::strands::{has_both_strands, identity_for};
-use super::{MeasureOptions, component};
+use super::{MeasureOptions, component, nucleotides_of};
 use crate::options::{Usage, names, options, resolve};
 use crate::{Group, Options, Settings};
 
@@ -168,6 +170,9 @@ impl ClustererOptions {
     ) -> Result<(Method, Settings)> {
         let (method, settings) = self.resolve(alphabet)?;
         let method = match method {
+            Method::Auto(_) => {
+                Method::Auto(Auto::for_nucleotides(nucleotides_of(layout, alphabet)))
+            }
             Method::ByIdentity(ByIdentity { threshold, .. }) => {
                 Method::ByIdentity(ByIdentity::new(identity_for(layout, alphabet), threshold))
             }

@@ -1,13 +1,22 @@
-//! What the input's strands mean for identity and for the named measures.
+//! What the input's strands mean for the methods and the named measures.
 
 use seqlore::io::{Data, Layout, Strand};
 use seqlore::kernels::{AnyMeasure, OnBothStrands};
 use seqlore::search::Identity;
+use seqlore::segment::Nucleotides;
 use seqlore::{Alphabet, Measure, Result, Similarity};
 
 /// Whether the input was declared to hold reads of either strand.
 pub(crate) fn has_both_strands(layout: &Layout) -> bool {
     layout.options().strand == Some(Strand::Both)
+}
+
+/// How the default methods read the input, if it is DNA or RNA. `alphabet` may gain letters that
+/// later rows could use.
+pub(crate) fn nucleotides_of(layout: &Layout, alphabet: &mut Alphabet) -> Option<Nucleotides> {
+    let mut nucleotides = layout.has_nucleotides().then(|| Nucleotides::new(alphabet))?;
+    nucleotides.both_strands = layout.options().strand != Some(Strand::Same);
+    Some(nucleotides)
 }
 
 /// The identity that suits the input. `alphabet` may gain letters that later rows could use.
