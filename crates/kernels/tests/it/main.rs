@@ -6,5 +6,6 @@ mod matching;
 mod own_tokens;
 mod positional;
 mod search;
+mod spells;
 mod string_kernels;
 mod support;

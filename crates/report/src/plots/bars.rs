@@ -25,7 +25,7 @@ pub(crate) fn labelled(title: &str, bars: &[Bar], longest: f64) -> Plot {
         body += markup!(
             r#"<text y="{0}">{1}</text><text x="100%" y="{0}" text-anchor="end" fill="{2}">{3}</text><rect y="{4}" width="{5}%" height="8" rx="2" fill="{6}"/>"#,
             y,
-            fit(name, 180.0),
+            fit(name, 170.0),
             MUTED,
             significant(*value),
             y + 4.0,
@@ -33,7 +33,7 @@ pub(crate) fn labelled(title: &str, bars: &[Bar], longest: f64) -> Plot {
             colour
         );
     }
-    Plot::fluid(title, [300.0, LINE * bars.len().max(1) as f64], [6.0, 2.0, 2.0, 2.0], body)
+    Plot::fluid(title, [300.0, LINE * bars.len().max(1) as f64], [6.0, 18.0, 2.0, 2.0], body)
 }
 
 /// The share of the `weights` at each of `values`, in bins of equal width.

@@ -129,21 +129,40 @@ impl States {
     /// `lines` of the given thicknesses, one under another.
     pub(super) fn bands<'a>(&self, lines: impl Iterator<Item = (&'a Line, usize)>) -> Markup {
         let mut outlines = vec![Markup::default(); self.palette.slot_count()];
+        // A line of thickness 1 is a stroke, which takes fewer bytes than an outline.
+        let mut strokes = outlines.clone();
         let mut y = 0;
         for (line, thickness) in lines {
             let mut x = 0;
             for run in line.chunk_by(|a, b| a == b) {
-                if let Some(slot) = run[0] {
-                    outlines[slot] += markup!("M{0} {1}h{2}v{3}H{0}z", x, y, run.len(), thickness);
+                match (run[0], thickness) {
+                    (Some(slot), 1) => strokes[slot] += markup!("M{} {}h{}", x, y, run.len()),
+                    (Some(slot), _) => {
+                        outlines[slot] +=
+                            markup!("M{0} {1}h{2}v{3}H{0}z", x, y, run.len(), thickness);
+                    }
+                    (None, _) => {}
                 }
                 x += run.len();
             }
             y += thickness;
         }
-        let path = |(slot, outline)| {
-            markup!(r#"<path d="{}" fill="{}"/>"#, outline, self.palette.colour_of_slot(slot))
+        let paths = |marks: &[Markup], paint: &str| -> Markup {
+            let path = |(slot, marks)| {
+                markup!(
+                    r#"<path d="{}" {}="{}"/>"#,
+                    marks,
+                    paint,
+                    self.palette.colour_of_slot(slot)
+                )
+            };
+            marks.iter().enumerate().map(path).collect()
         };
-        outlines.iter().enumerate().map(path).collect()
+        markup!(
+            r#"{}<g transform="translate(0 .5)">{}</g>"#,
+            paths(&outlines, "fill"),
+            paths(&strokes, "stroke")
+        )
     }
 }
 
