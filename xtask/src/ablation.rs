@@ -11,7 +11,7 @@ const SEEDS: [u64; 2] = [9001, 9002];
 
 type Change = fn(&mut Auto);
 
-const CHANGES: [(&str, Change); 15] = [
+const CHANGES: [(&str, Change); 16] = [
     ("`fusion.entropy_offset` 0.5 → 0.01", |auto| auto.settings.fusion.entropy_offset = 0.01),
     ("`fusion.weight_exponent` 8 → 0", |auto| auto.settings.fusion.weight_exponent = 0.0),
     ("`fusion.graph_sparsity` 6 → 60", |auto| auto.settings.fusion.graph_sparsity = 60),
@@ -26,6 +26,7 @@ const CHANGES: [(&str, Change); 15] = [
     ("`tolerance` 0.1 → 0", |auto| auto.settings.tolerance = 0.0),
     ("`least_margin` 0.4 → 0", |auto| auto.settings.least_margin = 0.0),
     ("`admission` 0.4 → 0", |auto| auto.settings.admission = 0.0),
+    ("`bulk_share` 0.9 → 1", |auto| auto.settings.bulk_share = 1.0),
     ("`landmarks` 1,500 → 150", |auto| auto.landmarks = 150),
 ];
 
@@ -58,17 +59,17 @@ fn sets(context: &Context) -> Result<Vec<(&'static str, Generated)>> {
     let families = |sizes, symbols, length| {
         Families { sizes, symbols, length, ..Families::default() }.generate(context)
     };
-    let noisy = |sizes| Chains { sizes, noise: 0.65, ..Chains::default() }.generate(context);
+    let noisy = |sizes| Chains { sizes, noise: 0.55, ..Chains::default() }.generate(context);
     let motifs = |symbols, pattern| {
         let (rows, clusters, imbalance) = (400, 4, 4.0);
         Planted { rows, clusters, imbalance, symbols, pattern, ..Planted::default() }
             .generate(context)
     };
     Ok(vec![
-        ("Families of 490 and 10 rows", families(vec![490, 10], 20, 30)?),
+        ("Families of 990 and 10 rows", families(vec![990, 10], 20, 30)?),
         ("10 families among 400 strays", families([vec![15; 10], vec![1; 400]].concat(), 20, 40)?),
-        ("Short DNA families of 2 rows each", families([vec![8], vec![2; 5]].concat(), 4, 30)?),
-        ("1,000 families of 4 short rows", families(vec![4; 1000], 10, 24)?),
+        ("Short DNA families of 8, 3 and 2 rows", families(vec![8, 3, 3, 2, 2, 2, 2], 4, 36)?),
+        ("500 families of 4 short rows", families(vec![4; 500], 10, 24)?),
         ("6 noisy chains", noisy(vec![120, 90, 70, 50, 40, 30])?),
         ("3 noisy chains, with near copies", with_near_copies(noisy(vec![120, 80, 40])?)),
         ("3 noisy chains and 2 foreign rows", with_foreign_rows(noisy(vec![120; 3])?, 2, context)?),

@@ -1,6 +1,7 @@
 //! The default clusterer, in which several views of the sequences propose partitions and one
 //! score judges them.
 
+mod bulk;
 mod candidate;
 mod growth;
 mod method;
@@ -17,6 +18,7 @@ use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 use seqlore_cluster::spectral::Fused;
+use seqlore_clustering::Assign;
 use seqlore_core::labels;
 use seqlore_core::weights::{Sample, count_positive, or_ones};
 use seqlore_core::{
@@ -118,7 +120,7 @@ pub enum Winner {
     /// Groups that a gap separates in the named view, or in the mean of all if there is none. A
     /// view's weight is then its share of the squared information in the groups.
     SeparatedGroups(Option<String>),
-    /// A cut of the fused graph, which leaves no row as noise. A view's weight is its share of it.
+    /// A cut of the fused graph, perhaps beside a few small groups. It leaves no row as noise. A view's weight is its share of it.
     GraphCut,
 }
 
@@ -224,7 +226,12 @@ impl Auto {
         if !is_enough {
             cuts.clear();
         }
-        let outcome = match outcome {
+        let may_hide_rare = is_enough && compared < available;
+        let mut outcome = match outcome {
+            Some(faint) if may_hide_rare && faint.score < self.settings.clear_score => {
+                let other = self.deliver(&survey, best(&cuts), rows, &range, weights, context)?;
+                if other.winner == Winner::GraphCut { faint } else { other }
+            }
             Some(outcome) => outcome,
             None => {
                 if !is_enough {
@@ -232,15 +239,23 @@ impl Auto {
                     cuts = survey.fusion.search(fewest..=most, context)?;
                 }
                 survey.fusion.widen(&mut cuts, most, context)?;
-                let chosen = refinement::choose(&survey, &mut cuts, rows, context)?;
-                self.deliver(&survey, &cuts[chosen], rows, &range, weights, context)?
+                self.deliver(&survey, best(&cuts), rows, &range, weights, context)?
             }
         };
+        if outcome.winner != Winner::GraphCut && fewest < most {
+            let separated = labels::select(&outcome.labels, &survey.landmarks.rows);
+            let divided = bulk::divide(self, &survey, &separated, &cuts, rows, &context.silent())?;
+            if let Some(cut) = divided.filter(|cut| range.contains(&cut.k)) {
+                let model = refinement::model(&survey, &cut, context)?;
+                (outcome.winner, outcome.view_weights) = (Winner::GraphCut, cut.view_weights);
+                (outcome.labels, outcome.model) = (model.assign(rows, context)?, model);
+            }
+        }
         Ok(AutoFit::new(survey, cuts, outcome))
     }
 
     /// Carries the `cut` to all the rows. But the landmarks can miss a rare group altogether, so
-    /// the rows that suit their clusters worst get a hearing, and win if they prove separated.
+    /// the rows that suit their clusters worst get a hearing, and win if clearly separated.
     fn deliver(
         &self,
         survey: &Survey,
@@ -255,7 +270,7 @@ impl Auto {
         if *range.end() > 1 && survey.landmarks.rows.len() < count_positive(weights) {
             let odd = survey.with_oddest(self, rows, weights, &nearest, context)?;
             let mut rival = odd.fusion.cluster(cut.k.min(odd.landmarks.rows.len()), context)?;
-            rival.score = rival.score.max(cut.score);
+            rival.score = cut.score.max(self.settings.clear_score);
             if let Some(outcome) = self.separate(&odd, &rival, rows, range, weights, context)? {
                 return Ok(outcome);
             }

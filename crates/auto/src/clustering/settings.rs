@@ -40,6 +40,9 @@ pub struct Settings {
     /// Separated groups with this score need no other test that they are real: 0.15 by default.
     /// The gaps that chance leaves in one population score up to about 0.1.
     pub clear_score: f64,
+    /// A separated group with more than this share of the rows is divided if a valley parts it: 0.9
+    /// by default. A few foreign rows would otherwise hide the groups among all the others.
+    pub bulk_share: f64,
 }
 
 impl Default for Settings {
@@ -56,6 +59,7 @@ impl Default for Settings {
             least_margin: 0.4,
             admission: 0.4,
             clear_score: 0.15,
+            bulk_share: 0.9,
         }
     }
 }
@@ -72,6 +76,7 @@ impl Settings {
             ("least_margin", self.least_margin),
             ("admission", self.admission),
             ("clear_score", self.clear_score),
+            ("bulk_share", self.bulk_share),
         ];
         match named.into_iter().find(|(_, value)| !(0.0..f64::INFINITY).contains(value)) {
             Some((name, _)) => Err(Error::parameter(name, "it must be finite and at least 0")),

@@ -102,6 +102,17 @@ fn a_few_near_copies_do_not_make_the_rest_noise() {
 }
 
 #[test]
+fn a_few_foreign_rows_do_not_hide_the_groups_among_the_others() {
+    let chains = Chains { sizes: vec![150, 100, 60], noise: 0.4, ..Chains::default() };
+    let mut data = chains.generate(&Context::seeded(4)).unwrap();
+    let mut foreign = families(&[8]).sequences;
+    foreign.map_symbols(|symbol| symbol + 12);
+    data.sequences.extend(foreign.iter());
+    data.labels.resize(318, 3);
+    assert_finds(&Auto::default(), &data, 0.95);
+}
+
+#[test]
 fn copies_do_not_change_k() {
     let diffuse = noise(120, 5, 10..=20, &Context::default()).unwrap();
     for data in [families(&[4; 15]), diffuse] {
