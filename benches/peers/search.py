@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Times RapidFuzz's Levenshtein distances with a cutoff, on every core.
 
     python search.py QUERIES TARGETS CUTOFF

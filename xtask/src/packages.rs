@@ -26,7 +26,7 @@ const GRAPH: &[(&str, &str)] = &[
     ("clustering", "core stats segment mining metrics cluster"),
     ("auto", "core stats segment kernels mining metrics cluster classify clustering"),
     ("events", "core"),
-    ("search", "core kernels clustering"),
+    ("search", "core segment kernels clustering"),
     ("io", "core events"),
     ("report", "core classify cluster clustering describe events io metrics mining relate"),
     ("conformance", "core io kernels synth"),

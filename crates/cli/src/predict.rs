@@ -18,6 +18,7 @@ Examples:
   seqlore predict model.slm new.txt -o predictions.csv
   cat new.txt | seqlore predict model.slm - -o -        rows flow through as they come";
 const ROWS_SHOWN: usize = 20;
+const SIZES_SHOWN: usize = 50;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -112,6 +113,11 @@ fn summary(outcome: &Outcome, model: &Model, is_written: bool) -> String {
     let sizes = sizes
         .filter(|(_, size)| **size > 0)
         .map(|(name, &size)| vec![name, size.to_string(), share(size)]);
+    let mut sizes = Vec::from_iter(sizes);
+    // The last line stays, since it may count the rows in no cluster.
+    if sizes.len() > SIZES_SHOWN {
+        sizes.splice(SIZES_SHOWN - 2..sizes.len() - 1, [vec!["…".to_owned()]]);
+    }
     parts.push(terminal::table(&[column, "rows", "share"], sizes));
     if !is_written {
         let flags = [

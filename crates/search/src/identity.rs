@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use seqlore_core::{Alphabet, Base, Error, Result, Sequences, Similarity, Symbol};
+use seqlore_core::{Base, Error, Result, Sequences, Similarity, Symbol};
 use seqlore_kernels::{BothStrands, NormalisedLevenshtein, NucleotideDistance};
+use seqlore_segment::Nucleotides;
 use serde::{Deserialize, Serialize};
 
 const BASES: [Base; 4] = [Base::A, Base::C, Base::G, Base::T];
@@ -17,9 +18,10 @@ const BASES: [Base; 4] = [Base::A, Base::C, Base::G, Base::T];
 /// ```
 /// use seqlore_core::{Context, Sequences, pairwise};
 /// use seqlore_search::Identity;
+/// use seqlore_segment::Nucleotides;
 ///
 /// let (mut alphabet, known) = Sequences::from_chars(["GGGGGGGGGG", "AACCGGTTAC"]);
-/// let identity = Identity::of_both_strands(&mut alphabet);
+/// let identity = Identity::new(Some(Nucleotides::new(&mut alphabet)));
 /// let reads = alphabet.encode_chars(["GUAACCGGUA"]);
 ///
 /// let (known, reads) = (identity.encode(&known), identity.encode(&reads));
@@ -30,25 +32,13 @@ const BASES: [Base; 4] = [Base::A, Base::C, Base::G, Base::T];
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Identity {
-    /// For nucleotides, the [`Base`] of each symbol.
-    bases: Option<Vec<u8>>,
-    both_strands: bool,
+    nucleotides: Option<Nucleotides>,
 }
 
 impl Identity {
-    /// For nucleotides that are read in one direction. `alphabet` gains the letters of the bases
-    /// that it lacks, so that later rows may use them.
-    pub fn of_one_strand(alphabet: &mut Alphabet) -> Self {
-        for letter in "ACGTUacgtu".split_inclusive(|_| true) {
-            alphabet.intern(letter);
-        }
-        let bases = Base::table(alphabet).into_iter().map(|base| base as u8);
-        Self { bases: Some(bases.collect()), both_strands: false }
-    }
-
-    /// As [`of_one_strand`](Self::of_one_strand), but the strand that matches better counts.
-    pub fn of_both_strands(alphabet: &mut Alphabet) -> Self {
-        Self { both_strands: true, ..Self::of_one_strand(alphabet) }
+    /// For rows that are read as these `nucleotides`, or else as plain tokens.
+    pub fn new(nucleotides: Option<Nucleotides>) -> Self {
+        Self { nucleotides }
     }
 
     /// The distance within which rows have at least this `identity`.
@@ -67,10 +57,10 @@ impl Identity {
     /// The measure whose distance is 1 − identity, for rows that have been [encoded](Self::encode).
     pub fn measure(&self) -> Box<dyn Similarity> {
         let complement = BASES.map(|base| base.complement() as Symbol).to_vec();
-        match (&self.bases, self.both_strands) {
-            (None, _) => Box::new(NormalisedLevenshtein),
-            (Some(_), false) => Box::new(NucleotideDistance),
-            (Some(_), true) => {
+        match self.nucleotides.map(|nucleotides| nucleotides.both_strands) {
+            None => Box::new(NormalisedLevenshtein),
+            Some(false) => Box::new(NucleotideDistance),
+            Some(true) => {
                 Box::new(BothStrands::new(NucleotideDistance, complement).with_symmetry(true))
             }
         }
@@ -79,16 +69,12 @@ impl Identity {
     /// `rows` as the [`measure`](Self::measure) takes them. They must be in the alphabet that this
     /// identity was made for.
     pub fn encode<'a>(&self, rows: &'a Sequences) -> Cow<'a, Sequences> {
-        let Some(bases) = &self.bases else { return Cow::Borrowed(rows) };
-        let mut encoded = rows.clone();
-        let unknown = Base::Ambiguous as u8;
-        encoded.map_symbols(|symbol| (*bases.get(symbol as usize).unwrap_or(&unknown)).into());
-        Cow::Owned(encoded)
+        self.nucleotides.map_or(Cow::Borrowed(rows), |it| Cow::Owned(it.numbered(rows)))
     }
 
     /// The tokens of an encoded `row` that are evidence.
     pub(crate) fn evidence(&self, row: &[Symbol]) -> usize {
-        match self.bases {
+        match self.nucleotides {
             Some(_) => row.iter().filter(|&&base| base < Base::Ambiguous as Symbol).count(),
             None => row.len(),
         }
@@ -97,10 +83,7 @@ impl Identity {
 
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.both_strands {
-            "1 − identity on either strand"
-        } else {
-            "1 − identity"
-        })
+        let has_both_strands = self.nucleotides.is_some_and(|it| it.both_strands);
+        write!(f, "1 − identity{}", if has_both_strands { " on either strand" } else { "" })
     }
 }

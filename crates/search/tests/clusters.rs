@@ -3,6 +3,7 @@
 use seqlore_clustering::{Assign, Job, NOISE};
 use seqlore_core::{Alphabet, Context, Distinct, Sequences, pairwise};
 use seqlore_search::{ByIdentity, Identity};
+use seqlore_segment::Nucleotides;
 use seqlore_synth::Families;
 
 /// Families of DNA, among which some rows are on the other strand, RNA, partly unknown or copies.
@@ -58,10 +59,13 @@ fn by_the_matrix(
 #[test]
 fn each_row_has_the_representative_that_the_matrix_gives() {
     let (mut data, context) = (reads(), Context::default());
+    let both = Nucleotides::new(&mut data.0);
+    let mut one = both;
+    one.both_strands = false;
     let identities = [
         (Identity::default(), "ACGTUNR"),
-        (Identity::of_one_strand(&mut data.0), "ACGTU"),
-        (Identity::of_both_strands(&mut data.0), "ACGTU"),
+        (Identity::new(Some(one)), "ACGTU"),
+        (Identity::new(Some(both)), "ACGTU"),
     ];
     for (identity, known) in identities {
         for threshold in [0.55, 0.85, 1.0] {

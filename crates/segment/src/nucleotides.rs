@@ -106,6 +106,22 @@ impl Nucleotides {
         canonical.with_numbering(rows.numbering().clone())
     }
 
+    /// The other strand of each row, spelled as [`canonical`](Self::canonical) rows are.
+    pub fn turned(&self, rows: &Sequences) -> Sequences {
+        let mut turned = Sequences::new();
+        for row in rows {
+            turned.push_iter(reverse_complement(&self.codes(row)).map(|code| self.symbol(code)));
+        }
+        turned.with_numbering(rows.numbering().clone())
+    }
+
+    /// The rows as the numbers of their [`Base`]s, from 0 to 3, and 4 for what is ambiguous.
+    pub fn numbered(&self, rows: &Sequences) -> Sequences {
+        let mut numbered = rows.clone();
+        numbered.map_symbols(|symbol| self.code(symbol).into());
+        numbered
+    }
+
     /// The rows as the numbers of their [`Base`]s, from 0 to 3, without what is ambiguous.
     pub fn bases(&self, rows: &Sequences) -> Sequences {
         let mut bases = Sequences::new();

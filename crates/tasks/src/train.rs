@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use seqlore::classification::{Method, MethodModel};
 use seqlore::events::{ContextTree, Thinned, thin};
 use seqlore::io::{Data, Labelled};
+use seqlore::search::EitherStrand;
 use seqlore::{
     Alphabet, Classes, Classifier, Context, Error, Explanation, Fitted, Model, Note, Result,
     Setting, message,
@@ -12,7 +13,9 @@ use seqlore::{
 use serde::Serialize;
 
 use crate::data::{exactly, labelled};
-use crate::methods::{ClassifierOptions, nucleotides_of, renamed};
+use crate::methods::{
+    ClassifierOptions, either_strand, nucleotides_of, refuse_both_strands, renamed,
+};
 use crate::options::options;
 use crate::running::{Giveaway, Part, RunningOptions};
 use crate::saving::Recipe;
@@ -151,6 +154,10 @@ impl Request {
         let (mut method, settings) = request.method(&mut alphabet)?;
         if let Method::Auto(auto) = &mut method {
             auto.nucleotides = nucleotides_of(&data.layout, &mut alphabet);
+        } else if self.running.predicts_next() {
+            refuse_both_strands(&data.layout, "the next event's model")?;
+        } else if let Some(nucleotides) = either_strand(&data.layout, &mut alphabet) {
+            method = Method::EitherStrand(EitherStrand::new(method, nucleotides));
         }
         let mut notes = Vec::new();
         let known =

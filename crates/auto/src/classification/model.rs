@@ -123,7 +123,7 @@ impl<V: Encode<Features = Sparse>> AutoModel<V> {
         }
         let evidence = |marker: &Marker| {
             let name = match self.gram(marker) {
-                Some(gram) => gram.name(alphabet),
+                Some(gram) => gram.spell(alphabet),
                 None => own_names[marker.view].get(marker.column)?.clone(),
             };
             let (inside, outside) = (percent(marker.inside), percent(marker.outside));

@@ -64,6 +64,36 @@ fn named_measures_turn_a_row_over_only_on_request() {
 }
 
 #[test]
+fn the_papers_methods_take_either_strand_on_request() {
+    let turned = |row: &str| -> String {
+        row.chars().rev().map(|base| b"TGCA"["ACGT".find(base).unwrap()] as char).collect()
+    };
+    let (mut written, mut other) = (String::new(), String::new());
+    for place in 0..40 {
+        let flank = |shift: usize| ["AG", "CT", "GA", "TG"][(place >> shift) % 4];
+        let motif = ["AAACAAACAAACAAAC", "CCGCCTCCGCCTCCGC"][place % 2];
+        let row = format!("{}{}{motif}{}", flank(1), flank(3), flank(2));
+        written += &format!(">r{place} {}\n{row}\n", place % 2);
+        other += &format!(">r{place} {}\n{}\n", place % 2, turned(&row));
+    }
+    let folder = Folder::new();
+    folder.write("written.fa", &written);
+    folder.write("other.fa", &other);
+    let flags = "--label word2 --strand both --save m.slm";
+    for method in ["ntreeclus", "tree"] {
+        let found = folder.json(&format!("cluster written.fa -k 2 --method {method} {flags}"));
+        assert_eq!(found["scores"]["ari"], 1.0, "{method}");
+        assert_eq!(folder.json("predict m.slm other.fa")["predictions"], found["clusters"]);
+    }
+    for method in ["reference", "tree"] {
+        folder.run(&format!("train written.fa --method {method} {flags}"));
+        let found = folder.json("predict m.slm other.fa --label word2");
+        assert_eq!(found["accuracy"], 1.0, "{method}");
+        assert_eq!(found["scores"], folder.json("predict m.slm written.fa")["scores"]);
+    }
+}
+
+#[test]
 fn clusters_by_identity_have_representatives_and_flag_strangers() {
     let folder = with_dna();
     let args = "cluster genes.fa reads.fa --identity 0.85 --representatives reps.fa -o out.csv";
@@ -107,6 +137,10 @@ fn options_that_would_be_ignored_are_refused() {
         ("cluster reads.fa --identity 0.9 --indices", "--indices"),
         ("cluster reads.fa --identity 0.9 --method pam", "--identity"),
         ("cluster reads.fa --identity 0.9 --measure lcs", "--measure"),
+        ("cluster reads.fa --method isct --strand both", "--strand both"),
+        ("mine reads.fa --strand both", "--strand both"),
+        ("describe reads.fa --strand both", "--strand both"),
+        ("embed reads.fa --strand both -o e.csv", "--strand both"),
         ("cluster careers.txt --identity 0.9 --representatives r.fa", "single letters"),
     ] {
         let refusal = folder.refusal(args);

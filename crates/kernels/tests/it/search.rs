@@ -123,7 +123,7 @@ fn every_measure_finds_what_its_matrix_holds() {
     let lengths = [0, 1, 3, 8, 12, 20, 21];
     let (references, rows) = (families(150, &lengths, 4, 3, 0), families(30, &lengths, 5, 3, 1));
     for measure in AnyMeasure::all() {
-        let Ok(similarity) = measure.fit(&references, None) else { continue };
+        let similarity = measure.fit(&references, None).unwrap();
         check_search(&similarity, &references, &rows, measure.name());
         check_pairs(&similarity, &references, measure.name());
     }
@@ -224,7 +224,7 @@ fn every_measure_takes_the_nearer_strand() {
     let (mut alphabet, rows) = Sequences::from_chars(texts);
     let (turned, context) = (alphabet.encode_chars(turned), Context::default());
     for measure in AnyMeasure::all() {
-        let Ok(plain) = measure.fit(&rows, None) else { continue };
+        let plain = measure.fit(&rows, None).unwrap();
         let both = OnBothStrands::new(measure.clone(), &mut alphabet).fit(&rows, None).unwrap();
         let table = |similarity: &dyn Similarity, sequences| {
             pairwise::cross_distances(similarity, &rows, sequences, &context).unwrap()

@@ -236,4 +236,15 @@ impl Gram {
             }
         }
     }
+
+    /// Its [`name`](Self::name) for a person: letters that stand side by side make one word, as in
+    /// `ACGGT` or `AC_GT`.
+    pub fn spell(&self, alphabet: &Alphabet) -> String {
+        let is_word = matches!(
+            self,
+            Self::Run { .. } | Self::Spaced { .. } | Self::Gapped { max_gap: 0, .. }
+        );
+        let name = self.name(alphabet);
+        if is_word && alphabet.has_letters() { name.replace(' ', "") } else { name }
+    }
 }

@@ -6,6 +6,7 @@ use seqlore_classify::{CrossValidation, Evaluation};
 use seqlore_core::{Alphabet, Classifier, Context, Dense, Error, Note, Predict, Result, Sequences};
 use seqlore_events::{ContextTree, ContextTreeModel};
 use seqlore_mining::{PatternTree, TreeGrower};
+use seqlore_search::EitherStrand;
 use serde::{Deserialize, Serialize};
 
 use super::auto::{Auto, AutoModel};
@@ -40,6 +41,8 @@ pub enum Method {
     Preset(PresetMethod),
     /// A context tree, for rows that are prefixes and classes that are the events after them.
     Next(ContextTree),
+    /// Another method, which learns from both strands of DNA.
+    EitherStrand(EitherStrand<Method>),
 }
 
 /// A fitted [`Method`].
@@ -56,6 +59,8 @@ pub enum MethodModel {
     Preset(PresetModel),
     /// A context tree.
     Next(ContextTreeModel),
+    /// Another model, which scores both strands.
+    EitherStrand(EitherStrand<MethodModel>),
 }
 
 impl Default for Method {
@@ -136,6 +141,9 @@ impl Classifier<Sequences> for Method {
             }
             Self::Tree(method) => MethodModel::Tree(method.fit(rows, labels, weights, context)?),
             Self::Next(method) => MethodModel::Next(method.fit(rows, labels, weights, context)?),
+            Self::EitherStrand(method) => {
+                MethodModel::EitherStrand(method.fit(rows, labels, weights, context)?)
+            }
             Self::Preset(method) => {
                 MethodModel::Preset(method.fit(rows, labels, weights, context)?)
             }
@@ -151,6 +159,7 @@ impl MethodModel {
             Self::Reference(_) => "reference",
             Self::Tree(_) => "tree",
             Self::Preset(model) => model.preset().name(),
+            Self::EitherStrand(model) => model.inner.name(),
         }
     }
 
@@ -160,6 +169,7 @@ impl MethodModel {
             Self::Auto(_) | Self::Tree(_) | Self::Next(_) => Vec::new(),
             Self::Reference(model) => model.notes_with(classifier_notes),
             Self::Preset(model) => model.notes(),
+            Self::EitherStrand(model) => model.inner.notes(),
         }
     }
 
@@ -170,6 +180,7 @@ impl MethodModel {
             Self::Reference(model) => model.explain(top, |row| explanation::spelled(row, alphabet)),
             Self::Tree(tree) => explanation::of_tree(tree, alphabet, top),
             Self::Preset(model) => model.explain(alphabet, top),
+            Self::EitherStrand(model) => model.inner.explain(alphabet, top),
             Self::Next(model) => model.explain(alphabet, top),
         }
     }
@@ -182,6 +193,7 @@ impl Predict<Sequences> for MethodModel {
             Self::Reference(model) => model.scores(rows, context),
             Self::Tree(model) => model.scores(rows, context),
             Self::Preset(model) => model.scores(rows, context),
+            Self::EitherStrand(model) => model.scores(rows, context),
             Self::Next(model) => model.scores(rows, context),
         }
     }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use seqlore_core::{Context, Result, Sequences};
 use seqlore_kernels::{AnyMeasure, AnySimilarity, BothStrands, OnBothStrands};
 use seqlore_mining::PatternTree;
-use seqlore_search::{ByIdentity, Representatives};
+use seqlore_search::{ByIdentity, EitherStrand, Representatives};
 use serde::{Deserialize, Serialize};
 
 use super::auto::{Auto, AutoModel};
@@ -32,6 +32,8 @@ pub enum Method {
     OnBothStrands(ByDistance<OnBothStrands>),
     /// Rows within a percent identity of a representative.
     ByIdentity(ByIdentity),
+    /// Another method, given both strands of each row.
+    EitherStrand(EitherStrand<Method>),
 }
 
 impl Default for Method {
@@ -56,6 +58,8 @@ pub enum MethodModel {
     NearestStrand(NearestRow<BothStrands<AnySimilarity>>),
     /// The representatives of clusters by identity.
     Representatives(Representatives),
+    /// Another model, given both strands of each row.
+    EitherStrand(EitherStrand<MethodModel>),
 }
 
 impl ClusterMethod for Method {
@@ -101,6 +105,9 @@ impl ClusterMethod for Method {
                 fit.details.distance = method.measure.to_string();
                 fit.map_model(MethodModel::NearestStrand)
             }
+            Self::EitherStrand(method) => method
+                .fit_within(rows, range, weights, context)?
+                .map_model(MethodModel::EitherStrand),
             Self::ByIdentity(method) => {
                 method.fit(rows, None, weights, context)?.map_model(MethodModel::Representatives)
             }
@@ -116,6 +123,7 @@ impl ClusterMethod for Method {
             Self::NTreeClus(method) => method.chooses_on_a_sample(),
             Self::ByDistance(method) => method.chooses_on_a_sample(),
             Self::OnBothStrands(method) => method.chooses_on_a_sample(),
+            Self::EitherStrand(method) => method.chooses_on_a_sample(),
             Self::Auto(_) | Self::Tree(_) | Self::Isct(_) | Self::ByIdentity(_) => false,
         }
     }
@@ -130,6 +138,7 @@ impl Assign for MethodModel {
             Self::NearestRow(model) => model,
             Self::NearestStrand(model) => model,
             Self::Representatives(model) => model,
+            Self::EitherStrand(model) => model,
         };
         model.assign(rows, context)
     }

@@ -159,10 +159,16 @@ impl Labeller for Fitted {
     }
 
     fn nucleotides(&self) -> Option<Nucleotides> {
-        use {classification::MethodModel::Auto, clustering::MethodModel::Auto as AutoClusters};
+        use {classification::MethodModel as Classifier, clustering::MethodModel as Clusterer};
         match self {
-            Self::Classifier(Classes { model: Auto(model), .. }) => model.nucleotides(),
-            Self::Clustering(Clusters { model: AutoClusters(model), .. }) => model.nucleotides(),
+            Self::Classifier(Classes { model: Classifier::Auto(it), .. }) => it.nucleotides(),
+            Self::Clustering(Clusters { model: Clusterer::Auto(it), .. }) => it.nucleotides(),
+            Self::Classifier(Classes { model: Classifier::EitherStrand(it), .. }) => {
+                Some(it.nucleotides)
+            }
+            Self::Clustering(Clusters { model: Clusterer::EitherStrand(it), .. }) => {
+                Some(it.nucleotides)
+            }
             _ => None,
         }
     }

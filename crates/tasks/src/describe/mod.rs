@@ -10,6 +10,7 @@ use seqlore::{Alphabet, Context, Error, Note, Result, Sequences, Topic};
 pub use self::outcome::{ChannelFigures, Figures, GroupFigures, Outcome, Position, Variant};
 use crate::Group;
 use crate::covariates::{categories, check_levels, covariate};
+use crate::methods::refuse_both_strands;
 use crate::options::options;
 
 /// The commonest sequences that are listed for all the rows, and for each group or channel.
@@ -37,6 +38,7 @@ impl Request {
     /// Describes `data`, by its weights if it has any.
     pub fn run<'a>(&self, data: &'a Data, context: &Context) -> Result<Outcome<'a>> {
         self.check()?;
+        refuse_both_strands(&data.layout, "a description")?;
         let mut notes = Vec::new();
         let by = self.by.as_ref().map(|name| covariate(data, "by", name)).transpose()?;
         let by = by.map(|by| categories(&by, &mut notes));

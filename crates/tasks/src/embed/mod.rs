@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use self::reservoir::Reservoir;
 use crate::Group;
-use crate::methods::{ChannelCount, EncoderOptions};
+use crate::methods::{ChannelCount, EncoderOptions, refuse_both_strands};
 use crate::options::options;
 
 /// Rows are encoded so few at a time that even dense features stay within this many cells.
@@ -85,6 +85,7 @@ impl Request {
                 return encoding.append(batch, sink, context);
             }
             request.encoder.measure.channels = ChannelCount::of(&batch);
+            refuse_both_strands(&batch.layout, "an encoder")?;
             sample.add(&batch);
             held.push(batch);
             match sample.seen() > most {

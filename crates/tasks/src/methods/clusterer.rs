@@ -10,11 +10,11 @@ use seqlore::forest::{Encoding, ForestEncoder};
 use seqlore::io::Layout;
 use seqlore::kernels::{AnyMeasure, OnBothStrands};
 use seqlore::mining::scores;
-use seqlore::search::{ByIdentity, Identity};
+use seqlore::search::{ByIdentity, EitherStrand, Identity};
 use seqlore::segment::vectors::VectorDistance;
-use seqlore::{Alphabet, Error, Result, Setting, SplitScore, message};
+use seqlore::{Alphabet, Error, Result, SplitScore};
 
-use super::strands::{has_both_strands, identity_for};
+use super::strands::{either_strand, has_both_strands, identity_for, refuse_both_strands};
 use super::{MeasureOptions, component, nucleotides_of};
 use crate::options::{Usage, names, options, resolve};
 use crate::{Group, Options, Settings};
@@ -182,13 +182,15 @@ impl ClustererOptions {
                     grouping,
                 ))
             }
-            Method::NTreeClus(_) | Method::Isct(_) if has_both_strands(layout) => {
-                return Err(Error::data(message!(
-                    Setting::to("strand", "both"),
-                    " has no effect on ",
-                    Setting::to("method", self.name().name()),
-                    ", which reads rows as they are written; use the default method"
-                )));
+            Method::Isct(_) => {
+                // Both strands together hold every one of its short patterns with gaps.
+                refuse_both_strands(layout, "isct")?;
+                method
+            }
+            Method::NTreeClus(_) | Method::Tree(_)
+                if let Some(nucleotides) = either_strand(layout, alphabet) =>
+            {
+                Method::EitherStrand(EitherStrand::new(method, nucleotides))
             }
             method => method,
         };

@@ -15,7 +15,9 @@ pub use encoder::{EncoderName, EncoderOptions};
 pub use measure::{CostTable, MeasureOptions};
 use seqlore::Error;
 pub use share::Share;
-pub(crate) use strands::{fit_measure, identity_for, nucleotides_of};
+pub(crate) use strands::{
+    either_strand, fit_measure, identity_for, nucleotides_of, refuse_both_strands,
+};
 
 /// `error`, with an option in the place of the library's name for a parameter.
 pub(crate) fn renamed(mut error: Error, options: &[(&str, &'static str)]) -> Error {

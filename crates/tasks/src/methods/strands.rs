@@ -4,7 +4,7 @@ use seqlore::io::{Data, Layout, Strand};
 use seqlore::kernels::{AnyMeasure, OnBothStrands};
 use seqlore::search::Identity;
 use seqlore::segment::Nucleotides;
-use seqlore::{Alphabet, Measure, Result, Similarity};
+use seqlore::{Alphabet, Error, Measure, Result, Setting, Similarity, message};
 
 /// Whether the input was declared to hold reads of either strand.
 pub(crate) fn has_both_strands(layout: &Layout) -> bool {
@@ -21,11 +21,22 @@ pub(crate) fn nucleotides_of(layout: &Layout, alphabet: &mut Alphabet) -> Option
 
 /// The identity that suits the input. `alphabet` may gain letters that later rows could use.
 pub(crate) fn identity_for(layout: &Layout, alphabet: &mut Alphabet) -> Identity {
-    match layout.options().strand {
-        _ if !layout.has_nucleotides() => Identity::default(),
-        Some(Strand::Same) => Identity::of_one_strand(alphabet),
-        _ => Identity::of_both_strands(alphabet),
+    Identity::new(nucleotides_of(layout, alphabet))
+}
+
+/// How a method that goes by the rows as they are written must read them, if both strands were
+/// asked for.
+pub(crate) fn either_strand(layout: &Layout, alphabet: &mut Alphabet) -> Option<Nucleotides> {
+    has_both_strands(layout).then(|| Nucleotides::new(alphabet))
+}
+
+/// Fails if both strands were asked for, since `what` would take no notice.
+pub(crate) fn refuse_both_strands(layout: &Layout, what: &str) -> Result<()> {
+    if !has_both_strands(layout) {
+        return Ok(());
     }
+    let reason = format!(" has no effect on {what}, which reads each row as it is written");
+    Err(Error::data(message!(Setting::to("strand", "both"), reason)))
 }
 
 /// `measure` fitted to `data`, on either strand if that was asked for, and its description.

@@ -13,6 +13,7 @@ use self::classes::Classed;
 pub use self::outcome::{ClassEvidence, Match, Outcome, Pattern};
 use crate::Group;
 use crate::data::refuse_both;
+use crate::methods::refuse_both_strands;
 use crate::options::{Value, options, text};
 
 /// The patterns that are mined if neither a number nor a support is asked for.
@@ -122,6 +123,7 @@ impl Request {
     /// Mines `data`, by its weights if it has any.
     pub fn run<'a>(&self, data: &'a Data, context: &Context) -> Result<Outcome<'a>> {
         self.check()?;
+        refuse_both_strands(&data.layout, "mining")?;
         let miner = self.miner(data)?;
         let weights = data.scaled_weights()?.unwrap_or_else(|| vec![1.0; data.sequences.len()]);
         let mut reach = None;
