@@ -91,7 +91,9 @@ fn confidence_matches_accuracy_under_label_noise() {
 fn balancing_raises_the_recall_of_a_rare_class() {
     let planted = Planted { imbalance: 12.0, mutation: 0.35, ..short(2000, 2, Shape::Plain(4)) };
     let data = generate(planted);
-    let recall = |balanced| Trial::new(Auto { balanced }, &data, 400).recall(|class| class == 1);
+    let recall = |balanced| {
+        Trial::new(Auto { balanced, ..Auto::default() }, &data, 400).recall(|class| class == 1)
+    };
     let (plain, balanced) = (recall(false), recall(true));
     assert!(balanced > plain + 0.1, "{plain} and {balanced}");
 }
