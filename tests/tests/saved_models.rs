@@ -30,7 +30,8 @@ fn check(path: &Path) {
     };
     let data = io::read(&[path.with_file_name(new)], &model.options()).unwrap();
     let names = model.fitted.label_names();
-    let found = model.predict(&data.alphabet, data.sequences, &Context::default()).unwrap();
+    let found = seqlore_tasks::predict::Request::default().run(&model, data, &Context::default());
+    let found = found.unwrap().predictions;
 
     let expected = fs::read_to_string(path.with_extension("csv")).unwrap();
     assert_eq!(expected.lines().count(), found.labels.len() + 1);

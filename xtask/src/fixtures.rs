@@ -16,7 +16,7 @@ use seqlore::{Context, Symbol};
 use crate::{logs, shell};
 
 /// Models of tables, which also bring out the tests and views that planted patterns do not.
-const TABLE_COMMANDS: [(&str, &str); 16] = [
+const TABLE_COMMANDS: [(&str, &str); 18] = [
     ("wide", "cluster -k 4"),
     ("wide", "cluster -k 4 --method tree --leaves 8"),
     ("wide", "cluster -k 4 --method ntreeclus --position"),
@@ -32,7 +32,9 @@ const TABLE_COMMANDS: [(&str, &str); 16] = [
     ("dna", "cluster -k 4"),
     ("dna", "cluster --identity 0.6"),
     ("dna", "cluster -k 4 --method pam --strand both"),
+    ("dna", "cluster -k 4 --method ntreeclus --strand both"),
     ("dna", "train"),
+    ("dna", "train --method tree --strand both"),
 ];
 
 pub(crate) fn run() -> Result<()> {
