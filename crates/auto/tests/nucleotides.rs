@@ -31,11 +31,11 @@ fn families(rng: &mut Rng, count: usize, rows: usize) -> (Vec<String>, Vec<usize
     )
 }
 
-/// Turns over every third row, and spells every fifth as RNA.
+/// Turns over every third row, and spells every fifth as RNA in lower case.
 fn respelled(rows: &[String]) -> Vec<String> {
     let change = |(place, row): (usize, &String)| {
         let row = if place % 3 == 0 { other_strand(row) } else { row.clone() };
-        if place % 5 == 0 { row.replace('T', "U") } else { row }
+        if place % 5 == 0 { row.replace('T', "U").to_lowercase() } else { row }
     };
     rows.iter().enumerate().map(change).collect()
 }

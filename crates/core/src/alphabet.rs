@@ -168,13 +168,15 @@ impl Alphabet {
         sequence.iter().map(|&symbol| self.token(symbol)).collect::<Vec<_>>().join(separator)
     }
 
-    /// Whether the tokens are the letters of words, as bases and amino acids are: single capitals,
-    /// with perhaps the signs of gaps and stops, or nucleotides in lower case.
+    /// Whether the tokens are the letters of words: bases in either case, or as many single capitals
+    /// as proteins have, with perhaps the signs of gaps and stops. A few capitals name states.
     pub fn has_letters(&self) -> bool {
+        const FEWEST_AMINO_ACIDS: usize = 15;
         let is_capital =
             |token: &String| matches!(token.as_bytes(), [b'A'..=b'Z' | b'-' | b'.' | b'*']);
-        let all = |is_letter: &dyn Fn(&String) -> bool| self.tokens.iter().all(is_letter);
-        all(&is_capital) || (self.len() >= 4 && all(&|token| Base::from_token(token).is_some()))
+        let bases: Option<Vec<Base>> = self.tokens.iter().map(|it| Base::from_token(it)).collect();
+        bases.is_some_and(|bases| bases.contains(&Base::C) && bases.contains(&Base::G))
+            || (self.len() >= FEWEST_AMINO_ACIDS && self.tokens.iter().all(is_capital))
     }
 
     /// `sequence` as one word, if the tokens [are letters](Self::has_letters) and it is not mostly

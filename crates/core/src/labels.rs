@@ -74,6 +74,15 @@ pub fn members(labels: &[usize]) -> Vec<Vec<usize>> {
     members
 }
 
+/// The rows of each cluster, without those that are [`NOISE`].
+pub fn members_of_clusters(labels: &[usize]) -> Vec<Vec<usize>> {
+    let mut members = vec![Vec::new(); count_clusters(labels)];
+    for (row, &cluster) in labels.iter().enumerate().filter(|(_, cluster)| **cluster != NOISE) {
+        members[cluster].push(row);
+    }
+    members
+}
+
 /// The place of the largest value; the first one wins a tie, and 0 stands for no values.
 pub fn argmax<T: PartialOrd>(values: impl IntoIterator<Item = T>) -> usize {
     let best = values

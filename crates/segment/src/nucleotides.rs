@@ -39,14 +39,11 @@ impl Nucleotides {
         let letters_held = |spelling: &str| spelling.chars().filter(|&it| holds(it)).count();
         let mut spellings = ["ACGT", "ACGU", "acgt", "acgu"];
         spellings.sort_by_key(|spelling| std::cmp::Reverse(letters_held(spelling)));
-        let usual = spellings[0];
-        let is_same_case = |spelling: &str| spelling[..1] == usual[..1];
-        let spellings =
-            spellings.map(|it| if is_same_case(it) || letters_held(it) > 0 { it } else { usual });
+        let is_upper_case = spellings[0].starts_with('A');
         let mut symbols =
             |spelling: &str| [0, 1, 2, 3].map(|at| alphabet.intern(&spelling[at..=at]));
         let spellings = spellings.map(&mut symbols);
-        let ambiguous = alphabet.intern(if usual.starts_with('A') { "N" } else { "n" });
+        let ambiguous = alphabet.intern(if is_upper_case { "N" } else { "n" });
         Self { both_strands: true, spellings, ambiguous }
     }
 

@@ -5,8 +5,8 @@ use seqlore_clustering::Baseline;
 use seqlore_core::labels::{self, NOISE};
 use seqlore_core::{Context, Result, Sequences};
 
+use super::Auto;
 use super::survey::Survey;
-use super::{Auto, scorer};
 
 /// A few foreign rows lie so far from the rest that the rest pass for one group. If the `separated`
 /// groups of the landmarks have such a bulk, and a valley parts it where one of the `cuts` does, this
@@ -19,7 +19,7 @@ pub(super) fn divide(
     rows: &Sequences,
     context: &Context,
 ) -> Result<Option<Fused>> {
-    let mut groups = scorer::members(separated);
+    let mut groups = labels::members_of_clusters(separated);
     groups.retain(|places| !places.is_empty());
     groups.sort_by_key(Vec::len);
     let least = auto.settings.bulk_share * separated.len() as f64;

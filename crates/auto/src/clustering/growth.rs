@@ -247,7 +247,8 @@ impl<'a> Growth<'a> {
     /// and more if `range` calls for most of them. `None` if it calls for something else.
     fn lone_clusters(&self, labels: &[usize], range: &RangeInclusive<usize>) -> Option<Vec<usize>> {
         let weight = |rows: &Vec<usize>| rows.iter().map(|&row| self.weights[row]).sum::<f64>();
-        let lightest = scorer::members(labels).iter().map(weight).fold(f64::INFINITY, f64::min);
+        let lightest =
+            labels::members_of_clusters(labels).iter().map(weight).fold(f64::INFINITY, f64::min);
         let is_noise = |&row: &usize| labels[row] == NOISE && self.weights[row] > 0.0;
         let mut noise: Vec<usize> = (0..labels.len()).filter(is_noise).collect();
         noise.sort_by(|&a, &b| self.weights[b].total_cmp(&self.weights[a]));

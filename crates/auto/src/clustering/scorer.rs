@@ -96,7 +96,7 @@ impl Scorer {
     }
 
     fn exemplars(measure: &Measure, rows: &Sequences, clusters: &[usize]) -> Self {
-        let chosen = spread(&members(clusters), EXEMPLARS);
+        let chosen = spread(&labels::members_of_clusters(clusters), EXEMPLARS);
         let clusters = labels::select(clusters, &chosen);
         Self::Exemplars { measure: measure.clone(), rows: rows.select(&chosen), clusters }
     }
@@ -207,16 +207,6 @@ fn blocks(
 
 fn optional(clusters: &[usize]) -> Vec<Option<usize>> {
     clusters.iter().map(|&cluster| (cluster != NOISE).then_some(cluster)).collect()
-}
-
-/// The rows of each cluster, without the noise.
-pub(super) fn members(clusters: &[usize]) -> Vec<Vec<usize>> {
-    let mut members = Vec::new();
-    for (row, &cluster) in clusters.iter().enumerate().filter(|(_, cluster)| **cluster != NOISE) {
-        members.resize(members.len().max(cluster + 1), Vec::new());
-        members[cluster].push(row);
-    }
-    members
 }
 
 /// Up to `most` evenly spaced rows of each group.

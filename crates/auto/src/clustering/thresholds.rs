@@ -1,9 +1,9 @@
 //! The score below which a row is noise.
 
-use seqlore_core::labels::NOISE;
+use seqlore_core::labels::{NOISE, members_of_clusters};
 use seqlore_core::{Context, Result, Sequences};
 
-use super::scorer::{Scorer, members, spread};
+use super::scorer::{Scorer, spread};
 
 /// The most rows on which the scores of strangers are measured.
 const STRANGERS: usize = 256;
@@ -78,7 +78,7 @@ fn scales(
     let sample = spread([&(0..rows.len()).collect()], STRANGERS);
     let scores = scorer.scores(&rows.select(&sample), context)?;
     let mut scales = Vec::new();
-    for (cluster, members) in members(clusters).iter().enumerate() {
+    for (cluster, members) in members_of_clusters(clusters).iter().enumerate() {
         let member = mean(members.iter().map(|&row| own[row])).expect("no cluster is empty");
         let strangers = (0..sample.len()).filter(|&place| clusters[sample[place]] != cluster);
         let stranger = mean(strangers.map(|place| scores[[place, cluster]])).unwrap_or(member);

@@ -1,6 +1,6 @@
 //! The sequences that stand for each cluster.
 
-use seqlore::clustering::{Clustering, NOISE};
+use seqlore::clustering::Clustering;
 use seqlore::describe::{StateSpace, modal_sequence};
 use seqlore::events::are_states;
 use seqlore::io::{Data, GAP};
@@ -22,7 +22,7 @@ pub(super) fn of_clusters<M>(
 ) -> Result<Vec<Typical>> {
     let (k, measured) = (found.clusters.len(), &found.measured);
     let mut typical = vec![Typical::default(); k];
-    for (typical, places) in typical.iter_mut().zip(members(&measured.labels, k)) {
+    for (typical, places) in typical.iter_mut().zip(labels::members_of_clusters(&measured.labels)) {
         let weights = labels::select(&measured.weights, &places);
         if weights.iter().all(|&weight| weight == 0.0) {
             continue;
@@ -40,7 +40,7 @@ pub(super) fn of_clusters<M>(
     }
     let gap = data.alphabet.symbol(GAP);
     let space = StateSpace::of(&data.sequences, gap)?;
-    for (typical, rows) in typical.iter_mut().zip(members(&found.labels, k)) {
+    for (typical, rows) in typical.iter_mut().zip(labels::members_of_clusters(&found.labels)) {
         let weights = data.weights.as_ref().map(|all| labels::select(all, &rows));
         if weights.as_ref().is_none_or(|weights| weights.iter().any(|&weight| weight > 0.0)) {
             let modal = modal_sequence(&data.sequences.select(&rows), weights.as_deref(), space)?;
@@ -48,12 +48,4 @@ pub(super) fn of_clusters<M>(
         }
     }
     Ok(typical)
-}
-
-fn members(clusters: &[usize], k: usize) -> Vec<Vec<usize>> {
-    let mut members = vec![Vec::new(); k];
-    for (row, &cluster) in clusters.iter().enumerate().filter(|(_, cluster)| **cluster != NOISE) {
-        members[cluster].push(row);
-    }
-    members
 }

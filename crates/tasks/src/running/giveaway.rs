@@ -1,7 +1,7 @@
 //! The warning that a late event gives the label away.
 
 use seqlore::events::{self, Prefixes};
-use seqlore::io::Data;
+use seqlore::io::{Data, Format};
 use seqlore::report::percent;
 use seqlore::{Message, Note, Result, Setting, Topic, message};
 use serde::Serialize;
@@ -32,8 +32,11 @@ pub struct Giveaway {
 impl RunningOptions {
     /// The giveaway among the whole cases of `data`, unless `first` hides it in most of them.
     pub(crate) fn giveaway(&self, data: &Data) -> Result<Option<Giveaway>> {
-        // A life course of states is no case that comes to an end.
-        if self.predicts_next() || (!data.is_log() && events::are_states(&data.sequences)) {
+        // Neither a molecule nor a life course of states is a case that comes to an end.
+        let is_molecule =
+            data.layout.options().format == Some(Format::Fasta) || data.layout.has_nucleotides();
+        let is_life_course = !data.is_log() && events::are_states(&data.sequences);
+        if self.predicts_next() || is_molecule || is_life_course {
             return Ok(None);
         }
         let known = data.labelled()?;
