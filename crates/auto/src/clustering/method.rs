@@ -62,7 +62,7 @@ impl Auto {
     fn clear_gap(&self, found: &AutoFit) -> Option<String> {
         let Winner::SeparatedGroups(view) = &found.winner else { return None };
         let chosen = found.trials.iter().find(|trial| trial.k == found.k)?;
-        let name = view.as_deref().unwrap_or("the mean of views");
+        let name = view.as_deref().unwrap_or("mean of views");
         (chosen.criterion >= self.settings.clear_score).then(|| name.to_owned())
     }
 }

@@ -120,7 +120,8 @@ pub enum Winner {
     /// Groups that a gap separates in the named view, or in the mean of all if there is none. A
     /// view's weight is then its share of the squared information in the groups.
     SeparatedGroups(Option<String>),
-    /// A cut of the fused graph, perhaps beside a few small groups. It leaves no row as noise. A view's weight is its share of it.
+    /// A cut of the fused graph, perhaps beside a few small groups. It leaves no row as noise.
+    /// A view's weight is its share of it.
     GraphCut,
 }
 
