@@ -13,6 +13,7 @@ import sys
 
 from peers import timed  # first, because it sets up BLAS
 
+# isort: split
 import fastcluster
 import numpy as np
 from scipy.spatial.distance import pdist
